@@ -24,6 +24,7 @@ pub struct ResponseDecoder {
     stream_error: Option<Value>,
     last_push_after: Duration,
     first_token_after: Option<Duration>,
+    has_tool_call: bool,
     problem: Option<DecodeError>,
 }
 
@@ -68,6 +69,7 @@ impl ResponseDecoder {
             stream_error: None,
             last_push_after: Duration::ZERO,
             first_token_after: None,
+            has_tool_call: false,
             problem,
         }
     }
@@ -82,6 +84,13 @@ impl ResponseDecoder {
         for frame in self.framer.push(&bytes) {
             self.accept(frame);
         }
+    }
+
+    /// Whether a client could act on the bytes so far: a tool call has begun, or the reply is whole.
+    pub fn is_actionable(&self) -> bool {
+        self.has_tool_call
+            || self.assembler.is_complete()
+            || matches!(self.seen, Seen::Document(..))
     }
 
     pub fn finish(mut self) -> Response {
@@ -141,6 +150,7 @@ impl ResponseDecoder {
         if self.first_token_after.is_none() && self.assembler.carries_output(&event) {
             self.first_token_after = Some(after);
         }
+        self.has_tool_call = self.has_tool_call || self.assembler.carries_tool_call(&event);
         self.assembler.push(event);
     }
 }

@@ -5,15 +5,16 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 use wakeline_model::Labels;
-use wakeline_proxy::{Entrance, Route};
+use wakeline_proxy::{Entrance, Layers, Proxy, Route};
 
 use crate::alert::Journal;
 use crate::config::Settings;
-use crate::recording::Recording;
+use crate::recording::{Recording, network};
 use crate::{Health, Home};
 
 pub struct Gateway {
     address: SocketAddr,
+    proxy: Proxy,
     recording: Recording,
 }
 
@@ -31,9 +32,11 @@ impl Gateway {
         let listener = TcpListener::bind(listen).await;
         let listener = listener.with_context(|| format!("cannot listen on {listen}"))?;
         let address = listener.local_addr()?;
+        let network = network()?;
         let recording = Recording::start(home, settings, labels, false, journal)?;
-        recording.proxy.serve(listener, Entrance::Gateway(routes));
-        Ok(Self { address, recording })
+        let proxy = recording.proxy(network, Layers::default());
+        proxy.serve(listener, Entrance::Gateway(routes));
+        Ok(Self { address, proxy, recording })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -46,6 +49,7 @@ impl Gateway {
 
     /// Finishes the open calls, unless `give_up` comes first, and stores everything.
     pub async fn stop(self, give_up: impl Future<Output = ()>) -> Health {
-        self.recording.finish(give_up, |_| {}).await
+        self.proxy.shutdown(give_up).await;
+        self.recording.finish(|_| {}).await
     }
 }

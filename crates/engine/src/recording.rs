@@ -1,13 +1,12 @@
-//! What `run` and `proxy` share: a proxy whose traffic ends up in the store.
+//! What `run` and `proxy` share: the way from a proxy to the store.
 
 use std::path::{Path, PathBuf};
-
 use std::sync::Arc;
 
 use anyhow::Result;
 use tracing::debug;
 use wakeline_model::{Labels, NameOrigin, SessionId, SessionName};
-use wakeline_proxy::{Network, Proxy};
+use wakeline_proxy::{Layers, Network, Proxy};
 
 use crate::alert::Journal;
 use crate::config::Settings;
@@ -30,7 +29,6 @@ const CA_VARIABLES: &[&str] = &[
 
 pub(crate) struct Recording {
     pub(crate) id: SessionId,
-    pub(crate) proxy: Proxy,
     /// For what other sources say of the same agent.
     pub(crate) intake: Intake,
     pipeline: Pipeline,
@@ -57,7 +55,6 @@ impl Recording {
         is_run: bool,
         journal: Option<Journal>,
     ) -> Result<Self> {
-        let network = network()?;
         let rules = settings.redaction_rules()?;
 
         let id = new_session_id();
@@ -81,14 +78,12 @@ impl Recording {
         let holder = holder.inspect_err(|error| debug!(%error, "cannot hold a run folder")).ok();
         let counter = (holder.as_ref().filter(|_| is_run))
             .map(|holder| Counter::open(holder.folder(), &terms, intake.clone()));
-        Ok(Self {
-            id,
-            proxy: Proxy::new(network, pipeline.handle().tap()),
-            intake,
-            pipeline,
-            holder,
-            counter,
-        })
+        Ok(Self { id, intake, pipeline, holder, counter })
+    }
+
+    /// One whose traffic is recorded here. Shut it down before [`Self::finish`].
+    pub(crate) fn proxy(&self, network: Network, layers: Layers) -> Proxy {
+        Proxy::new(network, self.pipeline().tap(), layers)
     }
 
     pub(crate) fn pipeline(&self) -> Handle {
@@ -99,14 +94,9 @@ impl Recording {
         self.holder.as_ref().map(Holder::folder)
     }
 
-    /// Lets open calls finish until `give_up`, does `last`, and stores everything. Calls that the
-    /// result shows as waiting were left for the next command to store.
-    pub(crate) async fn finish(
-        self,
-        give_up: impl Future<Output = ()>,
-        last: impl FnOnce(&Handle),
-    ) -> Health {
-        self.proxy.shutdown(give_up).await;
+    /// Does `last`, and stores everything. Calls that the result shows as waiting were left for the
+    /// next command to store.
+    pub(crate) async fn finish(self, last: impl FnOnce(&Handle)) -> Health {
         if let Some(counter) = self.counter {
             counter.close().await;
         }

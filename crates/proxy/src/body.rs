@@ -9,12 +9,12 @@ use serde_json::{Value, json};
 
 use crate::error::BoxError;
 
-pub(crate) type Body = BoxBody<Bytes, BoxError>;
-pub(crate) type Request = http::Request<Body>;
-pub(crate) type Response = http::Response<Body>;
-pub(crate) type NextFrame = Option<Result<hyper::body::Frame<Bytes>, BoxError>>;
+pub type Body = BoxBody<Bytes, BoxError>;
+pub type Request = http::Request<Body>;
+pub type Response = http::Response<Body>;
+pub type NextFrame = Option<Result<hyper::body::Frame<Bytes>, BoxError>>;
 
-pub(crate) fn boxed<B>(body: B) -> Body
+pub fn boxed<B>(body: B) -> Body
 where
     B: hyper::body::Body<Data = Bytes, Error: Into<BoxError>> + Send + Sync + 'static,
 {

@@ -25,7 +25,7 @@ pub enum ProxyError {
     Tls(#[from] rustls::Error),
 }
 
-pub(crate) type BoxError = Box<dyn Error + Send + Sync>;
+pub type BoxError = Box<dyn Error + Send + Sync>;
 
 /// The error and its causes on one line. The last of them is usually the one that helps.
 pub(crate) fn describe(error: &(dyn Error + 'static)) -> String {

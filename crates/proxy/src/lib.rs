@@ -18,8 +18,10 @@ mod server;
 mod tap;
 mod tasks;
 
+pub use body::{Body, NextFrame, Request, Response, boxed};
 pub use entrance::{Authority, Diversion, Entrance, HostList, MODEL_HOSTS, Route, Unrecorded};
-pub use error::ProxyError;
+pub use error::{BoxError, ProxyError};
+pub use layers::{Layer, Layers, Sending, Upstream};
 pub use network::Network;
 pub use proxy::Proxy;
 pub use relay::{Passage, Relay};

@@ -7,7 +7,7 @@ use tokio::net::TcpListener;
 use crate::entrance::{Gateway, Interceptor, Sightings};
 use crate::layers::Stacks;
 use crate::tasks::Tasks;
-use crate::{Entrance, Network, Tap, Unrecorded, server};
+use crate::{Entrance, Layers, Network, Tap, Unrecorded, server};
 
 pub struct Proxy {
     network: Network,
@@ -17,9 +17,9 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    pub fn new(network: Network, tap: Tap) -> Self {
+    pub fn new(network: Network, tap: Tap, layers: Layers) -> Self {
         let tasks = Tasks::default();
-        let stacks = Stacks::new(network.clone(), tap, tasks.clone());
+        let stacks = Stacks::new(network.clone(), tap, layers, tasks.clone());
         Self { network, stacks, sightings: Arc::default(), tasks }
     }
 

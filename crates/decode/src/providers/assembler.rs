@@ -13,6 +13,9 @@ pub(crate) trait Assembler: Send {
     /// Whether an event holds text, reasoning or part of a tool call.
     fn carries_output(&self, event: &Event) -> bool;
 
+    /// Whether an event holds part of a tool call.
+    fn carries_tool_call(&self, event: &Event) -> bool;
+
     /// Whether the stream's last event has come.
     fn is_complete(&self) -> bool;
 

@@ -96,6 +96,10 @@ impl Assembler for Unstreamed {
         false
     }
 
+    fn carries_tool_call(&self, _: &Event) -> bool {
+        false
+    }
+
     fn is_complete(&self) -> bool {
         !self.0.is_null()
     }

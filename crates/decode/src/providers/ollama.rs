@@ -82,6 +82,10 @@ impl Assembler for Lines {
         !read_answer(&event.data).is_empty()
     }
 
+    fn carries_tool_call(&self, event: &Event) -> bool {
+        read_answer(&event.data).iter().any(|part| part.as_tool_call().is_some())
+    }
+
     fn is_complete(&self) -> bool {
         self.0["done"] == true
     }

@@ -21,7 +21,7 @@ use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep_until};
 use wakeline_model::{Event, Exit, Labels, SessionId};
 pub use wakeline_proxy::Unrecorded;
-use wakeline_proxy::{Authority, Entrance, HostList};
+use wakeline_proxy::{Authority, Entrance, HostList, Layers, Proxy};
 
 pub use self::base_urls::BaseUrls;
 use self::base_urls::Plan;
@@ -33,7 +33,7 @@ pub use self::workspace::labels as workspace_labels;
 use crate::alert::Journal;
 use crate::config::Settings;
 use crate::pipeline::Handle;
-use crate::recording::Recording;
+use crate::recording::{Recording, network};
 use crate::{Appended, Health, Home};
 
 /// How long calls may go on that the agent's own children left open.
@@ -80,26 +80,29 @@ impl Run {
         labels.guessed_agent = Some(program.name.clone());
         labels.update(&self.labels);
 
+        let network = network()?;
         let recording = Recording::start(home, settings, labels, true, journal)?;
-        let started = self.start::<C>(&program, settings, &recording).await;
+        let proxy = recording.proxy(network, Layers::default());
+        let started = self.start::<C>(&program, settings, &recording, &proxy).await;
         let Started { child, collector, _ca_files } = match started {
             Ok(started) => started,
             Err(error) => {
-                recording.finish(async {}, |_| {}).await;
+                recording.finish(|_| {}).await;
                 return Err(error);
             }
         };
         recording.pipeline().record_start(self.words(), child.pid());
         let exit = tokio::task::spawn_blocking(|| child.supervise().exit).await?;
 
-        let (session, unrecorded) = (recording.id.clone(), recording.proxy.unrecorded());
+        let (session, unrecorded) = (recording.id.clone(), proxy.unrecorded());
         let deadline = Instant::now() + STRAGGLER_PATIENCE;
         let reported = match collector {
             Some(collector) => collector.stop(sleep_until(deadline)).await,
             None => Appended::default(),
         };
         let end = |pipeline: &Handle| pipeline.record(Event::RunEnded(exit));
-        let health = recording.finish(sleep_until(deadline), end).await;
+        proxy.shutdown(sleep_until(deadline)).await;
+        let health = recording.finish(end).await;
         Ok(Finished { session, exit, health, reported, unrecorded })
     }
 
@@ -108,10 +111,11 @@ impl Run {
         program: &Program,
         settings: &Settings,
         recording: &Recording,
+        proxy: &Proxy,
     ) -> Result<Started<C>> {
         let plan = Plan::new(program, self.base_urls, &self.environment, &self.workspace)?;
         for gateway in plan.gateways {
-            let address = serve(recording, Entrance::Gateway(gateway.routes.clone())).await?;
+            let address = serve(proxy, Entrance::Gateway(gateway.routes.clone())).await?;
             self.environment.set(gateway.variable, gateway.url_at(address));
         }
 
@@ -121,7 +125,7 @@ impl Run {
         let hosts = [settings.model_hosts(), plan.hosts].concat();
         let (diversions, listed) = (plan.diversions, HostList::new(&hosts)?);
         let entrance = Entrance::Intercept { authority, hosts: listed, diversions };
-        self.environment.use_proxy(serve(recording, entrance).await?, &hosts);
+        self.environment.use_proxy(serve(proxy, entrance).await?, &hosts);
         if let Some(folder) = recording.folder() {
             self.environment.set("WAKELINE_RUN", folder);
         }
@@ -157,10 +161,10 @@ impl Run {
     }
 }
 
-async fn serve(recording: &Recording, entrance: Entrance) -> Result<SocketAddr> {
+async fn serve(proxy: &Proxy, entrance: Entrance) -> Result<SocketAddr> {
     let listener = listen().await?;
     let address = listener.local_addr()?;
-    recording.proxy.serve(listener, entrance);
+    proxy.serve(listener, entrance);
     Ok(address)
 }
 

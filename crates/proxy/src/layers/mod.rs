@@ -17,11 +17,30 @@ use crate::tap::{Tap, Watch};
 use crate::tasks::Tasks;
 
 /// Answers requests whose URL is absolute. Dropping the future or the body cancels the exchange.
-pub(crate) trait Upstream: Send + Sync + 'static {
+pub trait Upstream: Send + Sync + 'static {
     fn send(&self, request: Request) -> Sending<'_>;
 }
 
-pub(crate) type Sending<'a> = Pin<Box<dyn Future<Output = Result<Response, BoxError>> + Send + 'a>>;
+pub type Sending<'a> = Pin<Box<dyn Future<Output = Result<Response, BoxError>> + Send + 'a>>;
+
+/// A layer from outside this crate, which may know what the bytes mean.
+pub trait Layer: Send + Sync + 'static {
+    fn send<'a>(&'a self, request: Request, next: &'a dyn Upstream) -> Sending<'a>;
+}
+
+/// For model traffic, each list in the order in which a request meets it.
+#[derive(Clone, Default)]
+pub struct Layers {
+    /// What these do to a request is recorded as the agent's doing.
+    pub before_tap: Vec<Arc<dyn Layer>>,
+    /// What these do to a response is recorded as the upstream's.
+    pub after_tap: Vec<Arc<dyn Layer>>,
+}
+
+struct Layered {
+    layer: Arc<dyn Layer>,
+    next: Arc<dyn Upstream>,
+}
 
 #[derive(Clone)]
 pub(crate) struct Stacks {
@@ -33,9 +52,10 @@ pub(crate) struct Stacks {
 
 impl Stacks {
     /// Stacks the layers from the upstream outwards, so a request meets the last one first.
-    pub(crate) fn new(upstream: impl Upstream, tap: Tap, tasks: Tasks) -> Self {
+    pub(crate) fn new(upstream: impl Upstream, tap: Tap, layers: Layers, tasks: Tasks) -> Self {
         let unwatched = unwatched(upstream, tasks);
-        let next = Watch { tap, next: unwatched.clone() };
+        let next = stack(layers.after_tap, unwatched.clone());
+        let next = stack(layers.before_tap, Arc::new(Watch { tap, next }));
         let watched = Arc::new(DeclineResponsesSocket { next });
         Self { watched, unwatched }
     }
@@ -43,6 +63,16 @@ impl Stacks {
 
 pub(crate) fn unwatched(upstream: impl Upstream, tasks: Tasks) -> Arc<dyn Upstream> {
     Arc::new(StripHopHeaders { next: RelayUpgrades { tasks, next: upstream } })
+}
+
+fn stack(layers: Vec<Arc<dyn Layer>>, last: Arc<dyn Upstream>) -> Arc<dyn Upstream> {
+    layers.into_iter().rfold(last, |next, layer| Arc::new(Layered { layer, next }))
+}
+
+impl Upstream for Layered {
+    fn send(&self, request: Request) -> Sending<'_> {
+        self.layer.send(request, &*self.next)
+    }
 }
 
 impl dyn Upstream {

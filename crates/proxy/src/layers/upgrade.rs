@@ -1,6 +1,7 @@
 //! Connections that switch to another protocol, in practice WebSocket.
 
 use std::future::ready;
+use std::sync::Arc;
 
 use http::header::UPGRADE;
 use http::{HeaderMap, StatusCode};
@@ -14,11 +15,11 @@ use crate::tasks::Tasks;
 
 /// Codex tries the Responses API over a WebSocket first, where its calls would go unrecorded.
 /// Status 426 makes it fall back to HTTP at once.
-pub(super) struct DeclineResponsesSocket<U> {
-    pub(super) next: U,
+pub(super) struct DeclineResponsesSocket {
+    pub(super) next: Arc<dyn Upstream>,
 }
 
-impl<U: Upstream> Upstream for DeclineResponsesSocket<U> {
+impl Upstream for DeclineResponsesSocket {
     fn send(&self, request: Request) -> Sending<'_> {
         let is_socket = requested_protocol(request.headers())
             .is_some_and(|protocol| protocol.eq_ignore_ascii_case("websocket"));

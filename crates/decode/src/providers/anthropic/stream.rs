@@ -48,6 +48,10 @@ impl Assembler for Events {
         has_text(delta) || has_text(block) || !block["name"].is_blank()
     }
 
+    fn carries_tool_call(&self, event: &Event) -> bool {
+        event.data["content_block"]["type"] == "tool_use"
+    }
+
     fn is_complete(&self) -> bool {
         self.stopped
     }

@@ -32,9 +32,12 @@ impl Assembler for Events {
     }
 
     fn carries_output(&self, event: &Event) -> bool {
-        let data = if event.name.is_empty() { &event.data[kind(event)] } else { &event.data };
-        let delta = data["delta"].or(&data["start"]);
+        let delta = delta(event);
         !delta["text"].or(&delta["toolUse"]).or(&delta["reasoningContent"]).is_blank()
+    }
+
+    fn carries_tool_call(&self, event: &Event) -> bool {
+        !delta(event)["toolUse"].is_blank()
     }
 
     fn is_complete(&self) -> bool {
@@ -78,6 +81,11 @@ fn as_block(mut delta: Value) -> Value {
         Some("citation") => json!({"citationsContent": {"citations": [delta.remove("citation")]}}),
         _ => delta,
     }
+}
+
+fn delta(event: &Event) -> &Value {
+    let data = if event.name.is_empty() { &event.data[kind(event)] } else { &event.data };
+    data["delta"].or(&data["start"])
 }
 
 fn finish_block(mut block: Value) -> Value {

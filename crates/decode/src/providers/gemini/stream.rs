@@ -41,10 +41,13 @@ impl Assembler for Chunks {
     }
 
     fn carries_output(&self, event: &Event) -> bool {
-        let candidates = unwrapped(&event.data)["candidates"].items().iter();
-        candidates.flat_map(|candidate| candidate["content"]["parts"].items()).any(|part| {
+        parts(event).any(|part| {
             !part["text"].or(get(part, "functionCall")).or(get(part, "inlineData")).is_blank()
         })
+    }
+
+    fn carries_tool_call(&self, event: &Event) -> bool {
+        parts(event).any(|part| !get(part, "functionCall").is_blank())
     }
 
     fn is_complete(&self) -> bool {
@@ -100,4 +103,9 @@ fn continues_text(last: &Value, next: &Value) -> bool {
         && next["text"].is_string()
         && (last["thought"] == true) == (next["thought"] == true)
         && get(last, "thoughtSignature").is_null()
+}
+
+fn parts(event: &Event) -> impl Iterator<Item = &Value> {
+    let candidates = unwrapped(&event.data)["candidates"].items().iter();
+    candidates.flat_map(|candidate| candidate["content"]["parts"].items())
 }

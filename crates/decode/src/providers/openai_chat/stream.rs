@@ -59,6 +59,11 @@ impl Assembler for Chunks {
         })
     }
 
+    fn carries_tool_call(&self, event: &Event) -> bool {
+        let mut deltas = event.data["choices"].items().iter().map(|choice| &choice["delta"]);
+        deltas.any(|delta| !delta["tool_calls"].or(&delta["function_call"]).is_blank())
+    }
+
     /// Some providers never send `[DONE]`, and others never a finish reason.
     fn is_complete(&self) -> bool {
         let choices = self.choices.as_slice();

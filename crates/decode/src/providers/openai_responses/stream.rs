@@ -45,8 +45,12 @@ impl Assembler for Events {
     fn carries_output(&self, event: &Event) -> bool {
         let item = &event.data["item"];
         event.data["delta"].text().is_some()
-            || item["type"].as_str().is_some_and(|kind| kind.ends_with("_call"))
+            || self.carries_tool_call(event)
             || !item["content"].or(&item["summary"]).is_blank()
+    }
+
+    fn carries_tool_call(&self, event: &Event) -> bool {
+        event.data["item"]["type"].as_str().is_some_and(|kind| kind.ends_with("_call"))
     }
 
     fn is_complete(&self) -> bool {

@@ -12,7 +12,7 @@ use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio_rustls::TlsConnector;
 use wakeline_model::Exchange;
-use wakeline_proxy::{Authority, Entrance, HostList, Network, Proxy, Tap, Tapped};
+use wakeline_proxy::{Authority, Entrance, HostList, Layers, Network, Proxy, Tap, Tapped};
 
 use self::socket::{Listener, Socket};
 
@@ -44,7 +44,8 @@ impl Rig {
         let var = |name: &str| vars.iter().find(|var| var.0 == name).map(|var| var.1.to_owned());
         let network = Network::from_vars(&[roots.path().to_owned()], var).unwrap();
         let (sender, sink) = mpsc::unbounded_channel();
-        let proxy = Proxy::new(network, Tap::new(budget, move |tapped| drop(sender.send(tapped))));
+        let tap = Tap::new(budget, move |tapped| drop(sender.send(tapped)));
+        let proxy = Proxy::new(network, tap, Layers::default());
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         proxy.serve(listener, entrance);
