@@ -164,8 +164,7 @@ impl Tool {
     }
 
     pub(crate) fn runs_tests(&self) -> bool {
-        let may_run = matches!(self.act(), Act::Run | Act::Wait);
-        self.intent.suite.is_some() || (may_run && self.tests().is_some())
+        self.intent.runs_tests(self.tests())
     }
 }
 

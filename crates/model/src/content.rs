@@ -47,7 +47,7 @@ pub struct Context {
 }
 
 /// The `position`th tool call, or tool result, of a document.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PartRef {
     pub document: Digest,
     pub position: usize,

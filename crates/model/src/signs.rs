@@ -147,6 +147,13 @@ pub struct TestRun {
     pub skipped: u32,
 }
 
+impl Intent {
+    /// `summary` is what its result shows, which a file that was only read may show too.
+    pub fn runs_tests(&self, summary: Option<TestRun>) -> bool {
+        self.suite.is_some() || (matches!(self.act, Act::Run | Act::Wait) && summary.is_some())
+    }
+}
+
 impl ResultSigns {
     /// Of a tool that is flagged as failed: it has not, if a person refused it.
     pub fn failure(signs: Option<&Self>) -> StepStatus {

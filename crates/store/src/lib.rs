@@ -120,6 +120,9 @@ pub trait Store: AlertLog + Feed + Figures + Interruptions + Outbox + SearchInde
     /// Its highest revision.
     fn observation(&self, project: &Project, key: &ObservationKey) -> Result<Option<Observation>>;
 
+    /// All that the session is folded from, in that order.
+    fn observations(&self, project: &Project, session: &SessionId) -> Result<Vec<Observation>>;
+
     /// `None` for content that was never kept.
     fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>>;
 

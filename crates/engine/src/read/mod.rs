@@ -8,6 +8,7 @@ pub mod gist;
 pub mod insights;
 mod interruptions;
 mod notes;
+mod progress;
 mod search;
 mod spans;
 mod spending;
@@ -33,6 +34,7 @@ pub use self::events::{EventFeed, Start};
 pub use self::interruptions::{
     InterruptionGroup, InterruptionGrouping, InterruptionStats, InterruptionView,
 };
+pub use self::progress::{Check, Command, Progress, Todo};
 pub use self::search::{Hit, Search, Snippet};
 pub use self::spans::SpanBatch;
 pub(crate) use self::spans::Trace as SpanTrace;

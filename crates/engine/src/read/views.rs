@@ -235,16 +235,21 @@ impl StepView {
     ) -> Result<Option<(usize, ToolCall)>> {
         let StepDetail::Tool(tool) = &mut self.detail else { return Ok(None) };
         let call = tool.stored.arguments.map(|at| contents.tool_call(at)).transpose()?.flatten();
-        let result = tool.stored.result.map(|at| contents.tool_result(at)).transpose()?.flatten();
-        let result = result.filter(|result| !result.content.iter().any(Part::is_withheld));
         tool.arguments = call.map(|call| call.arguments).unwrap_or_default();
-        tool.result =
-            result.map(|result| Vec::from_iter(result.content.iter().map(as_text)).join("\n"));
+        tool.result = tool.stored_result(contents)?;
         if self.status == StepStatus::Error && self.error.is_none() {
             self.error.clone_from(&tool.result);
         }
         let (id, name) = (tool.call_id.clone(), self.name.clone());
         Ok(Some((tool.stored.position, ToolCall { id, name, arguments: tool.arguments.clone() })))
+    }
+}
+
+impl ToolView {
+    pub(super) fn stored_result(&self, contents: &Contents<'_>) -> Result<Option<String>> {
+        let result = self.stored.result.map(|at| contents.tool_result(at)).transpose()?.flatten();
+        let result = result.filter(|result| !result.content.iter().any(Part::is_withheld));
+        Ok(result.map(|result| Vec::from_iter(result.content.iter().map(as_text)).join("\n")))
     }
 }
 

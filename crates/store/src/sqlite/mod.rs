@@ -201,6 +201,10 @@ impl Store for SqliteStore {
         self.queries().observation(project, key)
     }
 
+    fn observations(&self, project: &Project, session: &SessionId) -> Result<Vec<Observation>> {
+        self.queries().observations(project, session)
+    }
+
     fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>> {
         self.queries().content(digest)
     }

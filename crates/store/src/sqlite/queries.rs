@@ -191,6 +191,17 @@ impl Queries<'_> {
         Ok(self.rows(sql, params, |row| codec::unpack(row, 0))?.pop())
     }
 
+    pub(super) fn observations(
+        &self,
+        project: &Project,
+        session: &SessionId,
+    ) -> Result<Vec<Observation>> {
+        let key = Tables(self.0).named(project, session)?.map(|key| key.0);
+        let sql = "SELECT body FROM filings JOIN observations USING (seq) WHERE session = ?
+                   ORDER BY observed_at, key";
+        self.rows(sql, [key], |row| codec::unpack(row, 0))
+    }
+
     pub(super) fn observations_after(
         &self,
         seq: i64,

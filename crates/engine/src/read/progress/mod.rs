@@ -1,0 +1,92 @@
+//! How far a session had come at some moment: what whoever carries on needs to know.
+
+mod checks;
+mod todos;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::Serialize;
+use wakeline_model::{Message, Observation, Part, Role, StepStatus, ThreadKind};
+
+pub use self::checks::Check;
+use self::checks::Checks;
+pub use self::todos::Todo;
+use self::todos::Todos;
+use super::content::Contents;
+use super::gist::gist;
+use super::{Reader, StepDetail, StepView, Trace};
+use crate::agents;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Progress {
+    /// The user's latest turn, unless the payload policy withheld it.
+    pub task: Option<String>,
+    /// The agent's own list, as it last wrote it.
+    pub todos: Vec<Todo>,
+    /// Every tool call but those that keep the list, the earliest first.
+    pub commands: Vec<Command>,
+    /// The latest run of each test command, the earliest first.
+    pub checks: Vec<Check>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Command {
+    pub step: usize,
+    pub tool: String,
+    /// The command line, or else what the tool acted on, unless the payload policy withheld it.
+    pub text: Option<String>,
+    pub status: StepStatus,
+}
+
+impl Reader {
+    /// Of the steps that had started by `until`, each with the outcome that it came to. The trace
+    /// need not be filled in.
+    pub fn progress(&self, trace: &Trace, until: Option<Timestamp>) -> Result<Progress> {
+        let had_started = |step: &StepView| until.is_none_or(|until| step.started_at <= until);
+        let steps = &trace.steps[..trace.steps.partition_point(had_started)];
+        let contents = Contents(self.store.as_ref());
+        let mut checks = Checks::new(&self.store.observations(&self.project, &trace.session.id)?);
+        let (mut todos, mut commands) = (Todos::default(), Vec::new());
+        for step in steps {
+            let StepDetail::Tool(tool) = &step.detail else { continue };
+            let call = tool.stored.arguments.map(|at| contents.tool_call(at)).transpose()?;
+            let arguments = call.flatten().map(|call| call.arguments).unwrap_or_default();
+            todos
+                .see(step, &arguments, || Ok(tool.stored_result(&contents)?.unwrap_or_default()))?;
+            if !todos::is_for_list(&step.name) {
+                let (tool_name, text) = (step.name.clone(), gist(&arguments));
+                let command =
+                    Command { step: step.number, tool: tool_name, text, status: step.status };
+                checks.see(&command, &tool.stored);
+                commands.push(command);
+            }
+        }
+        let task = self.latest_task(steps)?;
+        Ok(Progress { task, todos: todos.into_list(), commands, checks: checks.into_list() })
+    }
+
+    fn latest_task(&self, steps: &[StepView]) -> Result<Option<String>> {
+        let main = || steps.iter().filter(|step| is_in(step, ThreadKind::Main));
+        let Some(task) = main().rev().find_map(|step| step.task.as_ref()) else { return Ok(None) };
+        let mut own = main().filter(|step| step.task.as_ref().is_some_and(|it| it.id == task.id));
+        let first_call = own.find_map(|step| match &step.detail {
+            StepDetail::Model(model) => Some(model.observations.as_slice()),
+            _ => None,
+        });
+        let sightings = self.sightings(first_call.unwrap_or_default())?;
+        let calls = Vec::from_iter(sightings.iter().filter_map(Observation::model_call));
+        let request = Contents(self.store.as_ref()).of_sightings(&calls)?.request;
+        let words = request.and_then(|request| request.messages.iter().rev().find_map(user_words));
+        Ok(words.or_else(|| task.title.clone()))
+    }
+}
+
+fn is_in(step: &StepView, kind: ThreadKind) -> bool {
+    step.thread.as_ref().is_some_and(|thread| thread.kind == kind)
+}
+
+fn user_words(message: &Message) -> Option<String> {
+    let texts = message.parts.iter().filter_map(Part::as_text).filter_map(agents::user_words);
+    let words = Vec::from_iter(texts).join("\n");
+    (message.role == Role::User && !words.is_empty()).then_some(words)
+}
