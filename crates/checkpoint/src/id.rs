@@ -1,5 +1,6 @@
 use std::fmt;
 
+use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 use serde::{Deserialize, Serialize};
 
 /// The BLAKE3 hash of a file's bytes.
@@ -22,6 +23,18 @@ impl ObjectId {
 impl From<blake3::Hash> for ObjectId {
     fn from(hash: blake3::Hash) -> Self {
         Self(hash.into())
+    }
+}
+
+impl ToSql for ObjectId {
+    fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
+        self.0.to_sql(parameter)
+    }
+}
+
+impl FromSql for ObjectId {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        FromSql::column_result(value).map(Self)
     }
 }
 

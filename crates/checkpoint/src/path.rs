@@ -27,7 +27,7 @@ impl RelPath {
 
     /// The path of `name` in a folder, or else in the root.
     pub fn within(folder: Option<&Self>, name: &[u8]) -> Result<Self> {
-        Self::new(join(folder.map_or(&[], Self::as_bytes), name))
+        Self::new(folder.map_or_else(|| name.to_vec(), |it| [it.as_bytes(), b"/", name].concat()))
     }
 
     pub fn as_bytes(&self) -> &[u8] {
@@ -35,7 +35,7 @@ impl RelPath {
     }
 
     pub fn as_path(&self) -> &Path {
-        Path::new(OsStr::from_bytes(&self.0))
+        path_of(&self.0)
     }
 
     pub fn names(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
@@ -62,15 +62,18 @@ impl RelPath {
     }
 }
 
+pub(crate) fn bytes_of(path: &Path) -> &[u8] {
+    path.as_os_str().as_bytes()
+}
+
+pub(crate) fn path_of(bytes: &[u8]) -> &Path {
+    Path::new(OsStr::from_bytes(bytes))
+}
+
 /// Refuses every spelling that some file system takes for `.git`.
 pub(crate) fn is_allowed(name: &[u8]) -> bool {
     let options = component::Options { protect_windows: false, ..Default::default() };
     !name.contains(&0) && component(name.as_bstr(), None, options).is_ok()
-}
-
-/// The root's own path is empty.
-pub(crate) fn join(folder: &[u8], name: &[u8]) -> Vec<u8> {
-    if folder.is_empty() { name.to_vec() } else { [folder, b"/", name].concat() }
 }
 
 impl Ord for RelPath {

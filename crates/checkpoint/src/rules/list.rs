@@ -1,0 +1,59 @@
+use std::path::Path;
+
+use bstr::ByteSlice;
+use gix_ignore::glob::Pattern;
+use gix_ignore::glob::pattern::{Case, Mode};
+use gix_ignore::glob::wildmatch;
+
+use crate::path::bytes_of;
+
+/// The patterns of one ignore file. It is asked only about absolute paths under its folder.
+pub(super) struct List {
+    base: Base,
+    patterns: Vec<Pattern>,
+    case: Case,
+}
+
+/// A folder that paths are made relative to.
+#[derive(Clone, Copy)]
+pub(super) struct Base(usize);
+
+impl List {
+    pub(super) fn parse(text: &[u8], folder: &Path, case: Case) -> Self {
+        let patterns = gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect();
+        Self { base: Base::of(folder), patterns, case }
+    }
+
+    /// `None` if no pattern matches.
+    pub(super) fn ignores(&self, path: &[u8], is_folder: bool) -> Option<bool> {
+        let path = self.base.strip(path);
+        let name_at = path.rfind_byte(b'/').map(|slash| slash + 1);
+        let last = self.patterns.iter().rfind(|pattern| {
+            let mode = wildmatch::Mode::NO_MATCH_SLASH_LITERAL;
+            let is_folder = Some(is_folder);
+            pattern.matches_repo_relative_path(path.into(), name_at, is_folder, self.case, mode)
+        });
+        last.map(|pattern| !pattern.is_negative())
+    }
+
+    /// The folders that lead to what it re-includes: `a` and `a/b` for `!a/b/c`.
+    pub(super) fn ways_in(&self) -> Self {
+        let named = self.patterns.iter().filter(|pattern| pattern.is_negative());
+        let folders = named.flat_map(|it| it.text.find_iter("/").map(|slash| &it.text[..slash]));
+        let patterns = folders
+            .filter(|folder| !folder.starts_with(b"**"))
+            .filter_map(Pattern::from_bytes_without_negation)
+            .map(|pattern| Pattern { mode: pattern.mode | Mode::ABSOLUTE, ..pattern });
+        Self { patterns: patterns.collect(), ..*self }
+    }
+}
+
+impl Base {
+    pub(super) fn of(folder: &Path) -> Self {
+        Self(bytes_of(&folder.join("")).len())
+    }
+
+    pub(super) fn strip(self, path: &[u8]) -> &[u8] {
+        &path[self.0..]
+    }
+}
