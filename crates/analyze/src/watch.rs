@@ -50,7 +50,7 @@ impl Watch {
 
     /// Takes what `observation` changed.
     pub fn see(&mut self, observation: &Observation, changes: &[Change]) {
-        if observation.tuning.is_some() || matches!(observation.event, Event::RunStarted { .. }) {
+        if observation.tuning.is_some() || matches!(observation.event, Event::RunStarted(_)) {
             self.tuning = observation.tuning.clone().unwrap_or_default();
         }
         if !self.tuning.is_enabled() {

@@ -3,7 +3,7 @@
 //! [`endpoint`] says which API a request speaks. [`split_request`] cuts its body into pieces that
 //! can be stored once each, and [`ResponseDecoder`] turns a response, streamed or not, into the
 //! provider's whole JSON. The `read_*` functions give provider-neutral views of both, from the
-//! JSON alone, so they work the same on what was stored.
+//! JSON alone, so they work the same on what was stored. [`Annotated`] adds notes to a request.
 //!
 //! `wire` knows encodings and framings, and nothing about models. `providers` knows each API's
 //! JSON, and nothing about bytes. Broken input gives a partial result, never a panic.
@@ -34,7 +34,8 @@ pub use endpoint::{Endpoint, endpoint};
 pub use error::DecodeError;
 pub use read::{read_message, read_reply, read_system, read_tools};
 pub use request::{
-    Request, assemble_request, restore_cache_markers, split_request, take_cache_markers,
+    Anchor, Annotated, Request, assemble_request, restore_cache_markers, split_request,
+    take_cache_markers,
 };
 pub use response::{Response, ResponseDecoder};
 pub use schemas::Schemas;

@@ -98,6 +98,10 @@ pub(crate) fn is_held(folder: &Path) -> bool {
     File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }
 
+pub(crate) fn is_live(home: &Home, id: &SessionId) -> bool {
+    is_held(&home.path().join(RUNS).join(id.as_str()))
+}
+
 /// Has every live process store what it holds, and returns how those that answer are doing.
 pub(crate) fn flush_live(home: &Home) -> Vec<(SessionId, Health)> {
     let connect =

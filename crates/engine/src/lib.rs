@@ -12,10 +12,12 @@ mod holder;
 mod home;
 mod index;
 mod intake;
+mod layers;
 mod pipeline;
 pub mod read;
 mod record;
 mod recording;
+pub mod resume;
 pub mod run;
 mod shared_store;
 

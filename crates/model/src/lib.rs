@@ -44,7 +44,7 @@ pub use ids::{InterruptionId, ObservationKey, Project, SessionId, StepId};
 pub use interruption::{Interruption, InterruptionKind, Resolution, Ruling, Severity};
 pub use message::{CacheMarker, Message, Part, Role, ToolCall, ToolDefinition, ToolResult};
 pub use observation::{
-    Event, Exit, Labels, NameOrigin, Note, Observation, Placement, SessionName, Source,
+    Event, Exit, Labels, Launch, NameOrigin, Note, Observation, Placement, SessionName, Source,
     UnknownRequest,
 };
 pub use policy::{Keep, PayloadPolicy};

@@ -141,10 +141,7 @@ pub struct Labels {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
-    RunStarted {
-        /// Only the program, where the payload policy withholds messages.
-        command: Vec<String>,
-    },
+    RunStarted(Launch),
     RunEnded(Exit),
     ModelCall(Box<ModelCall>),
     UnknownRequest(UnknownRequest),
@@ -154,6 +151,23 @@ pub enum Event {
     Loss {
         calls: u64,
     },
+}
+
+/// How an agent's process was started.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Launch {
+    /// Only the program, where the payload policy withholds messages.
+    pub command: Vec<String>,
+    /// How many there were, in that case.
+    #[serde(skip_serializing_if = "is_default")]
+    pub withheld_arguments: Option<usize>,
+    /// Whether its standard input was a pipe or a file.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_piped_input: bool,
+    /// Whether `resume` wrote the command, for the agent to take up its own conversation.
+    #[serde(skip_serializing_if = "is_default")]
+    pub is_rewritten: bool,
 }
 
 /// What a source says of a session, with no step to it. An empty one still carries its labels.

@@ -21,6 +21,7 @@ pub(super) const PROVIDER: Provider = Provider {
         ("inputText", Slot::Message),             // Titan
         ("singleEmbeddingParams", Slot::Message), // Nova
     ]),
+    wording: None,
     cache_marker_keys: &[],
     read_message,
     read_tools: |_| Vec::new(),

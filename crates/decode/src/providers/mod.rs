@@ -12,6 +12,7 @@ mod openai_content;
 mod openai_responses;
 pub(crate) mod parts;
 mod route;
+mod wording;
 
 use serde_json::Value;
 use wakeline_model::{Api, Message, Reply, ToolDefinition};
@@ -19,11 +20,14 @@ use wakeline_model::{Api, Message, Reply, ToolDefinition};
 pub(crate) use assembler::Assembler;
 pub(crate) use layout::{Layout, Slot};
 pub(crate) use route::Route;
+pub(crate) use wording::Wording;
 
 pub(crate) struct Provider {
     /// Whether a `POST` to this route calls the API.
     pub serves: fn(Route<'_>) -> bool,
     pub layout: Layout,
+    /// `None` if its requests hold no conversation.
+    pub wording: Option<Wording>,
     pub cache_marker_keys: &'static [&'static str],
     /// Reads a message, or bare content such as a system prompt.
     pub read_message: fn(&Value) -> Message,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use wakeline_model::{Message, Part, Pass, Reply, Role, Usage};
 
 use super::assembler::{Assembler, boxed};
-use super::{Layout, Provider, Slot, openai_chat, openai_content, parts};
+use super::{Layout, Provider, Slot, Wording, openai_chat, openai_content, parts};
 use crate::json::{Grow, Read};
 use crate::wire::Event;
 
@@ -20,6 +20,7 @@ pub(super) const PROVIDER: Provider = Provider {
             ("messages", Slot::Conversation),
         ])
     },
+    wording: Some(Wording::TYPED),
     cache_marker_keys: &[],
     read_message,
     read_tools: openai_content::read_tools,

@@ -3,10 +3,12 @@
 mod assemble;
 mod cache_markers;
 mod cursor;
+mod notes;
 mod split;
 
 pub use assemble::assemble_request;
 pub use cache_markers::{restore_cache_markers, take_cache_markers};
+pub use notes::{Anchor, Annotated};
 pub use split::{Request, split_request};
 
 // What stands in the settings where pieces were taken out. Only the fields that an API's layout

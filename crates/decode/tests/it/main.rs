@@ -13,6 +13,7 @@ mod fixtures;
 mod framing;
 mod gemini;
 mod mcp;
+mod notes;
 mod ollama;
 mod openai_chat;
 mod openai_responses;

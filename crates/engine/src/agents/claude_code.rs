@@ -1,7 +1,8 @@
 use http::HeaderMap;
 use serde_json::Value;
 
-use super::{Agent, Identity, Telemetry, header};
+use super::arguments::Syntax;
+use super::{Agent, Identity, Resume, Sequel, Telemetry, header};
 
 pub(super) const AGENT: Agent = Agent {
     user_agent: Some("claude-cli/"),
@@ -15,6 +16,7 @@ pub(super) const AGENT: Agent = Agent {
     ],
     volatile_system: Some("x-anthropic-billing-header:"),
     telemetry: Some(TELEMETRY),
+    resume: Some(RESUME),
     ..Agent::named("claude-code", &["claude", "@anthropic-ai/claude-code"])
 };
 
@@ -36,6 +38,32 @@ const TELEMETRY: Telemetry = Telemetry {
         "/etc/claude-code"
     },
 };
+
+const RESUME: Resume = Resume {
+    arguments: resume,
+    is_headless: |earlier| SYNTAX.read(earlier).has("-p --print"),
+    folder_variable: TELEMETRY.folder_variable,
+    folder: TELEMETRY.folder,
+    log: |id| format!("projects/*/{id}.jsonl"),
+    is_nameless: false,
+};
+
+const SYNTAX: Syntax = Syntax {
+    switches: "-c -p --allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader
+        --background --bare --bg --brief --chrome --continue --dangerously-skip-permissions
+        --disable-slash-commands --exclude-dynamic-system-prompt-sections --fork-session
+        --forward-subagent-text --ide --include-hook-events --include-partial-messages --no-chrome
+        --no-session-persistence --print --replay-user-messages --restricted --safe-mode
+        --strict-mcp-config --tmux --verbose",
+    lists: "--add-dir --allowed-tools --allowedTools --betas --disallowed-tools --disallowedTools
+        --file --mcp-config --tools",
+    replaced: "-c -r --continue --fork-session --from-pr --resume --session-id --teleport",
+};
+
+/// The prompt comes first, where no list can swallow it.
+fn resume<'a>(earlier: &'a [String], sequel: Sequel<'a>) -> Option<Vec<&'a str>> {
+    Some([vec![sequel.prompt, "--resume", sequel.conversation], SYNTAX.read(earlier).kept].concat())
+}
 
 fn identify(headers: &HeaderMap, _: &Value) -> Identity {
     let sub_agent = header(headers, "x-claude-code-agent-id");

@@ -1,7 +1,8 @@
 use http::HeaderMap;
 use serde_json::Value;
 
-use super::{Agent, Identity, Telemetry, header};
+use super::arguments::{Syntax, is_among};
+use super::{Agent, Identity, Resume, Sequel, Telemetry, header};
 
 pub(super) const AGENT: Agent = Agent {
     user_agent: Some("codex"),
@@ -16,6 +17,7 @@ pub(super) const AGENT: Agent = Agent {
     ],
     ignored_base_url: Some("OPENAI_BASE_URL"),
     telemetry: Some(TELEMETRY),
+    resume: Some(RESUME),
     ..Agent::named("codex", &["codex", "@openai/codex"])
 };
 
@@ -31,6 +33,43 @@ const TELEMETRY: Telemetry = Telemetry {
     folder_variable: "CODEX_HOME",
     system_folder: "/etc/codex",
 };
+
+const RESUME: Resume = Resume {
+    arguments: resume,
+    is_headless,
+    folder_variable: TELEMETRY.folder_variable,
+    folder: TELEMETRY.folder,
+    log: |id| format!("sessions/*/*/*/rollout-*-{id}.jsonl*"),
+    is_nameless: false,
+};
+
+const SYNTAX: Syntax = Syntax {
+    switches: "--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox
+        --dangerously-bypass-hook-trust --ephemeral --full-auto --ignore-rules --ignore-user-config
+        --include-non-interactive --json --last --no-alt-screen --no-daemon --oss --search
+        --skip-git-repo-check --strict-config --trust --worktree --yolo",
+    lists: "-i --image",
+    replaced: "-i --all --image --include-non-interactive --last",
+};
+
+/// Commands that call a model, and whose options `resume` does not take.
+const OTHER_COMMANDS: &str = "agents app-server exec-server mcp-server remote-control review";
+
+fn is_headless(earlier: &[String]) -> bool {
+    SYNTAX.read(earlier).operands.first().is_some_and(|command| is_among(command, "e exec"))
+}
+
+/// The options stay before `resume`, which itself takes only some of those of `exec`.
+fn resume<'a>(earlier: &'a [String], sequel: Sequel<'a>) -> Option<Vec<&'a str>> {
+    let earlier_arguments = SYNTAX.read(earlier);
+    let exec = Vec::from_iter(is_headless(earlier).then_some("exec"));
+    let command = earlier_arguments.operands.get(exec.len());
+    if command.is_some_and(|command| is_among(command, OTHER_COMMANDS)) {
+        return None;
+    }
+    let resume = vec!["resume", sequel.conversation, sequel.prompt];
+    Some([exec, earlier_arguments.kept, resume].concat())
+}
 
 fn identify(headers: &HeaderMap, _: &Value) -> Identity {
     let session = header(headers, "session-id");

@@ -1,6 +1,7 @@
 //! What Wakeline knows of particular agents. All of it is optional: any other program is
 //! recorded from its model calls alone.
 
+mod arguments;
 mod claude_code;
 mod codex;
 mod gemini_cli;
@@ -13,6 +14,9 @@ use wakeline_model::ToolCall;
 
 const AGENTS: &[Agent] =
     &[claude_code::AGENT, codex::AGENT, gemini_cli::AGENT, mini_swe_agent::AGENT, opencode::AGENT];
+
+/// How Wakeline's own words to a model start. As a prompt, they set no new task.
+pub(crate) const OWN_WORDS: &str = "[Wakeline]";
 
 pub(crate) struct Agent {
     pub(crate) name: &'static str,
@@ -32,6 +36,30 @@ pub(crate) struct Agent {
     /// A base URL variable that it does not read.
     pub(crate) ignored_base_url: Option<&'static str>,
     pub(crate) telemetry: Option<Telemetry>,
+    pub(crate) resume: Option<Resume>,
+}
+
+/// How to have an agent take up one of its own conversations again.
+pub(crate) struct Resume {
+    /// From its earlier arguments. `None` if those were not for a conversation.
+    pub(crate) arguments: for<'a> fn(&'a [String], Sequel<'a>) -> Option<Vec<&'a str>>,
+    /// Whether these arguments are for one task, after which it exits.
+    pub(crate) is_headless: fn(&[String]) -> bool,
+    /// Names the folder of its data.
+    pub(crate) folder_variable: &'static str,
+    /// That folder otherwise, in the home folder.
+    pub(crate) folder: &'static str,
+    /// The pattern, in that folder, of the log of a conversation, or of any for `*`.
+    pub(crate) log: fn(&str) -> String,
+    /// Whether its calls may name no conversation.
+    pub(crate) is_nameless: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Sequel<'a> {
+    pub(crate) conversation: &'a str,
+    pub(crate) prompt: &'a str,
+    pub(crate) has_terminal: bool,
 }
 
 /// How to have an agent export its events, which alone tell of permission prompts.
@@ -72,6 +100,7 @@ impl Agent {
             volatile_system: None,
             ignored_base_url: None,
             telemetry: None,
+            resume: None,
         }
     }
 
@@ -87,7 +116,7 @@ impl Agent {
 
 pub(crate) fn identify(headers: &HeaderMap, settings: &Value) -> Identity {
     let mut identities = AGENTS.iter().map(|agent| (agent.identify)(headers, settings));
-    identities.find(|identity| !identity.conversations.is_empty()).unwrap_or_default()
+    identities.find(|identity| *identity != Identity::default()).unwrap_or_default()
 }
 
 /// The kind of sub-agent that this call starts, if its tool is known to start one.
@@ -100,7 +129,7 @@ pub(crate) fn delegates_to(call: &ToolCall) -> Option<&str> {
 /// What the user wrote of a text in a user message, if anything.
 pub(crate) fn user_words(text: &str) -> Option<&str> {
     let text = text.trim();
-    let mut injections = AGENTS.iter().flat_map(|agent| agent.injections);
+    let mut injections = AGENTS.iter().flat_map(|agent| agent.injections).chain([&OWN_WORDS]);
     if text.is_empty() || injections.any(|start| text.starts_with(start)) {
         return None;
     }
@@ -150,6 +179,33 @@ mod tests {
 
         let opencode = [("x-opencode-session-id", "t"), ("x-opencode-parent-session-id", "s")];
         assert_eq!(identity(&opencode), sub_agent("s t"));
+    }
+
+    fn resumed(command: &str) -> Option<String> {
+        let words = shlex::split(command).unwrap();
+        let resume = Agent::by_program(&words[0]).unwrap().resume.as_ref().unwrap();
+        let sequel = Sequel { conversation: "ID", prompt: "NOTE", has_terminal: true };
+        Some((resume.arguments)(&words[1..], sequel)?.join(" "))
+    }
+
+    #[test]
+    fn resuming_keeps_the_options_and_replaces_the_prompt_however_often() {
+        for (agent, earlier, expected) in [
+            ("claude", "", "NOTE --resume ID"),
+            ("claude", "--tools A B -p '- a list'", "NOTE --resume ID --tools A B -p"),
+            ("claude", "-c --max-turns 9 go --model=m", "NOTE --resume ID --max-turns 9 --model=m"),
+            ("claude", "--session-id x --verbose -- --go", "NOTE --resume ID --verbose"),
+            ("codex", "-c a=b e --json -s none -", "exec -c a=b --json -s none resume ID NOTE"),
+            ("codex", "-mgpt go -i a.png b.png", "-mgpt resume ID NOTE"),
+            ("codex", "exec resume --last go", "exec resume ID NOTE"),
+            ("gemini", "-y -p go -m pro", "--prompt NOTE --resume ID -y -m pro"),
+            ("gemini", "-i go -r", "--resume ID"),
+            ("gemini", "--yolo do it", "--resume ID --yolo"),
+        ] {
+            assert_eq!(resumed(&format!("{agent} {earlier}")).unwrap(), expected);
+            assert_eq!(resumed(&format!("{agent} {expected}")).unwrap(), expected);
+        }
+        assert_eq!(resumed("codex exec review --base main"), None);
     }
 
     #[test]

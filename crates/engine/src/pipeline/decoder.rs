@@ -29,7 +29,7 @@ pub(super) fn decode(home: &Home, mut recorder: Recorder, inputs: &Receiver<Inpu
                 Input::Exchange(captured) => {
                     queue.push(record(&mut recorder, &captured.exchange, queue))
                 }
-                Input::Started { command, pid } => queue.push(recorder.start(command, pid)),
+                Input::Started(start) => queue.push(recorder.start(start)),
                 Input::Event(event) => queue.push(recorder.event(event)),
                 Input::Dropped => queue.push(loss(&mut recorder, queue)),
                 Input::Flush(stored) => queue.notify_when_stored(stored),

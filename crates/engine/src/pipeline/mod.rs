@@ -20,7 +20,7 @@ use wakeline_proxy::{Captured, Tap, Tapped};
 use wakeline_store::Batch;
 
 use self::queue::Queue;
-use crate::record::Recorder;
+use crate::record::{Recorder, Start};
 use crate::shared_store::SharedStore;
 
 /// The most raw traffic that is held at once.
@@ -51,7 +51,7 @@ pub(crate) struct Handle {
 
 enum Input {
     Exchange(Box<Captured>),
-    Started { command: Vec<String>, pid: u32 },
+    Started(Start),
     Event(Event),
     Dropped,
     Flush(oneshot::Sender<()>),
@@ -105,8 +105,8 @@ impl Handle {
         Tap::new(TAP_BUDGET, move |tapped| handle.receive(tapped))
     }
 
-    pub(crate) fn record_start(&self, command: Vec<String>, pid: u32) {
-        self.send(Input::Started { command, pid });
+    pub(crate) fn record_start(&self, start: Start) {
+        self.send(Input::Started(start));
     }
 
     pub(crate) fn record(&self, event: Event) {

@@ -22,7 +22,7 @@ pub fn text(value: &Value) -> Option<String> {
 }
 
 /// Up to `most` of the characters, with one space for each run of white space.
-pub(super) fn squeezed(characters: impl Iterator<Item = char>, most: usize) -> String {
+pub(crate) fn squeezed(characters: impl Iterator<Item = char>, most: usize) -> String {
     let mut was_space = false;
     let mut kept = characters
         .map(|it| if it.is_whitespace() { ' ' } else { it })

@@ -23,7 +23,9 @@ use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 use tracing::debug;
 use wakeline_model::prices::Prices;
-use wakeline_model::{Observation, ObservationKey, Project, Session, Step, StepKind, Totals};
+use wakeline_model::{
+    Observation, ObservationKey, Project, Session, SessionId, Step, StepKind, Totals,
+};
 use wakeline_store::Store;
 pub use wakeline_store::{InterruptionFilter, Period, SessionFilter, Stamp};
 
@@ -195,6 +197,10 @@ impl Reader {
         model.content = Some(contents.of_sightings(&calls)?);
         step.details = contents.details(&step.stored_details)?;
         Ok(())
+    }
+
+    pub(crate) fn observations(&self, session: &SessionId) -> Result<Vec<Observation>> {
+        Ok(self.store.observations(&self.project, session)?)
     }
 
     /// What each source saw of a call, the most trusted first.

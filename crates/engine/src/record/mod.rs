@@ -19,8 +19,8 @@ use jiff::{SignedDuration, Timestamp};
 use wakeline_decode::{Endpoint, endpoint};
 use wakeline_model::redact::{Redactor, Rule};
 use wakeline_model::{
-    DigestKey, Event, Exchange, Keep, Labels, Observation, ObservationKey, Project, SessionName,
-    Source, UnknownRequest,
+    DigestKey, Event, Exchange, Keep, Labels, Launch, NameOrigin, Observation, ObservationKey,
+    Project, SessionId, SessionName, Source, UnknownRequest,
 };
 use wakeline_store::Batch;
 
@@ -31,9 +31,17 @@ pub(crate) use self::call::reply_message;
 use self::history::ParallelCalls;
 use self::pieces::{PieceCache, Pieces};
 pub(crate) use self::report::{Scribe, Stamp};
+pub(crate) use self::request::forces_tool;
 use self::signs::Examiner;
 use crate::config::Settings;
 use crate::{Home, agents};
+
+pub(crate) struct Start {
+    pub(crate) launch: Launch,
+    pub(crate) pid: u32,
+    /// The run whose session this one carries on.
+    pub(crate) earlier_run: Option<SessionId>,
+}
 
 pub(crate) struct Recorder {
     settings: Settings,
@@ -114,15 +122,16 @@ impl Recorder {
     }
 
     /// The start of the agent's process, which gives the session its labels.
-    pub(crate) fn start(&mut self, mut command: Vec<String>, pid: u32) -> Batch {
+    pub(crate) fn start(&mut self, Start { mut launch, pid, earlier_run }: Start) -> Batch {
         let redaction = self.redactor.with(&[]);
         let labels = Labels { pid: Some(pid), ..self.attribution.own_labels(redaction) };
         if self.settings.policy(&self.attribution.agents(&labels)).messages == Keep::Metadata {
-            command.truncate(1);
+            launch.withheld_arguments = Some(launch.command.drain(1..).count());
         }
-        headers::redact_arguments(&mut command, redaction);
-        let names = vec![self.attribution.own_name()];
-        Batch::of(self.observe(Source::Run, names, labels, Event::RunStarted { command }))
+        headers::redact_arguments(&mut launch.command, redaction);
+        let earlier = earlier_run.map(|id| SessionName { origin: NameOrigin::Run, id });
+        let names = [self.attribution.own_name()].into_iter().chain(earlier).collect();
+        Batch::of(self.observe(Source::Run, names, labels, Event::RunStarted(launch)))
     }
 
     /// Something else that happened to the recording process itself, or to its agent.

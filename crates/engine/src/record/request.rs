@@ -135,7 +135,7 @@ fn context(
     }
 }
 
-fn forces_tool(settings: &Value) -> bool {
+pub(crate) fn forces_tool(settings: &Value) -> bool {
     let choice = &settings["tool_choice"];
     choice["name"].is_string() || choice["function"]["name"].is_string()
 }

@@ -7,6 +7,7 @@ use std::io;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use rustix::fs::FileType;
 use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, getpgrp, kill_process, waitpid};
 use signal_hook::consts::{
     SIGABRT, SIGALRM, SIGBUS, SIGCHLD, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGKILL, SIGPIPE, SIGQUIT,
@@ -113,6 +114,12 @@ impl Ending {
             let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
     }
+}
+
+/// Whether this process's standard input, which the agent inherits, is a pipe or a file.
+pub(crate) fn has_piped_input() -> bool {
+    let kind = rustix::fs::fstat(io::stdin()).map(|stat| FileType::from_raw_mode(stat.st_mode));
+    matches!(kind, Ok(FileType::Fifo | FileType::RegularFile | FileType::Socket))
 }
 
 fn is_in_foreground() -> bool {

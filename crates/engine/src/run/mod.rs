@@ -19,21 +19,25 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep_until};
-use wakeline_model::{Event, Exit, Labels, SessionId};
+use wakeline_model::{Event, Exit, Labels, Launch, SessionId};
 pub use wakeline_proxy::Unrecorded;
 use wakeline_proxy::{Authority, Entrance, HostList, Layers, Proxy};
 
 pub use self::base_urls::BaseUrls;
 use self::base_urls::Plan;
+pub(crate) use self::child::has_piped_input;
 pub use self::child::{Child, Ending, is_ignored};
 pub use self::environment::Environment;
-use self::program::Program;
+pub(crate) use self::program::Program;
 pub use self::telemetry::Collector;
 pub use self::workspace::labels as workspace_labels;
 use crate::alert::Journal;
 use crate::config::Settings;
+use crate::layers::Notes;
 use crate::pipeline::Handle;
+use crate::record::Start;
 use crate::recording::{Recording, network};
+use crate::resume::{Resumption, Way};
 use crate::{Appended, Health, Home};
 
 /// How long calls may go on that the agent's own children left open.
@@ -49,6 +53,7 @@ pub struct Run {
     /// Whether to point the agent's OTLP exporter at the run.
     pub collects_telemetry: bool,
     pub labels: Labels,
+    pub resumption: Option<Resumption>,
 }
 
 pub struct Finished {
@@ -58,6 +63,8 @@ pub struct Finished {
     /// What the agent's own telemetry added.
     pub reported: Appended,
     pub unrecorded: Unrecorded,
+    /// Why a note for the model never reached it.
+    pub undelivered: Option<String>,
 }
 
 struct Started<C> {
@@ -82,7 +89,10 @@ impl Run {
 
         let network = network()?;
         let recording = Recording::start(home, settings, labels, true, journal)?;
-        let proxy = recording.proxy(network, Layers::default());
+        let notes = Arc::new(Notes::new(recording.intake.clone()));
+        self.resumption.iter().flat_map(|it| it.note.clone()).for_each(|it| notes.post(it));
+        let layers = Layers { after_tap: vec![notes.clone()], ..Layers::default() };
+        let proxy = recording.proxy(network, layers);
         let started = self.start::<C>(&program, settings, &recording, &proxy).await;
         let Started { child, collector, _ca_files } = match started {
             Ok(started) => started,
@@ -91,7 +101,7 @@ impl Run {
                 return Err(error);
             }
         };
-        recording.pipeline().record_start(self.words(), child.pid());
+        recording.pipeline().record_start(self.start_of(&child));
         let exit = tokio::task::spawn_blocking(|| child.supervise().exit).await?;
 
         let (session, unrecorded) = (recording.id.clone(), proxy.unrecorded());
@@ -103,7 +113,14 @@ impl Run {
         let end = |pipeline: &Handle| pipeline.record(Event::RunEnded(exit));
         proxy.shutdown(sleep_until(deadline)).await;
         let health = recording.finish(end).await;
-        Ok(Finished { session, exit, health, reported, unrecorded })
+        Ok(Finished {
+            session,
+            exit,
+            health,
+            reported,
+            unrecorded,
+            undelivered: notes.undelivered(),
+        })
     }
 
     async fn start<C: Collector>(
@@ -153,6 +170,16 @@ impl Run {
         let listener = listen().await?;
         plan.apply(listener.local_addr()?, &mut self.environment, arguments);
         Ok(Some(C::start(listener, recording.intake.clone())))
+    }
+
+    fn start_of(&self, child: &Child) -> Start {
+        let (command, has_piped_input) = (self.words(), has_piped_input());
+        let is_rewritten = self.resumption.as_ref().is_some_and(|it| it.way == Way::Conversation);
+        Start {
+            launch: Launch { command, has_piped_input, is_rewritten, withheld_arguments: None },
+            pid: child.pid(),
+            earlier_run: self.resumption.as_ref().map(|it| it.earlier_run.clone()),
+        }
     }
 
     fn words(&self) -> Vec<String> {

@@ -19,18 +19,18 @@ const OPTIONS_WITH_VALUE: &[&str] =
 const PREPARATIONS: &[&str] = &[".", "cd", "export", "set", "source", "unset"];
 const JAVASCRIPT_RUNTIMES: &[&str] = &["node", "bun", "deno", "tsx", "ts-node"];
 
-pub(super) struct Program {
+pub(crate) struct Program {
     /// The agent's name, or else the script's or the command's.
-    pub(super) name: String,
-    pub(super) agent: Option<&'static Agent>,
+    pub(crate) name: String,
+    pub(crate) agent: Option<&'static Agent>,
     /// Which word of the command is the agent, unless a shell's script holds it.
-    pub(super) position: Option<usize>,
+    pub(crate) position: Option<usize>,
     /// Whether it is known to send its calls to `HTTPS_PROXY`. Node's own `fetch` does not.
     pub(super) follows_proxy: bool,
 }
 
 impl Program {
-    pub(super) fn of(command: &[String], environment: &Environment, workspace: &Path) -> Self {
+    pub(crate) fn of(command: &[String], environment: &Environment, workspace: &Path) -> Self {
         let of = |words: Vec<&str>| Self::of_words(&words, environment, workspace);
         let (shell, script) = match command {
             [shell, flag, script, ..] if shell.ends_with("sh") && flag.ends_with('c') => {

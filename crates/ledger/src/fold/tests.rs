@@ -252,7 +252,7 @@ fn an_exit_is_a_crash_only_by_a_signal_or_in_the_middle_of_a_step() {
         (mid_tool(), Exit::Unseen, SessionStatus::Ended),
     ];
     for (call, exit, status) in cases {
-        let started = observation(0, Event::RunStarted { command: vec![] });
+        let started = observation(0, Event::RunStarted(Default::default()));
         let live = [started, call.seen()];
         assert_eq!(fold(live.clone()).session.verdict, Some(SessionStatus::Running));
 

@@ -90,7 +90,7 @@ impl LaneFold {
         self.tasks.learn(observation);
         let mut changes = Vec::new();
         match &observation.event {
-            Event::RunStarted { .. } => self.runs.start(),
+            Event::RunStarted(_) => self.runs.start(),
             Event::RunEnded(exit) => {
                 changes.extend(self.runs.end(observation, *exit).map(Change::Crash));
             }

@@ -130,6 +130,12 @@ impl<'a> Redaction<'a> {
     }
 }
 
+/// Whether something in the text has been redacted.
+pub fn has_placeholder(text: &str) -> bool {
+    let mut candidates = text.split_inclusive(']').filter_map(|it| it.get(it.rfind('[')?..));
+    candidates.any(is_placeholder)
+}
+
 /// An export's text is redacted already, and has one wherever a secret stood.
 fn is_placeholder(text: &str) -> bool {
     let inside = text.strip_prefix("[redacted:").and_then(|rest| rest.strip_suffix(']'));

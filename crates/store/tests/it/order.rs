@@ -8,7 +8,7 @@ use crate::{Fixture, in_any_order};
 fn story() -> Vec<Observation> {
     let agent = |second| Call::at(second).with_tools();
     let busy = CallError { kind: ErrorKind::Provider, code: None, message: "busy".to_owned() };
-    let started = |second| observation(second, Event::RunStarted { command: vec![] });
+    let started = |second| observation(second, Event::RunStarted(Default::default()));
     let first_run = [
         started(0),
         Call::at(1).system("router").asking("route").seen(),

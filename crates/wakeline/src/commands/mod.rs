@@ -14,6 +14,7 @@ mod interruption;
 mod mcp;
 mod open;
 mod proxy;
+mod resume;
 mod run;
 mod search;
 mod serve;
@@ -43,6 +44,8 @@ pub(crate) const COULD_NOT_START: u8 = 125;
 pub(crate) enum Command {
     /// Run an agent, and record every model call and tool call that it makes
     Run(run::Args),
+    /// Carry a session on after a crash, a time-out or Ctrl-C
+    Resume(resume::Args),
     /// Record services through a long-lived gateway
     Proxy(proxy::Args),
     /// Record your own events: thoughts, tool calls, decisions, changes of state
@@ -102,6 +105,7 @@ impl Command {
     pub(crate) fn execute(self) -> Result<ExitCode> {
         match self {
             Self::Run(args) => return run::execute(&Context::new()?, args),
+            Self::Resume(args) => return resume::execute(&Context::new()?, args),
             Self::Proxy(args) => proxy::execute(&Context::new()?, args),
             Self::Event(args) => event::execute(&Context::new()?, *args),
             Self::Export(args) => export::execute(&Context::new()?, &args),
@@ -129,7 +133,7 @@ impl Command {
 
     pub(crate) fn failure_code(&self) -> ExitCode {
         match self {
-            Self::Run(_) | Self::Exec(_) | Self::Mcp(mcp::Command::Wrap(_)) => {
+            Self::Run(_) | Self::Resume(_) | Self::Exec(_) | Self::Mcp(mcp::Command::Wrap(_)) => {
                 COULD_NOT_START.into()
             }
             _ => ExitCode::FAILURE,

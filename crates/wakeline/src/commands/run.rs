@@ -2,7 +2,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use wakeline_engine::config::Settings;
+use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::read::Reader;
 use wakeline_engine::run::{BaseUrls, Environment, Finished, Run};
 use wakeline_server::RunCollector;
@@ -13,11 +13,22 @@ use super::{Context, block_on};
 use crate::args::{ForwardArgs, RecordArgs, one_of};
 use crate::ui;
 
+pub(super) const EXIT_CODES: &str =
+    "Exits with the agent's code (128 + n after signal n), or 125 if it could not be started.";
+
 #[derive(clap::Args)]
-#[command(
-    after_help = "Exits with the agent's code (128 + n after signal n), or 125 if it could not be started."
-)]
+#[command(after_help = EXIT_CODES)]
 pub(crate) struct Args {
+    /// The agent and its arguments
+    #[arg(value_name = "CMD", required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+    #[command(flatten)]
+    flags: Flags,
+}
+
+/// How a run is recorded.
+#[derive(clap::Args)]
+pub(super) struct Flags {
     #[command(flatten)]
     record: RecordArgs,
     /// Record this model host as well as the known ones; can be repeated
@@ -29,31 +40,48 @@ pub(crate) struct Args {
     /// Do not point the agent's OTLP exporter at the run, nor switch its telemetry on
     #[arg(long, env = "WAKELINE_NO_OTLP", value_parser = clap::builder::FalseyValueParser::new())]
     no_otlp: bool,
-    /// The agent and its arguments
-    #[arg(value_name = "CMD", required = true, trailing_var_arg = true)]
-    command: Vec<OsString>,
     #[command(flatten)]
     forward: ForwardArgs,
 }
 
-pub(super) fn execute(context: &Context, mut args: Args) -> Result<ExitCode> {
-    let mut flags = args.record.settings();
-    flags.proxy.extra_hosts = args.hosts;
-    let settings = context.settings()?.with_flags(flags);
-    let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Run)?;
-    let alerting = Alerting::start(context, &settings, Terminal::LentToAgent)?;
-    let run = Run {
-        program: args.command.remove(0),
-        arguments: args.command,
-        workspace: context.workspace.clone(),
-        environment: Environment::inherited(),
-        base_urls: args.base_urls,
-        collects_telemetry: !args.no_otlp,
-        labels: args.record.labels(),
-    };
+impl Flags {
+    pub(super) fn settings(&self) -> Layer {
+        let mut layer = self.record.settings();
+        layer.proxy.extra_hosts.clone_from(&self.hosts);
+        layer
+    }
+
+    /// `command` is not empty.
+    pub(super) fn run(&self, context: &Context, mut command: Vec<OsString>) -> Run {
+        Run {
+            program: command.remove(0),
+            arguments: command,
+            workspace: context.workspace.clone(),
+            environment: Environment::inherited(),
+            base_urls: self.base_urls,
+            collects_telemetry: !self.no_otlp,
+            labels: self.record.labels(),
+            resumption: None,
+        }
+    }
+}
+
+pub(super) fn execute(context: &Context, Args { command, flags }: Args) -> Result<ExitCode> {
+    let settings = context.settings()?.with_flags(flags.settings());
+    record(context, &settings, &flags, flags.run(context, command))
+}
+
+pub(super) fn record(
+    context: &Context,
+    settings: &Settings,
+    flags: &Flags,
+    run: Run,
+) -> Result<ExitCode> {
+    let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
+    let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let finished =
-        block_on(run.record::<RunCollector>(&context.home, &settings, alerting.journal()))?;
-    if let Err(error) = summarize(context, &settings, &finished) {
+        block_on(run.record::<RunCollector>(&context.home, settings, alerting.journal()))?;
+    if let Err(error) = summarize(context, settings, &finished) {
         ui::warn(format!("cannot sum up the run: {error:#}"));
     }
     Ok(super::stand_in::exit_code(finished.exit))
@@ -61,6 +89,9 @@ pub(super) fn execute(context: &Context, mut args: Args) -> Result<ExitCode> {
 
 fn summarize(context: &Context, settings: &Settings, finished: &Finished) -> Result<()> {
     ui::notices::about_ended_recording(&finished.health);
+    if let Some(why) = &finished.undelivered {
+        ui::warn(format!("the model did not get Wakeline's note: {why}"));
+    }
     if finished.health.seen_calls == 0 && finished.reported.model_calls == 0 {
         ui::notices::about_no_calls(&finished.unrecorded);
     } else if finished.health.store_error.is_none() {

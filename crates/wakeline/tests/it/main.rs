@@ -25,6 +25,7 @@ mod open;
 mod otlp_export;
 mod privacy;
 mod reports;
+mod resume;
 mod run;
 mod search;
 mod serve;

@@ -5,7 +5,7 @@ mod reply;
 mod stream;
 
 use super::assembler::boxed;
-use super::{Layout, Provider, Route, Slot};
+use super::{Layout, Provider, Route, Slot, Wording};
 
 pub(super) const PROVIDER: Provider = Provider {
     serves,
@@ -14,6 +14,7 @@ pub(super) const PROVIDER: Provider = Provider {
         ("toolConfig", Slot::Tools),
         ("messages", Slot::Conversation),
     ]),
+    wording: Some(Wording::untyped("content")),
     cache_marker_keys: &["cachePoint"],
     read_message: message::read_message,
     read_tools: message::read_tools,

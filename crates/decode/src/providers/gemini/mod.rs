@@ -8,7 +8,7 @@ mod stream;
 use serde_json::Value;
 
 use super::assembler::boxed;
-use super::{Layout, Provider, Slot};
+use super::{Layout, Provider, Slot, Wording};
 
 pub(super) const PROVIDER: Provider = Provider {
     serves: |route| route.ends_with(&[":generateContent", ":streamGenerateContent"]),
@@ -21,6 +21,7 @@ pub(super) const PROVIDER: Provider = Provider {
             ("contents", Slot::Conversation),
         ])
     },
+    wording: Some(Wording::untyped("parts")),
     cache_marker_keys: &[],
     read_message: message::read_message,
     read_tools: message::read_tools,

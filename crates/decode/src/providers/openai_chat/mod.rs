@@ -7,7 +7,7 @@ mod stream;
 pub(super) use message::read_message;
 
 use super::assembler::boxed;
-use super::{Layout, Provider, Route, Slot, openai_content};
+use super::{Layout, Provider, Route, Slot, Wording, openai_content};
 
 pub(super) const PROVIDER: Provider = Provider {
     serves,
@@ -17,6 +17,7 @@ pub(super) const PROVIDER: Provider = Provider {
         ("prompt", Slot::Message),
         ("messages", Slot::Conversation),
     ]),
+    wording: Some(Wording::TYPED),
     cache_marker_keys: openai_content::CACHE_MARKER_KEYS,
     read_message,
     read_tools: openai_content::read_tools,

@@ -4,8 +4,10 @@ mod item;
 mod reply;
 mod stream;
 
+use serde_json::json;
+
 use super::assembler::boxed;
-use super::{Layout, Provider, Slot, openai_content};
+use super::{Layout, Provider, Slot, Wording, openai_content};
 
 pub(super) const PROVIDER: Provider = Provider {
     serves: |route| route.ends_with(&["/responses", "/responses/compact"]),
@@ -14,6 +16,10 @@ pub(super) const PROVIDER: Provider = Provider {
         ("tools", Slot::Tools),
         ("input", Slot::Conversation),
     ]),
+    wording: Some(Wording {
+        block: |text| json!({ "type": "input_text", "text": text }),
+        ..Wording::TYPED
+    }),
     cache_marker_keys: openai_content::CACHE_MARKER_KEYS,
     read_message: item::read_item,
     read_tools: openai_content::read_tools,

@@ -6,7 +6,7 @@ mod todos;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use wakeline_model::{Message, Observation, Part, Role, StepStatus, ThreadKind};
+use wakeline_model::{Event, Message, Observation, Part, Role, StepStatus, ThreadKind};
 
 pub use self::checks::Check;
 use self::checks::Checks;
@@ -45,7 +45,8 @@ impl Reader {
         let had_started = |step: &StepView| until.is_none_or(|until| step.started_at <= until);
         let steps = &trace.steps[..trace.steps.partition_point(had_started)];
         let contents = Contents(self.store.as_ref());
-        let mut checks = Checks::new(&self.store.observations(&self.project, &trace.session.id)?);
+        let observations = self.observations(&trace.session.id)?;
+        let (mut checks, starts) = (Checks::new(&observations), starts_of_runs(&observations));
         let (mut todos, mut commands) = (Todos::default(), Vec::new());
         for step in steps {
             let StepDetail::Tool(tool) = &step.detail else { continue };
@@ -54,9 +55,8 @@ impl Reader {
             todos
                 .see(step, &arguments, || Ok(tool.stored_result(&contents)?.unwrap_or_default()))?;
             if !todos::is_for_list(&step.name) {
-                let (tool_name, text) = (step.name.clone(), gist(&arguments));
-                let command =
-                    Command { step: step.number, tool: tool_name, text, status: step.status };
+                let (text, status) = (gist(&arguments), outcome(step, &starts));
+                let command = Command { step: step.number, tool: step.name.clone(), text, status };
                 checks.see(&command, &tool.stored);
                 commands.push(command);
             }
@@ -79,6 +79,18 @@ impl Reader {
         let words = request.and_then(|request| request.messages.iter().rev().find_map(user_words));
         Ok(words.or_else(|| task.title.clone()))
     }
+}
+
+fn starts_of_runs(observations: &[Observation]) -> Vec<Timestamp> {
+    let starts = observations.iter().filter(|it| matches!(it.event, Event::RunStarted(_)));
+    starts.map(|start| start.observed_at).collect()
+}
+
+/// A resumed agent makes up a result for the tool that it was cut off in.
+fn outcome(tool: &StepView, starts_of_runs: &[Timestamp]) -> StepStatus {
+    let span = tool.started_at..tool.ended_at.unwrap_or(tool.started_at);
+    let was_cut_off = starts_of_runs.iter().any(|start| span.contains(start));
+    if was_cut_off { StepStatus::Unanswered } else { tool.status }
 }
 
 fn is_in(step: &StepView, kind: ThreadKind) -> bool {

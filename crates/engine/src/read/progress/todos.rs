@@ -103,11 +103,12 @@ fn in_arguments(tool: &str, arguments: &Value) -> Option<Vec<Todo>> {
 
 /// Codex may call its tools from JavaScript.
 fn in_script(script: &str) -> Option<Vec<Todo>> {
-    static FIELD: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"\b(step|status)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"#).ok()
+    static FIELD: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"\b(step|status)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"#)
+            .expect("a valid pattern")
     });
     let (_, call) = script.rsplit_once("tools.update_plan(")?;
-    let fields = Vec::from_iter(FIELD.as_ref()?.captures_iter(call).map(|found| found.extract().1));
+    let fields = Vec::from_iter(FIELD.captures_iter(call).map(|found| found.extract().1));
     let values = |wanted| {
         fields.iter().filter(move |[name, _]| *name == wanted).map(|[_, literal]| unquoted(literal))
     };

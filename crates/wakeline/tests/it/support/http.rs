@@ -111,37 +111,38 @@ impl Upstream {
     }
 
     pub(crate) fn open(&self, via: &str, call: Call, answer: Answer) -> OpenStream<'_> {
-        self.runtime
-            .block_on(async {
-                let mut request =
-                    Request::builder().method(&call.method).uri(format!("{via}{}", call.path));
-                *request.headers_mut().unwrap() = call.headers;
-                let response = tokio::spawn(
-                    self.client.request(request.body(call.body.clone().into()).unwrap()),
-                );
+        let sent = call.body.clone();
+        let (arrived, stream) = self.forward(via, call, answer);
+        assert_eq!(arrived, sent);
+        stream
+    }
 
-                let (arrived, respond) = self.arrivals.lock().await.recv().await.unwrap();
-                assert_eq!((arrived.uri().to_string(), arrived.body()), (call.path, &call.body));
-                assert_eq!(arrived.method(), call.method);
-                assert!(
-                    !arrived.headers().keys().any(|name| name.as_str().starts_with("x-wakeline"))
-                );
-                let (upstream_end, body) = Channel::new(1);
-                let mut head = Response::builder().status(answer.status);
-                if !answer.content_type.is_empty() {
-                    head = head.header("content-type", &answer.content_type);
-                }
-                respond.send(head.body(body).unwrap()).unwrap();
+    /// Also returns the body that arrived.
+    pub(super) fn forward(&self, via: &str, call: Call, answer: Answer) -> (Bytes, OpenStream<'_>) {
+        let (arrived, stream) = self.runtime.block_on(async {
+            let mut request =
+                Request::builder().method(&call.method).uri(format!("{via}{}", call.path));
+            *request.headers_mut().unwrap() = call.headers;
+            let response =
+                tokio::spawn(self.client.request(request.body(call.body.into()).unwrap()));
 
-                let response = response.await.unwrap().unwrap();
-                assert_eq!(response.status(), answer.status);
-                OpenStream {
-                    upstream_end,
-                    client_end: response.into_body(),
-                    runtime: &self.runtime,
-                }
-            })
-            .pass(answer.body)
+            let (arrived, respond) = self.arrivals.lock().await.recv().await.unwrap();
+            assert_eq!(arrived.uri().to_string(), call.path);
+            assert_eq!(arrived.method(), call.method);
+            assert!(!arrived.headers().keys().any(|name| name.as_str().starts_with("x-wakeline")));
+            let (upstream_end, body) = Channel::new(1);
+            let mut head = Response::builder().status(answer.status);
+            if !answer.content_type.is_empty() {
+                head = head.header("content-type", &answer.content_type);
+            }
+            respond.send(head.body(body).unwrap()).unwrap();
+
+            let response = response.await.unwrap().unwrap();
+            assert_eq!(response.status(), answer.status);
+            let (client_end, runtime) = (response.into_body(), &self.runtime);
+            (arrived.into_body(), OpenStream { upstream_end, client_end, runtime })
+        });
+        (arrived, stream.pass(answer.body))
     }
 
     /// The path and query with which a request for `url` arrives here.

@@ -16,6 +16,10 @@ use wakeline_e2e::Sandbox;
 pub(crate) use self::http::{Answer, Call, Upstream};
 pub(crate) use self::process::{Process, is_running, wait_until};
 
+/// It tells its base URL, and then does each line that it is sent.
+pub(crate) const SHELL_AGENT: &str =
+    r#"echo "$OPENAI_BASE_URL"; while read -r line; do eval "$line"; done"#;
+
 /// A user with an empty home, and an upstream that answers what it is told to.
 pub(crate) struct User {
     pub(crate) sandbox: Sandbox,
@@ -101,10 +105,13 @@ impl User {
         Recorder { process, url, upstream: &self.upstream }
     }
 
-    /// Runs a shell as the agent. It tells its base URL, and then does each line that it is sent.
     pub(crate) fn run(&self, flags: &[&str]) -> Recorder<'_> {
-        let agent = r#"echo "$OPENAI_BASE_URL"; while read -r line; do eval "$line"; done"#;
-        let mut command = self.command(&[&["run"], flags, &["--", "sh", "-c", agent]].concat());
+        self.supervise(&[&["run"], flags, &["--", "sh", "-c", SHELL_AGENT]].concat())
+    }
+
+    /// For a command that starts [`SHELL_AGENT`].
+    pub(crate) fn supervise(&self, arguments: &[&str]) -> Recorder<'_> {
+        let mut command = self.command(arguments);
         command.env("OPENAI_BASE_URL", &self.upstream.url);
         let mut process = Process::start(command);
         Recorder { url: process.read_line(), process, upstream: &self.upstream }
@@ -136,6 +143,13 @@ impl Recorder<'_> {
     /// Makes the call, and checks that both ends got exactly the other's bytes.
     pub(crate) fn exchange(&self, call: Call, answer: Answer) {
         self.upstream.exchange(&self.url, call, answer);
+    }
+
+    /// Makes the call, and returns the body that the upstream got.
+    pub(crate) fn forward(&self, call: Call, answer: Answer) -> bytes::Bytes {
+        let (arrived, stream) = self.upstream.forward(&self.url, call, answer);
+        assert!(stream.end());
+        arrived
     }
 
     /// Returns all that the process had to say.

@@ -1,0 +1,60 @@
+//! The runs of a session, as `run` itself recorded them. Nothing here comes from ingested data.
+
+use jiff::Timestamp;
+use wakeline_model::{Event, Exit, Labels, Launch, ModelCall, Observation, SessionId, Source};
+
+pub(super) struct EarlierRun {
+    pub(super) id: SessionId,
+    pub(super) launch: Launch,
+    pub(super) labels: Labels,
+    pub(super) started_at: Timestamp,
+    pub(super) exit: Exit,
+    /// What its proxy and its collector saw.
+    pub(super) seen: Vec<Observation>,
+}
+
+impl EarlierRun {
+    /// The earliest first.
+    pub(super) fn all(observations: Vec<Observation>) -> Vec<Self> {
+        let mut runs = Vec::from_iter(observations.iter().filter_map(Self::begun_by));
+        for observation in observations {
+            let is_named = |run: &&mut Self| observation.names.iter().any(|it| it.id == run.id);
+            let Some(run) = runs.iter_mut().find(is_named) else { continue };
+            match (observation.source, &observation.event) {
+                (Source::Run, Event::RunEnded(exit)) => run.exit = *exit,
+                (Source::Proxy | Source::Otlp, _) => run.seen.push(observation),
+                _ => {}
+            }
+        }
+        runs
+    }
+
+    fn begun_by(observation: &Observation) -> Option<Self> {
+        let (Source::Run, Event::RunStarted(launch)) = (observation.source, &observation.event)
+        else {
+            return None;
+        };
+        Some(Self {
+            id: observation.names.first()?.id.clone(),
+            launch: launch.clone(),
+            labels: observation.labels.clone(),
+            started_at: observation.observed_at,
+            exit: Exit::Unseen,
+            seen: Vec::new(),
+        })
+    }
+
+    pub(super) fn calls(&self) -> impl Iterator<Item = &ModelCall> {
+        self.seen.iter().filter(|it| it.source == Source::Proxy).filter_map(Observation::model_call)
+    }
+
+    /// Before a run said so itself, only its prompts showed it.
+    pub(super) fn withheld_messages(&self) -> bool {
+        let mut turns = self.calls().filter_map(|call| call.lineage.turn.as_ref());
+        self.launch.withheld_arguments.is_some() || turns.any(|turn| turn.prompt.is_none())
+    }
+
+    pub(super) fn is_command_cut(&self) -> bool {
+        self.launch.withheld_arguments != Some(0) && self.withheld_messages()
+    }
+}
