@@ -120,3 +120,36 @@ pub(crate) fn open(root: &Path, home: &Path, limits: Limits) -> Workspace {
     let fence = Fence { home: Some(home.to_owned()), own: home.join("wakeline") };
     Vault::open(&fence.own.join("vault"), limits).unwrap().workspace(root, &fence).unwrap()
 }
+
+/// Bytes that do not compress.
+pub(crate) fn noise(seed: &str, length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    blake3::Hasher::new().update(seed.as_bytes()).finalize_xof().fill(&mut bytes);
+    bytes
+}
+
+/// Every path under a folder, in order.
+pub(crate) fn everything_in(folder: &Path) -> Vec<(PathBuf, fs::Metadata)> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.map(|entry| (entry.path().to_owned(), entry.metadata().unwrap())).collect()
+}
+
+pub(crate) fn bytes_in(folder: &Path) -> u64 {
+    everything_in(folder).iter().filter(|(_, it)| it.is_file()).map(|(_, it)| it.len()).sum()
+}
+
+/// Starts the calling test again in a process of its own, in which [`role`] gives this folder.
+pub(crate) fn rerun_for(folder: &Path) -> Command {
+    let mut test = Command::new(std::env::current_exe().unwrap());
+    test.args(["--exact", std::thread::current().name().unwrap()]).env(ROLE, folder);
+    test.stdout(std::process::Stdio::null());
+    test
+}
+
+/// In a test's second process, the workspace of the first.
+pub(crate) fn role() -> Option<Workspace> {
+    let root = PathBuf::from(std::env::var_os(ROLE)?);
+    Some(open(&root, &root.with_file_name("home"), Limits::default()))
+}
+
+const ROLE: &str = "WORKSPACE_OF_THE_TEST";
