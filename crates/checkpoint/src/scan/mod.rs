@@ -5,11 +5,11 @@ mod access;
 mod stamp;
 mod walk;
 
-use std::fmt;
 use std::path::PathBuf;
+use std::{fmt, iter};
 
 pub(crate) use self::access::{Miss, describe, open_folder};
-pub(crate) use self::stamp::{Identity, Stamp};
+pub(crate) use self::stamp::{CLOCK_GRAIN, Identity, Stamp};
 pub(crate) use self::walk::Walk;
 use crate::{Entry, RelPath};
 
@@ -44,17 +44,19 @@ pub(crate) enum Found {
 }
 
 impl Scan {
-    /// The ctime of the path, or of as much of it as is there.
-    pub(crate) fn nearest_ctime(&self, path: &RelPath) -> i64 {
-        let mut folder = &self.folders[0];
-        for name in path.names() {
-            match folder.child(name) {
-                Some(Child { found: Found::Listed(place), .. }) => folder = &self.folders[*place],
-                Some(Child { found: Found::Gone, .. }) | None => break,
-                Some(child) => return child.stamp.ctime,
+    /// The ctimes from the root down to the path, or to as much of it as is there.
+    pub(crate) fn ctimes(&self, path: &RelPath) -> impl Iterator<Item = i64> {
+        let root = &self.folders[0];
+        let below = path.names().scan(Some(root), |folder, name| {
+            let child = folder.take()?.child(name)?;
+            match child.found {
+                Found::Listed(place) => *folder = Some(&self.folders[place]),
+                Found::Gone => return None,
+                Found::Unread | Found::Known(_) => {}
             }
-        }
-        folder.stamp.ctime
+            Some(child.stamp.ctime)
+        });
+        iter::once(root.stamp.ctime).chain(below)
     }
 }
 

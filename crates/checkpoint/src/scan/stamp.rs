@@ -1,6 +1,10 @@
 use std::os::fd::BorrowedFd;
 
+use jiff::SignedDuration;
 use rustix::fs::{AtFlags, FileType, Stat, statat};
+
+/// The coarsest file clocks tick every two seconds. Within a tick, an edit may change no stamp.
+pub(crate) const CLOCK_GRAIN: SignedDuration = SignedDuration::from_secs(3);
 
 /// What `stat` says of a path. Times are nanoseconds since 1970.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -8,25 +8,22 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use rusqlite::{Connection, params};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::path::bytes_of;
-use crate::scan::Stamp;
+use crate::scan::{CLOCK_GRAIN, Stamp};
 use crate::{ObjectId, Result};
 
 const BUCKETS: usize = 1024;
 const LINE_BYTES: usize = 48;
-/// The coarsest file clocks tick every two seconds. Within a tick, an edit may change no stamp.
-const SETTLING: SignedDuration = SignedDuration::from_secs(3);
 /// The fingerprint of a file too fresh to trust. Its line only keeps its place, so that the vault
 /// does not grow when it settles.
 const UNSETTLED: u64 = 0;
 
 pub(crate) struct StatCache {
-    /// Each in order of key.
-    buckets: Vec<Vec<Line>>,
+    buckets: Vec<Bucket>,
     learnt: Mutex<Vec<Line>>,
     settled_before: i128,
     file_bytes: u64,
@@ -35,6 +32,13 @@ pub(crate) struct StatCache {
 /// Stands for a path.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Key(u64);
+
+/// In order of key. The keys are repeated apart, where a search finds them in the processor's cache.
+#[derive(Default)]
+struct Bucket {
+    keys: Vec<Key>,
+    lines: Vec<Line>,
+}
 
 struct Line {
     key: Key,
@@ -50,20 +54,21 @@ impl StatCache {
         started_at: Timestamp,
         file_bytes: u64,
     ) -> Result<Self> {
-        let mut buckets: Vec<_> = (0..BUCKETS).map(|_| Vec::new()).collect();
+        let mut buckets: Vec<_> = (0..BUCKETS).map(|_| Bucket::default()).collect();
         let mut select = connection.prepare("SELECT bucket, lines FROM stamps WHERE folder = ?")?;
         let mut rows = select.query([bytes_of(root)])?;
         while let Some(row) = rows.next()? {
-            let lines = row.get_ref(1)?.as_blob().unwrap_or_default();
-            buckets[usize::from(row.get::<_, u16>(0)?) % BUCKETS] = decode(lines).collect();
+            let lines: Vec<_> = decode(row.get_ref(1)?.as_blob().unwrap_or_default()).collect();
+            let keys = lines.iter().map(|line| line.key).collect();
+            buckets[usize::from(row.get::<_, u16>(0)?) % BUCKETS] = Bucket { keys, lines };
         }
-        let settled_before = started_at.as_nanosecond() - SETTLING.as_nanos();
+        let settled_before = started_at.as_nanosecond() - CLOCK_GRAIN.as_nanos();
         Ok(Self { buckets, learnt: Mutex::default(), settled_before, file_bytes })
     }
 
     pub(super) fn recall(&self, key: Key, stamp: &Stamp) -> Option<ObjectId> {
         let bucket = &self.buckets[key.bucket()];
-        let line = &bucket[bucket.binary_search_by_key(&key, |line| line.key).ok()?];
+        let line = &bucket.lines[bucket.keys.binary_search(&key).ok()?];
         (line.fingerprint == self.fingerprint(key, stamp)).then(|| {
             line.is_current.store(true, Relaxed);
             line.content
@@ -94,7 +99,7 @@ impl StatCache {
         let mut upsert = connection.prepare(
             "INSERT INTO stamps VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET lines = excluded.lines",
         )?;
-        for (bucket, mut lines) in self.buckets.into_iter().enumerate() {
+        for (bucket, Bucket { mut lines, .. }) in self.buckets.into_iter().enumerate() {
             let (before, new) = (lines.len(), learnt.remove(&bucket).unwrap_or_default());
             lines.retain(|line| line.is_current.load(Relaxed));
             if lines.len() < before || !new.is_empty() {

@@ -2,7 +2,7 @@ use std::ops::RangeInclusive;
 
 use jiff::Timestamp;
 
-use crate::scan::Scan;
+use crate::scan::{CLOCK_GRAIN, Scan};
 use crate::{Change, DatedChange, Entry, RelPath};
 
 /// Dates changes, which are in order of path, by the ctimes that the later snapshot saw.
@@ -18,7 +18,7 @@ pub(super) fn date(
     let dated = changes.into_iter().map(|change| {
         while new_folders.pop_if(|(folder, _)| !change.path.starts_with(folder)).is_some() {}
         let earliest = new_folders.last().map_or(*period.start(), |(_, at)| *at);
-        let ctime = Timestamp::from_nanosecond(scan.nearest_ctime(&change.path).into()).ok();
+        let ctime = nearest_ctime(scan, &change.path, *period.start());
         let at = ctime.filter(|at| period.contains(at)).map_or(earliest, |at| at.max(earliest));
         let is_folder = |side: &Option<Entry>| side.as_ref().is_some_and(Entry::is_folder);
         if is_folder(&change.after) && !is_folder(&change.before) {
@@ -27,4 +27,11 @@ pub(super) fn date(
         DatedChange { change, at: Some(at) }
     });
     dated.collect()
+}
+
+/// What has clearly not been touched since `start` came with a folder that took another's place.
+fn nearest_ctime(scan: &Scan, path: &RelPath, start: Timestamp) -> Option<Timestamp> {
+    let ctimes =
+        scan.ctimes(path).filter_map(|ctime| Timestamp::from_nanosecond(ctime.into()).ok());
+    ctimes.filter(|&ctime| start.duration_since(ctime) <= CLOCK_GRAIN).last()
 }

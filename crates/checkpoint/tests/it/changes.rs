@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use wakeline_checkpoint::{Change, Entry, Snapshot};
 
-use crate::site::Site;
+use crate::site::{Site, settle};
 
 fn told(site: &Site, from: &Snapshot, to: &Snapshot) -> Vec<String> {
     let word = |side: &Option<Entry>| match side {
@@ -78,6 +78,7 @@ fn changes_are_dated_as_the_snapshot_saw_them() {
         .iter()
         .for_each(|at| site.write(at, at));
     site.write("swapped/file", "");
+    settle();
     let first = site.keep(Some("run"));
     let rename = |from, to| fs::rename(site.root.join(from), site.root.join(to)).unwrap();
     tick();
@@ -96,7 +97,7 @@ fn changes_are_dated_as_the_snapshot_saw_them() {
         ("new/file", ctime("new")),
         ("old", ctime("")),
         ("old/file", ctime("")),
-        ("swapped/file", first.snapshot.started_at),
+        ("swapped/file", ctime("swapped")),
     ];
     let snapshot = site.snapshot();
     tick();

@@ -121,6 +121,11 @@ pub(crate) fn open(root: &Path, home: &Path, limits: Limits) -> Workspace {
     Vault::open(&fence.own.join("vault"), limits).unwrap().workspace(root, &fence).unwrap()
 }
 
+/// Waits until even the coarsest file clock has moved on.
+pub(crate) fn settle() {
+    std::thread::sleep(std::time::Duration::from_millis(3100));
+}
+
 /// Bytes that do not compress.
 pub(crate) fn noise(seed: &str, length: usize) -> Vec<u8> {
     let mut bytes = vec![0; length];

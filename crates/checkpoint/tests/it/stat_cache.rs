@@ -1,17 +1,11 @@
 use std::fs::File;
+use std::iter;
 use std::mem::MaybeUninit;
-use std::time::Duration;
-use std::{iter, thread};
 
 use rustix::fs::inotify::{self, CreateFlags, ReadFlags, WatchFlags};
 use wakeline_checkpoint::{Limits, Snapshot};
 
-use crate::site::{Site, noise};
-
-/// Until the files are old enough for the cache to trust.
-fn settle() {
-    thread::sleep(Duration::from_millis(3100));
-}
+use crate::site::{Site, noise, settle};
 
 /// Takes a snapshot, and tells which of the root's files it opened.
 fn watched_snapshot(site: &Site) -> (Snapshot, Vec<String>) {
