@@ -13,7 +13,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
-use crate::parts::{Bench, Peers, dashboard, detection, disk, import, latency, otlp, throughput};
+use crate::parts::{
+    Bench, Peers, checkpoint, dashboard, detection, disk, import, latency, otlp, throughput,
+};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
@@ -59,6 +61,8 @@ enum Part {
     Detection,
     /// Its API on large stores, a long session in a browser, and the size of its bundle
     Dashboard,
+    /// A large tree with one changed file, beside git
+    Checkpoint,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -101,6 +105,10 @@ async fn main() -> Result<()> {
         let stores = dashboard::Stores::new(&bench, args.stores.clone())?;
         println!("{}", dashboard::api::measure(&stores).await?);
         println!("{}", dashboard::browser::measure(&stores, &args.playwright).await?);
+    }
+    if wants(Part::Checkpoint) {
+        let [later, first] = checkpoint::measure(&bench)?;
+        println!("{later}\n{first}");
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The measurements. Each gives Wakeline a new process for every figure, and all but the
-//! dashboard's an empty store.
+//! dashboard's and the checkpoints' an empty store.
 
+pub(crate) mod checkpoint;
 pub(crate) mod dashboard;
 pub(crate) mod detection;
 pub(crate) mod disk;

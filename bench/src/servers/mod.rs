@@ -54,11 +54,8 @@ impl Server {
         Ok(server)
     }
 
-    /// The most that the process has had resident so far, in MiB.
     pub(crate) fn peak_memory(&self) -> Result<f64> {
-        let status = fs::read_to_string(format!("/proc/{}/status", self.child.id()))?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
-        Ok(peak.context("the process has ended")?.trim().parse::<f64>()? / 1024.0)
+        peak_memory(&self.child)
     }
 
     /// Asks the process to exit and waits for it. Returns its peak memory up to the last moment.
@@ -89,7 +86,14 @@ impl Drop for Server {
     }
 }
 
-fn folder_size(folder: &Path) -> walkdir::Result<u64> {
+/// The most that the process has had resident so far, in MiB.
+pub(crate) fn peak_memory(child: &Child) -> Result<f64> {
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id()))?;
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    Ok(peak.context("the process has ended")?.trim().parse::<f64>()? / 1024.0)
+}
+
+pub(crate) fn folder_size(folder: &Path) -> walkdir::Result<u64> {
     let files = WalkDir::new(folder).into_iter().map(|entry| entry?.metadata());
     files.map(|file| file.map(|file| if file.is_file() { file.len() } else { 0 })).sum()
 }

@@ -7,6 +7,7 @@ mod logs;
 mod messages;
 mod spans;
 mod text;
+mod tree;
 mod turn;
 mod upstream;
 
@@ -15,4 +16,5 @@ pub(crate) use self::client::{API_KEY, Client, Tally};
 pub(crate) use self::logs::Logs;
 pub(crate) use self::messages::{Habit, converse};
 pub(crate) use self::spans::{Dialect, Export, STEPS};
+pub(crate) use self::tree::{Shape, Tree};
 pub(crate) use self::upstream::start_upstream;
