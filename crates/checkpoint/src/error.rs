@@ -1,6 +1,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::RelPath;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +17,12 @@ pub enum Error {
     OverQuota { vault: PathBuf, quota: u64 },
     #[error("`{0}` is not a path inside the workspace and outside `.git`")]
     BadPath(String),
+    #[error("{0:?} is not one pattern in the syntax of `.gitignore`")]
+    BadPattern(String),
+    #[error("another rollback is under way in {0}")]
+    Restoring(PathBuf),
+    #[error("{0} is no longer as the safety checkpoint holds it")]
+    Changed(RelPath),
     #[error("{vault} has format {found} and this Wakeline knows up to {known}; upgrade Wakeline")]
     NewerFormat { vault: PathBuf, found: u32, known: u32 },
     #[error("a checkpoint's data is damaged or gone: {0}")]

@@ -134,7 +134,6 @@ impl Workspace {
     }
 
     /// What is now at `path`, which lies in the open `folder`. Knows no ignore rules.
-    #[expect(dead_code)]
     pub(crate) fn inspect(&self, folder: BorrowedFd<'_>, path: &RelPath) -> Result<Option<Entry>> {
         let reader = FileReader { file_bytes: self.vault.limits().file_bytes, intake: None };
         match reader.read(folder, path.name()) {

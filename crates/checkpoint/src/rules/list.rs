@@ -8,24 +8,25 @@ use gix_ignore::glob::wildmatch;
 use crate::path::bytes_of;
 
 /// The patterns of one ignore file. It is asked only about absolute paths under its folder.
-pub(super) struct List {
+#[derive(Debug, Clone)]
+pub(crate) struct List {
     base: Base,
     patterns: Vec<Pattern>,
     case: Case,
 }
 
 /// A folder that paths are made relative to.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Base(usize);
 
 impl List {
-    pub(super) fn parse(text: &[u8], folder: &Path, case: Case) -> Self {
+    pub(crate) fn parse(text: &[u8], folder: &Path, case: Case) -> Self {
         let patterns = gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect();
         Self { base: Base::of(folder), patterns, case }
     }
 
     /// `None` if no pattern matches.
-    pub(super) fn ignores(&self, path: &[u8], is_folder: bool) -> Option<bool> {
+    pub(crate) fn ignores(&self, path: &[u8], is_folder: bool) -> Option<bool> {
         let path = self.base.strip(path);
         let name_at = path.rfind_byte(b'/').map(|slash| slash + 1);
         let last = self.patterns.iter().rfind(|pattern| {

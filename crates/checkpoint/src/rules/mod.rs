@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use gix_ignore::glob::pattern::Case;
 
-use self::list::{Base, List};
+use self::list::Base;
+pub(crate) use self::list::List;
 use crate::git::{Config, Repository, read_regular};
 use crate::path::bytes_of;
 use crate::scan::{Identity, Stamp};

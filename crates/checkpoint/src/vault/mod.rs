@@ -2,10 +2,11 @@
 //!
 //! | In its folder | Is |
 //! |---|---|
-//! | `vault.db` | Small objects, the checkpoints, the pins and the stat cache |
+//! | `vault.db` | Small objects, the checkpoints, the pins, the restores' journals and the stat cache |
 //! | `objects/` | Large objects |
 //! | `scratch/` | A folder for each snapshot under way, or killed |
 //! | `leases/` | A locked file for each workspace in use |
+//! | `restores/` | A file for each workspace, locked while it is restored |
 //! | `collect.lock` | Shared by whoever adds to the vault, and exclusive to collection |
 
 mod collect;

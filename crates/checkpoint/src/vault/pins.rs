@@ -58,7 +58,6 @@ impl Lease {
 }
 
 /// Sets the pins of a workspace's journal, which outlast the process.
-#[expect(dead_code)]
 pub(crate) fn replace(connection: &Connection, owner: &Path, pins: &[Pin]) -> Result<()> {
     release(connection, false, owner)?;
     pins.iter().try_for_each(|pin| insert(connection, false, owner, pin).map(drop))

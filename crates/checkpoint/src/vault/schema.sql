@@ -33,6 +33,14 @@ CREATE TABLE pins (
     PRIMARY KEY (is_leased, owner, pin)
 ) STRICT, WITHOUT ROWID;
 
+-- Each workspace's last `restore`, and the `scaffolding` that it may have left there.
+CREATE TABLE journals (
+    folder BLOB NOT NULL,
+    page TEXT NOT NULL,
+    json TEXT NOT NULL,
+    UNIQUE (folder, page)
+) STRICT;
+
 -- The stat cache, which may be emptied at any time. A line is a hash of the path (8 bytes), a hash
 -- of its stamp (8) and its content's id (32).
 CREATE TABLE stamps (

@@ -1,0 +1,171 @@
+//! Cuts the wished changes down to those that lose nothing and can be made.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::disk::Disk;
+use super::{Blocked, Left, Plan, Protected, edit};
+use crate::{Change, Entry, RelPath, Result, Snapshot, TreeId, Vault, Workspace};
+
+/// For a folder that is needed, and of which nothing is known.
+const PLAIN_FOLDER: Entry = Entry::Folder { mode: 0o755 };
+
+pub(super) struct Planner<'a> {
+    vault: &'a Vault,
+    now: TreeId,
+    /// Asked what no tree tells: where a `.git` lies, who may write, which names count as one.
+    disk: Disk,
+    protected: &'a Protected,
+    edits: BTreeMap<RelPath, Change>,
+    left: BTreeMap<RelPath, Left>,
+    blocked: BTreeMap<RelPath, Blocked>,
+}
+
+impl<'a> Planner<'a> {
+    pub(super) fn new(workspace: &'a Workspace, now: &Snapshot, protected: &'a Protected) -> Self {
+        Self {
+            vault: workspace.vault(),
+            now: now.tree,
+            disk: Disk::new(workspace.root()),
+            protected,
+            edits: BTreeMap::new(),
+            left: BTreeMap::new(),
+            blocked: BTreeMap::new(),
+        }
+    }
+
+    /// `changes` are in the order of their paths.
+    pub(super) fn plan(mut self, changes: Vec<Change>) -> Result<Plan> {
+        for change in changes {
+            self.admit(change)?;
+        }
+        self.add_folders()?;
+        self.spare_occupied_folders()?;
+        self.block_what_has_no_place()?;
+        Ok(Plan {
+            edits: self.edits.into_values().collect(),
+            left: self.left.into_iter().collect(),
+            blocked: self.blocked.into_iter().collect(),
+            whole: Vec::new(),
+        })
+    }
+
+    pub(super) fn change_to(&self, path: RelPath, after: Option<Entry>) -> Result<Change> {
+        Ok(Change { before: self.vault.entry(self.now, &path)?, path, after })
+    }
+
+    pub(super) fn is_protected(&self, change: &Change) -> bool {
+        // Of something skipped, a tree does not say whether it is a folder.
+        let may_be_folder = |entry: &Entry| entry.is_folder() || entry.skipped().is_some();
+        self.protected.covers(&change.path, edit::sides(change).any(may_be_folder))
+    }
+
+    pub(super) fn block(&mut self, path: RelPath, why: Blocked) {
+        self.edits.remove(&path);
+        self.blocked.insert(path, why);
+    }
+
+    fn leave(&mut self, path: RelPath, why: Left) {
+        self.edits.remove(&path);
+        self.left.insert(path, why);
+    }
+
+    fn admit(&mut self, change: Change) -> Result<()> {
+        let mut folders = change.path.ancestors();
+        if change.before == change.after || folders.any(|folder| self.left.contains_key(&folder)) {
+            return Ok(());
+        }
+        let skipped = edit::sides(&change).find_map(Entry::skipped);
+        if self.is_protected(&change) {
+            self.leave(change.path, Left::Protected);
+        } else if let Some(why) = skipped {
+            self.leave(change.path, why.into());
+        } else if !self.may_write(&change.path)? {
+            self.leave(change.path, Left::NotWritable);
+        } else {
+            self.edits.insert(change.path.clone(), change);
+        }
+        Ok(())
+    }
+
+    fn may_write(&self, path: &RelPath) -> Result<bool> {
+        self.disk.open(path.parent().as_ref())?.map_or(Ok(true), |folder| folder.can_be_written())
+    }
+
+    fn add_folders(&mut self) -> Result<()> {
+        let written = self.edits.values().filter(|edit| edit.after.is_some());
+        let needed: HashSet<_> = written.flat_map(|edit| edit.path.ancestors()).collect();
+        for path in needed {
+            if self.outcome(&path)?.is_some() {
+                continue;
+            }
+            let folder = self.change_to(path, Some(PLAIN_FOLDER))?;
+            if edit::is_folder(&folder.before) {
+                self.leave(folder.path, Left::NotEmpty);
+            } else {
+                self.edits.insert(folder.path.clone(), folder);
+            }
+        }
+        Ok(())
+    }
+
+    fn spare_occupied_folders(&mut self) -> Result<()> {
+        let removed =
+            self.edits.values().filter(|it| edit::removes(it) && edit::is_folder(&it.before));
+        for Change { path, after, .. } in removed.rev().cloned().collect::<Vec<_>>() {
+            if self.names_in(Some(&path))?.iter().all(|name| self.is_removed(Some(&path), name)) {
+                continue;
+            }
+            match after {
+                None => self.leave(path, Left::NotEmpty),
+                Some(_) => self.block(path, Blocked::FolderInTheWay),
+            }
+        }
+        Ok(())
+    }
+
+    fn block_what_has_no_place(&mut self) -> Result<()> {
+        let created = self.edits.values().filter(|edit| edit.before.is_none());
+        for path in created.map(|edit| edit.path.clone()).collect::<Vec<_>>() {
+            if let Some(why) = self.obstacle_to(&path)? {
+                self.block(path, why);
+            }
+        }
+        Ok(())
+    }
+
+    fn obstacle_to(&self, path: &RelPath) -> Result<Option<Blocked>> {
+        let parent = path.parent();
+        if let Some(parent) = &parent {
+            if !edit::is_folder(&self.outcome(parent)?) {
+                return Ok(Some(Blocked::NoFolder));
+            }
+            if self.edits.get(parent).is_some_and(|edit| !edit::is_folder(&edit.before)) {
+                return Ok(None);
+            }
+        }
+        let Some(folder) = self.disk.open(parent.as_ref())? else {
+            return Ok(Some(Blocked::NoFolder));
+        };
+        let holders = folder.spellings_of(path.name())?;
+        let is_free =
+            |names: Vec<Vec<u8>>| names.iter().any(|it| self.is_removed(parent.as_ref(), it));
+        Ok((!holders.is_none_or(is_free)).then_some(Blocked::NameTaken))
+    }
+
+    /// What will be at `path` after the edits.
+    fn outcome(&self, path: &RelPath) -> Result<Option<Entry>> {
+        match self.edits.get(path) {
+            Some(edit) => Ok(edit.after.clone()),
+            None => self.vault.entry(self.now, path),
+        }
+    }
+
+    fn is_removed(&self, folder: Option<&RelPath>, name: &[u8]) -> bool {
+        let edit = RelPath::within(folder, name).ok().and_then(|path| self.edits.get(&path));
+        edit.is_some_and(|edit| edit.after.is_none())
+    }
+
+    fn names_in(&self, folder: Option<&RelPath>) -> Result<Vec<Vec<u8>>> {
+        self.disk.open(folder)?.map_or(Ok(Vec::new()), |folder| folder.names())
+    }
+}
