@@ -1,4 +1,4 @@
-//! A model call or a tool call, as detectors see it.
+//! A model call, a tool call or a change of files, as detectors see it.
 
 use std::iter::Sum;
 use std::ops::Add;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use wakeline_model::{
-    Act, CallSummary, Complaint, Intent, Mark, ReplySigns, ResultSigns, Step, StepId, StepStatus,
-    TestRun, Thread, ThreadKind, ToolUse, Tuning,
+    Act, CallSummary, Complaint, FileSigns, Intent, Mark, ReplySigns, ResultSigns, Step, StepId,
+    StepStatus, TestRun, Thread, ThreadKind, ToolUse, Tuning,
 };
 
 use crate::detectors::{Diagnosis, call, tool};
@@ -31,6 +31,7 @@ pub(crate) struct Move {
 pub(crate) enum Kind {
     Call(Call),
     Tool(Tool),
+    Files(FileSigns),
 }
 
 #[derive(Debug, PartialEq)]
@@ -74,13 +75,17 @@ impl Move {
                 }
                 (Kind::Tool(seen), diagnosis)
             }
-            _ => return None,
+            _ => (Kind::Files(**step.signs.files.as_ref()?), None),
+        };
+        let at = match &kind {
+            Kind::Files(change) => change.at,
+            _ => step.ended_at.unwrap_or(step.started_at),
         };
         Some(Self {
             id: step.id.clone(),
             name: step.name.clone(),
             started_at: step.started_at,
-            at: step.ended_at.unwrap_or(step.started_at),
+            at,
             thread: step.thread.clone(),
             task: step.task.as_ref().map(|task| task.id.clone()),
             diagnosis: diagnosis.map(Box::new),

@@ -23,6 +23,8 @@ pub(crate) struct Trail {
     uncharged: Spend,
     /// How long the model and the tools have been at work.
     busy: SignedDuration,
+    /// When the model was last asked.
+    asked_at: Option<Timestamp>,
 }
 
 #[derive(Clone)]
@@ -95,6 +97,7 @@ impl Attempt {
 impl Trail {
     pub(crate) fn add_call(&mut self, step: &Move, call: &Call) {
         self.uncharged = self.uncharged + call.spend;
+        self.asked_at = Some(step.started_at);
         self.busy = self.busy.saturating_add(step.duration().min(LONGEST_THOUGHT));
     }
 
@@ -103,7 +106,15 @@ impl Trail {
     }
 
     /// It is judged against the trail, and joins it with [`Self::push`].
-    pub(crate) fn attempt(&mut self, step: &Arc<Move>, tool: &Tool) -> Attempt {
+    pub(crate) fn attempt(
+        &mut self,
+        step: &Arc<Move>,
+        tool: &Tool,
+        files_advanced_at: Option<Timestamp>,
+    ) -> Attempt {
+        let may_write = !matches!(tool.act(), Act::Read | Act::Fetch | Act::Note);
+        let unseen_since = self.asked_at.max(self.attempts.back().map(|last| last.step.at));
+        let has_written = may_write && files_advanced_at > unseen_since;
         let spend = self.uncharged;
         self.uncharged = spend.zero();
         // Tools that run together share their time.
@@ -113,7 +124,7 @@ impl Trail {
         let idle_clock = step.at.saturating_sub(self.busy).unwrap_or(step.at);
         let (step, tool) = (Arc::clone(step), tool.clone());
         let attempt = Attempt { step, tool, spend, gain: Gain::Progress, idle_clock };
-        Attempt { gain: self.gain_of(&attempt), ..attempt }
+        Attempt { gain: if has_written { Gain::Edit } else { self.gain_of(&attempt) }, ..attempt }
     }
 
     pub(crate) fn push(&mut self, attempt: Attempt) {

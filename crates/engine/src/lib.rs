@@ -4,6 +4,7 @@
 
 mod agents;
 pub mod alert;
+pub mod checkpoints;
 pub mod config;
 mod courier;
 pub mod forward;

@@ -22,6 +22,7 @@ pub fn arrange(mut steps: Vec<Step>) -> Vec<Step> {
     add_missing_parents(&mut steps);
     stretch_timeless_agents(&mut steps);
     steps.sort_by_cached_key(Step::order);
+    place_changes_of_files(&mut steps);
     let walk = top_down(&mut steps);
     inherit(&mut steps, &walk);
     share_titles(&mut steps, &walk);
@@ -168,6 +169,26 @@ fn stretch_timeless_agents(steps: &mut [Step]) {
     for agent in steps.iter_mut().filter(is_timeless) {
         if let Some(&(start, end)) = extents.get(&agent.id) {
             (agent.started_at, agent.ended_at) = (agent.started_at.min(start), Some(end));
+        }
+    }
+}
+
+/// A change that is found after a tool goes under it. One that is found as a session begins has
+/// no task to be in yet, and joins the first.
+fn place_changes_of_files(steps: &mut [Step]) {
+    let mut first_task = steps.iter().find_map(|step| step.task.clone());
+    let mut last_tool = None;
+    for step in steps {
+        first_task.take_if(|_| step.task.is_some());
+        match step.kind() {
+            _ if step.thread.as_ref().is_some_and(|it| it.kind == ThreadKind::Side) => {}
+            StepKind::Tool => last_tool = Some(step.id.clone()),
+            StepKind::Model => last_tool = None,
+            _ if step.is_change_of_files() && step.name == Step::FILES => {
+                step.parent_id = step.parent_id.take().or(last_tool.clone());
+                step.task = step.task.take().or(first_task.clone());
+            }
+            _ => {}
         }
     }
 }

@@ -120,7 +120,9 @@ impl SessionFold {
             self.first = self.first.clone().min(fold_order(observation));
         }
         self.started_at = self.started_at.min(observation.started_at());
-        self.last_seen_at = self.last_seen_at.max(at);
+        if observation.channel != Observation::AFTERWARDS {
+            self.last_seen_at = self.last_seen_at.max(at);
+        }
     }
 }
 

@@ -57,7 +57,8 @@ pub use sample::Sample;
 pub use sequence::Sequence;
 pub use session::{Crash, Session, SessionStatus};
 pub use signs::{
-    Act, Complaint, ComplaintKind, Intent, Material, ReplySigns, ResultSigns, Signs, TestRun,
+    Act, Complaint, ComplaintKind, FileSigns, Intent, Material, ReplySigns, ResultSigns, Signs,
+    TestRun,
 };
 pub use step::{Detail, Remarks, Step, StepKind, StepStatus, Task, Thread, ThreadKind, ToolUse};
 pub use tags::{Tags, format_tag, parse_tag};

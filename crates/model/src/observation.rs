@@ -207,6 +207,9 @@ pub struct UnknownRequest {
 }
 
 impl Observation {
+    /// For what a person does to a session, which does not keep it going.
+    pub const AFTERWARDS: &str = "afterwards";
+
     /// Of no session yet.
     pub fn new(source: Source, key: ObservationKey, observed_at: Timestamp, event: Event) -> Self {
         Self {

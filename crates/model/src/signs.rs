@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{Mark, Sample, StepStatus, is_default};
@@ -17,6 +18,17 @@ pub struct Signs {
     pub intent: Option<Arc<Intent>>,
     #[serde(skip_serializing_if = "is_default")]
     pub result: Option<Arc<ResultSigns>>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Option<Arc<FileSigns>>,
+}
+
+/// Of a change that a checkpoint found, leaving out logs and caches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileSigns {
+    /// When the last of the files changed.
+    pub at: Timestamp,
+    /// The same where the same files get the same content.
+    pub state: Mark,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

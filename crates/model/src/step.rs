@@ -146,6 +146,10 @@ impl Remarks {
 }
 
 impl Step {
+    /// The name of a change that a checkpoint found.
+    pub const FILES: &str = "files";
+    pub const ROLLBACK: &str = "rollback";
+
     /// Sources that record no times number their steps in nanoseconds.
     const SHORTEST_MEASURED: SignedDuration = SignedDuration::from_micros(1);
 
@@ -214,6 +218,11 @@ impl Step {
             Detail::Tool(tool) => Some(tool),
             _ => None,
         }
+    }
+
+    /// Whether it is a change to the workspace, which a checkpoint found or a rollback made.
+    pub fn is_change_of_files(&self) -> bool {
+        self.kind() == StepKind::StateChange && self.sources == [Source::Run]
     }
 
     /// An approval with a decision and no end. Its source says the same of a tool whether a person

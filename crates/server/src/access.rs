@@ -8,11 +8,12 @@ use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::{ConnectInfo, Request, State};
+use axum::extract::{ConnectInfo, FromRequestParts, Request, State};
 use axum::middleware::{self, Next};
 use axum::response::Response;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use http::header::{AUTHORIZATION, HOST, ORIGIN};
+use http::request::Parts;
 use http::uri::Authority;
 use http::{HeaderMap, Method, StatusCode};
 
@@ -28,6 +29,10 @@ pub(crate) struct Access {
     /// `None` for any. Off loopback a server has names that it cannot know.
     allowed_hosts: Option<Vec<String>>,
 }
+
+/// Checkpoints stay on the machine, so what reads or restores their content asks for this too.
+#[derive(Clone)]
+pub(crate) struct OnThisMachine;
 
 enum Need {
     Nothing,
@@ -60,12 +65,9 @@ impl Access {
         if is_cross_origin(request, &authority) {
             return forbidden("requests from other sites' pages are refused".to_owned());
         }
-        let is_local = peer.to_canonical().is_loopback()
-            && is_beyond_dns(host)
-            && !RELAY_HEADERS.iter().any(|name| request.headers().contains_key(*name));
         match need(request.method(), request.uri().path()) {
             Need::Nothing => Ok(()),
-            Need::TokenFromElsewhere if is_local => Ok(()),
+            Need::TokenFromElsewhere if is_local(request, peer) => Ok(()),
             _ if self.is_shown_token(request) => Ok(()),
             _ => Err(Refusal::new(
                 StatusCode::UNAUTHORIZED,
@@ -84,16 +86,34 @@ impl Access {
     }
 }
 
+impl<S: Sync> FromRequestParts<S> for OnThisMachine {
+    type Rejection = Refusal;
+
+    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Self, Refusal> {
+        let refusal = "files are shown and rolled back only on the machine that holds them";
+        request.extensions.remove().ok_or_else(|| Refusal::new(StatusCode::FORBIDDEN, refusal))
+    }
+}
+
 async fn admit(
     State(access): State<Arc<Access>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
-    request: Request,
+    mut request: Request,
     next: Next,
 ) -> Response {
+    if is_local(&request, peer.ip()) {
+        request.extensions_mut().insert(OnThisMachine);
+    }
     match access.check(&request, peer.ip()) {
         Ok(()) => next.run(request).await,
         Err(refusal) => refusal.answering(request.headers()),
     }
+}
+
+fn is_local(request: &Request, peer: IpAddr) -> bool {
+    peer.to_canonical().is_loopback()
+        && authority(request).is_some_and(|authority| is_beyond_dns(authority.host()))
+        && !RELAY_HEADERS.iter().any(|name| request.headers().contains_key(*name))
 }
 
 fn need(method: &Method, path: &str) -> Need {

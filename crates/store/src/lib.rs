@@ -88,6 +88,9 @@ pub trait Store: AlertLog + Feed + Figures + Interruptions + Outbox + SearchInde
     /// The session that has this name, or else a few whose names start with it.
     fn find_sessions(&self, project: &Project, prefix: &str) -> Result<Vec<Session>>;
 
+    /// All that the session is known by.
+    fn names(&self, project: &Project, session: &SessionId) -> Result<Vec<SessionId>>;
+
     /// The latest to start first.
     fn listings(&self, filter: &SessionFilter) -> Result<Vec<Listing>>;
 

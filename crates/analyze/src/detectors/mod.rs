@@ -12,6 +12,7 @@ mod stale;
 mod storm;
 mod success;
 pub(crate) mod tool;
+mod workspace;
 
 use std::sync::Arc;
 
@@ -45,6 +46,7 @@ pub(crate) struct Detectors {
     checks: checks::Checks,
     stale: stale::Stale,
     budget: budget::Budget,
+    workspace: workspace::Workspace,
     spells: Spells,
     findings: Findings,
 }
@@ -66,6 +68,7 @@ impl Default for Detectors {
             checks: Default::default(),
             stale: Default::default(),
             budget: Default::default(),
+            workspace: Default::default(),
             spells: Default::default(),
             findings: Default::default(),
         }
@@ -81,6 +84,7 @@ impl Detectors {
                 self.see_call(step, call)
             }
             Kind::Tool(tool) => self.see_tool(step, tool),
+            Kind::Files(change) => return self.workspace.see(*change),
         };
         let raised = found.into_iter().filter_map(|finding| self.findings.add(finding, step));
         news.interruptions.extend(raised.map(|it| (it.id.clone(), Some(it))));
@@ -122,7 +126,7 @@ impl Detectors {
         if !tool.is_answered() {
             return found;
         }
-        let attempt = trail.attempt(step, tool);
+        let attempt = trail.attempt(step, tool, self.workspace.advanced_at);
         found.extend(polling.see(&attempt));
         if !matches!(attempt.gain, Gain::Poll { .. }) {
             let error = errors::detect(trail, &attempt);

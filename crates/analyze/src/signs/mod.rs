@@ -6,6 +6,7 @@ mod claims;
 mod complaints;
 mod edits;
 mod envelope;
+mod files;
 mod intent;
 mod pages;
 mod phrases;
@@ -15,6 +16,7 @@ mod shell;
 mod test_runs;
 
 pub use self::complaints::error_shape;
+pub use self::files::files;
 pub(crate) use self::intent::act;
 pub use self::intent::intent;
 pub use self::reply::reply;

@@ -137,3 +137,17 @@ fn json_that_was_cut_is_incomplete_and_not_the_providers_error() {
     assert_eq!((wire.decode().streamed, wire.decode().complete), (false, false));
     assert_eq!(wire.reply().error, None);
 }
+
+#[test]
+fn a_client_can_act_from_the_first_frame_of_a_tool_call() {
+    for stream in fixtures::all() {
+        let wire = stream.wire();
+        let mut decoder = ResponseDecoder::new(wire.api, wire.status, &wire.headers);
+        let first_actionable = stream.frames.iter().position(|frame| {
+            decoder.push(frame, Duration::ZERO);
+            decoder.is_actionable()
+        });
+        let names_tool = |frame: &Vec<u8>| frame.windows(4).any(|it| it == b"\"ls\"");
+        assert_eq!(first_actionable, stream.frames.iter().position(names_tool), "{:?}", wire.api);
+    }
+}

@@ -10,6 +10,7 @@ use wakeline_model::{Keep, Tags, Tuning};
 
 use super::Forward;
 use super::alerts::Alerts;
+use super::checkpoints::Keeping;
 
 /// The settings from one place: a file, or the flags and variables.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -18,6 +19,9 @@ pub struct Layer {
     pub content: Option<Keep>,
     pub messages: Option<Keep>,
     pub tools: Option<Keep>,
+    /// Paths that a rollback never touches, written as in `.gitignore`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub protect: Vec<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub agents: BTreeMap<String, Payload>,
     #[serde(skip_serializing_if = "is_default")]
@@ -34,6 +38,8 @@ pub struct Layer {
     pub detect: Tuning,
     #[serde(skip_serializing_if = "is_default")]
     pub alerts: Alerts,
+    #[serde(skip_serializing_if = "is_default")]
+    pub checkpoints: Keeping,
 }
 
 /// `messages` and `tools` each refine `content`.
@@ -70,10 +76,11 @@ pub struct PriceList {
 }
 
 impl Layer {
-    /// The part that a stranger may set: labels, more redaction, and the thresholds of detectors.
+    /// The part that a stranger may set: labels, more redaction and protection, and thresholds.
     pub(super) fn harmless(&self) -> Self {
         let detect = Tuning { thresholds: self.detect.thresholds.clone(), ..Tuning::default() };
-        Self { tags: self.tags.clone(), redact: self.redact.clone(), detect, ..Self::default() }
+        let Self { tags, redact, protect, .. } = self.clone();
+        Self { tags, redact, protect, detect, ..Self::default() }
     }
 
     pub(super) fn privacy(&self) -> Self {

@@ -1,6 +1,7 @@
 //! Settings: flags and variables, then the workspace's `wakeline.toml`, then the user's.
 
 pub mod alerts;
+mod checkpoints;
 mod file;
 mod forward;
 mod mistake;
@@ -210,6 +211,7 @@ fn parse(text: &str) -> Result<Layer> {
     for upstream in &layer.proxy.upstreams {
         upstream.parse::<Route>().context("proxy.upstreams")?;
     }
+    checkpoints::check_protected(&layer.protect).context("protect")?;
     layer.detect.check()?;
     layer.alerts.check()?;
     Ok(layer)

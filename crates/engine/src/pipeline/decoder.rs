@@ -31,6 +31,7 @@ pub(super) fn decode(home: &Home, mut recorder: Recorder, inputs: &Receiver<Inpu
                 }
                 Input::Started(start) => queue.push(recorder.start(start)),
                 Input::Event(event) => queue.push(recorder.event(event)),
+                Input::Step(step) => queue.push(recorder.own_step(*step)),
                 Input::Dropped => queue.push(loss(&mut recorder, queue)),
                 Input::Flush(stored) => queue.notify_when_stored(stored),
                 Input::Close => return,

@@ -20,7 +20,7 @@ use wakeline_proxy::{Captured, Tap, Tapped};
 use wakeline_store::Batch;
 
 use self::queue::Queue;
-use crate::record::{Recorder, Start};
+use crate::record::{OwnStep, Recorder, Start};
 use crate::shared_store::SharedStore;
 
 /// The most raw traffic that is held at once.
@@ -53,6 +53,7 @@ enum Input {
     Exchange(Box<Captured>),
     Started(Start),
     Event(Event),
+    Step(Box<OwnStep>),
     Dropped,
     Flush(oneshot::Sender<()>),
     Close,
@@ -111,6 +112,10 @@ impl Handle {
 
     pub(crate) fn record(&self, event: Event) {
         self.send(Input::Event(event));
+    }
+
+    pub(crate) fn record_step(&self, step: OwnStep) {
+        self.send(Input::Step(Box::new(step)));
     }
 
     pub(crate) fn health(&self) -> Health {

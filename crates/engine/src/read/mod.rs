@@ -132,11 +132,25 @@ impl Reader {
         bail!("nothing is recorded yet; try `wakeline demo`, or `wakeline run -- AGENT`")
     }
 
+    /// By any of its names, given whole.
+    pub(crate) fn session_named(&self, name: &SessionId) -> Result<Option<Session>> {
+        let named = SessionFilter { session: Some(name.clone()), ..SessionFilter::default() };
+        Ok(self.store.sessions(&named)?.pop())
+    }
+
+    pub(crate) fn names(&self, session: &SessionId) -> Result<Vec<SessionId>> {
+        Ok(self.store.names(&self.project, session)?)
+    }
+
+    pub(crate) fn steps(&self, session: &SessionId) -> Result<Vec<Step>> {
+        Ok(self.store.steps(&self.project, session)?)
+    }
+
     /// A session with its steps, but not yet their content: see [`Self::fill_in`].
     pub fn trace(&self, session: Session) -> Result<Trace> {
         // First, so that in a live session their evidence is among the steps.
         let interruptions = self.interruptions_of(&session.id)?;
-        let steps = self.store.steps(&self.project, &session.id)?;
+        let steps = self.steps(&session.id)?;
         let sums = self.sum_up(&steps);
         let view = |(step, number)| StepView::new(self.totals(&step), step, number);
         let steps = steps.into_iter().zip(1..).map(view).collect();

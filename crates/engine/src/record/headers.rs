@@ -1,4 +1,4 @@
-//! What may be kept of the places that carry credentials: headers, URLs and arguments.
+//! What may be kept of the places that carry credentials: headers, URLs, arguments and variables.
 
 use std::collections::BTreeMap;
 
@@ -49,6 +49,14 @@ pub(super) fn redact_arguments(command: &mut [String], redaction: Redaction<'_>)
                 redaction.in_place(argument);
             }
         }
+    }
+}
+
+pub(crate) fn redact_variable(name: &str, value: &str, redaction: Redaction<'_>) -> String {
+    match value.parse::<Uri>() {
+        _ if names_credential(name) => redaction.secret(value),
+        Ok(url) if url.scheme().is_some() => public_url(&url, redaction),
+        _ => redaction.text(value).into_owned(),
     }
 }
 

@@ -15,12 +15,15 @@ mod signs;
 mod summary;
 mod tools;
 
+use std::sync::Arc;
+
 use jiff::{SignedDuration, Timestamp};
+use wakeline_analyze::signs::files as signs_of_files;
 use wakeline_decode::{Endpoint, endpoint};
 use wakeline_model::redact::{Redactor, Rule};
 use wakeline_model::{
-    DigestKey, Event, Exchange, Keep, Labels, Launch, NameOrigin, Observation, ObservationKey,
-    Project, SessionId, SessionName, Source, UnknownRequest,
+    ActivitySummary, Details, DigestKey, Event, Exchange, Keep, Labels, Launch, NameOrigin,
+    Observation, ObservationKey, Project, SessionId, SessionName, Source, UnknownRequest,
 };
 use wakeline_store::Batch;
 
@@ -28,6 +31,7 @@ use self::attribution::Attribution;
 pub(crate) use self::attribution::Owner;
 use self::call::CallRecorder;
 pub(crate) use self::call::reply_message;
+pub(crate) use self::headers::redact_variable;
 use self::history::ParallelCalls;
 use self::pieces::{PieceCache, Pieces};
 pub(crate) use self::report::{Scribe, Stamp};
@@ -53,6 +57,14 @@ pub(crate) struct Recorder {
     parallel: ParallelCalls,
     count: u64,
     last_observed_at: Timestamp,
+}
+
+pub(crate) struct OwnStep {
+    pub(crate) key: ObservationKey,
+    pub(crate) summary: ActivitySummary,
+    pub(crate) details: Details,
+    /// For [`signs_of_files`].
+    pub(crate) changes: Vec<(String, String, Timestamp)>,
 }
 
 impl Recorder {
@@ -140,6 +152,20 @@ impl Recorder {
         Batch::of(self.observe(Source::Run, names, Labels::default(), event))
     }
 
+    /// A step that the run itself takes.
+    pub(crate) fn own_step(&mut self, step: OwnStep) -> Batch {
+        let policy = self.settings.policy(&self.attribution.agents(&Labels::default()));
+        let (key, cache, examiner) = (&self.key, &mut self.cache, &mut self.examiner);
+        let (redaction, mut blobs) = (self.redactor.with(&[]), Vec::new());
+        let mut pieces = Pieces { policy, key, redaction, cache, examiner, blobs: &mut blobs };
+        let mut activity = pieces.activity(step.summary.into());
+        activity.signs.files = signs_of_files(key, &step.changes).map(Arc::new);
+        let details = pieces.details(step.details);
+        let (names, event) = (vec![self.attribution.own_name()], Event::Activity(activity.into()));
+        let observed = self.observe(Source::Run, names, Labels::default(), event);
+        Batch { blobs, ..Batch::of(Observation { key: step.key, details, ..observed }) }
+    }
+
     fn observe(
         &mut self,
         source: Source,
@@ -167,8 +193,12 @@ impl Recorder {
 
 /// What a person writes into the store is redacted as recordings are.
 pub fn redact(home: &Home, settings: &Settings, text: &str) -> anyhow::Result<String> {
+    Ok(redactor(home, settings)?.with(&[]).text(text).into_owned())
+}
+
+pub(crate) fn redactor(home: &Home, settings: &Settings) -> anyhow::Result<Redactor> {
     let key = DigestKey::new(&home.secret()?, &Project::default());
-    Ok(Redactor::new(key, settings.redaction_rules()?).with(&[]).text(text).into_owned())
+    Ok(Redactor::new(key, settings.redaction_rules()?))
 }
 
 /// A run ends once, whether it says so itself or another process finds it gone.

@@ -33,7 +33,7 @@ impl Environment {
         set.map(|(name, _)| name.to_string_lossy().into_owned()).collect()
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
         self.0.iter()
     }
 

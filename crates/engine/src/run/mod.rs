@@ -32,8 +32,9 @@ pub(crate) use self::program::Program;
 pub use self::telemetry::Collector;
 pub use self::workspace::labels as workspace_labels;
 use crate::alert::Journal;
+use crate::checkpoints::{Baseline, Keeper, Kept};
 use crate::config::Settings;
-use crate::layers::Notes;
+use crate::layers::{HoldForCheckpoints, Notes};
 use crate::pipeline::Handle;
 use crate::record::Start;
 use crate::recording::{Recording, network};
@@ -54,6 +55,8 @@ pub struct Run {
     pub collects_telemetry: bool,
     pub labels: Labels,
     pub resumption: Option<Resumption>,
+    /// With none, no checkpoints are taken.
+    pub baseline: Option<Baseline>,
 }
 
 pub struct Finished {
@@ -65,6 +68,7 @@ pub struct Finished {
     pub unrecorded: Unrecorded,
     /// Why a note for the model never reached it.
     pub undelivered: Option<String>,
+    pub checkpoints: Kept,
 }
 
 struct Started<C> {
@@ -91,7 +95,14 @@ impl Run {
         let recording = Recording::start(home, settings, labels, true, journal)?;
         let notes = Arc::new(Notes::new(recording.intake.clone()));
         self.resumption.iter().flat_map(|it| it.note.clone()).for_each(|it| notes.post(it));
-        let layers = Layers { after_tap: vec![notes.clone()], ..Layers::default() };
+        let keeper = self.baseline.take().map(|baseline| {
+            let (run, environment) = (recording.id.clone(), self.environment.clone());
+            Keeper::start(baseline, run, environment, recording.pipeline())
+        });
+        let mut layers = Layers { after_tap: vec![notes.clone()], ..Layers::default() };
+        if let Some(keeper) = &keeper {
+            layers.before_tap.push(Arc::new(HoldForCheckpoints(keeper.bell())));
+        }
         let proxy = recording.proxy(network, layers);
         let started = self.start::<C>(&program, settings, &recording, &proxy).await;
         let Started { child, collector, _ca_files } = match started {
@@ -103,6 +114,10 @@ impl Run {
         };
         recording.pipeline().record_start(self.start_of(&child));
         let exit = tokio::task::spawn_blocking(|| child.supervise().exit).await?;
+        let checkpoints = match keeper {
+            Some(keeper) => keeper.finish().await,
+            None => Kept::default(),
+        };
 
         let (session, unrecorded) = (recording.id.clone(), proxy.unrecorded());
         let deadline = Instant::now() + STRAGGLER_PATIENCE;
@@ -113,14 +128,8 @@ impl Run {
         let end = |pipeline: &Handle| pipeline.record(Event::RunEnded(exit));
         proxy.shutdown(sleep_until(deadline)).await;
         let health = recording.finish(end).await;
-        Ok(Finished {
-            session,
-            exit,
-            health,
-            reported,
-            unrecorded,
-            undelivered: notes.undelivered(),
-        })
+        let undelivered = notes.undelivered();
+        Ok(Finished { session, exit, health, reported, unrecorded, undelivered, checkpoints })
     }
 
     async fn start<C: Collector>(

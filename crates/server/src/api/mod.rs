@@ -1,6 +1,7 @@
 //! The API that the dashboard reads. Its OpenAPI description is made of these handlers.
 
 mod description;
+mod files;
 mod interruptions;
 mod live;
 mod reports;
@@ -19,7 +20,8 @@ use http::{HeaderValue, StatusCode};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinError;
 use utoipa_axum::router::OpenApiRouter;
-use wakeline_engine::read::catalogue::{Catalogue, Missing};
+use wakeline_engine::checkpoints::Outdated;
+use wakeline_engine::read::catalogue::{Catalogue, Missing, Refused};
 
 use crate::receiver::Receiver;
 use crate::refusal::Refusal;
@@ -46,7 +48,13 @@ pub(crate) fn routes(catalogue: Arc<Catalogue>, receiver: &Arc<Receiver>) -> Rou
 }
 
 fn handlers() -> OpenApiRouter<Api> {
-    let all = [live::routes(), reports::routes(), sessions::routes(), interruptions::routes()];
+    let all = [
+        live::routes(),
+        reports::routes(),
+        sessions::routes(),
+        files::routes(),
+        interruptions::routes(),
+    ];
     OpenApiRouter::new()
         .nest(ROOT, all.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge))
 }
@@ -72,11 +80,13 @@ impl Api {
         let crashed =
             |panic: JoinError| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, panic.to_string());
         answer.map_err(crashed)?.map(Json).map_err(|error| {
-            if error.is::<Missing>() {
-                Refusal::new(StatusCode::NOT_FOUND, error.to_string())
-            } else {
-                Refusal::for_now(format!("{error:#}"))
-            }
+            let status = match &error {
+                error if error.is::<Missing>() => StatusCode::NOT_FOUND,
+                error if error.is::<Outdated>() => StatusCode::CONFLICT,
+                error if error.is::<Refused>() => StatusCode::UNPROCESSABLE_ENTITY,
+                _ => StatusCode::SERVICE_UNAVAILABLE,
+            };
+            Refusal::new(status, format!("{error:#}"))
         })
     }
 }

@@ -21,19 +21,19 @@ const MOST_EXCERPTS: usize = 100;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct AtSession {
+pub(super) struct AtSession {
     /// Any of its names.
     #[param(value_type = String)]
-    id: SessionId,
+    pub(super) id: SessionId,
 }
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct AtStep {
+pub(super) struct AtStep {
     #[param(value_type = String)]
-    id: SessionId,
+    pub(super) id: SessionId,
     /// Its id or its number.
-    step: String,
+    pub(super) step: String,
 }
 
 #[derive(Deserialize, IntoParams)]

@@ -162,6 +162,10 @@ impl Store for SqliteStore {
         self.queries().find_sessions(project, prefix)
     }
 
+    fn names(&self, project: &Project, session: &SessionId) -> Result<Vec<SessionId>> {
+        self.queries().names(project, session)
+    }
+
     fn listings(&self, filter: &SessionFilter) -> Result<Vec<Listing>> {
         self.queries().listings(filter)
     }

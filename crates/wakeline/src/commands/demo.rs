@@ -78,6 +78,7 @@ fn record_agent(context: &Context, settings: &Settings) -> Result<Finished> {
             collects_telemetry: false,
             labels: Labels { agent: Some("demo".to_owned()), scripted: true, ..Labels::default() },
             resumption: None,
+            baseline: None,
         };
         run.record::<RunCollector>(&context.home, settings, None).await
     })?;

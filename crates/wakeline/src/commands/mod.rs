@@ -2,6 +2,7 @@
 
 mod alert;
 mod audit;
+mod checkpoint;
 mod config;
 mod demo;
 mod event;
@@ -15,6 +16,7 @@ mod mcp;
 mod open;
 mod proxy;
 mod resume;
+mod rollback;
 mod run;
 mod search;
 mod serve;
@@ -85,6 +87,11 @@ pub(crate) enum Command {
     /// Try the destinations of alerts, and list what has fired
     #[command(subcommand)]
     Alert(alert::Command),
+    /// Take, list and compare checkpoints of a folder
+    #[command(subcommand)]
+    Checkpoint(checkpoint::Command),
+    /// Undo what a session changed, or restore a checkpoint
+    Rollback(rollback::Args),
     /// Write sessions out whole, or follow what is recorded
     Export(export::Args),
     /// Show the settings, or trust a workspace's
@@ -125,6 +132,8 @@ impl Command {
             Self::Search(args) => search::execute(&Context::new()?, args),
             Self::Audit(args) => audit::execute(&Context::new()?, args),
             Self::Interruption(command) => interruption::execute(&Context::new()?, command),
+            Self::Checkpoint(command) => checkpoint::execute(&Context::new()?, command),
+            Self::Rollback(args) => rollback::execute(&Context::new()?, args),
             Self::Config(command) => config::execute(&Context::new()?, &command),
             Self::DemoAgent => block_on(crate::demo::agent::work()),
         }?;
@@ -151,7 +160,7 @@ impl Context {
         let settings = Settings::load(&self.home, &self.workspace)?;
         for file in settings.files().iter().filter(|file| file.awaits_trust) {
             ui::warn(format!(
-                "only the tags, redaction rules and thresholds of {} apply; read it, then run `wakeline config trust`",
+                "only the tags, protected paths, redaction rules and thresholds of {} apply; read it, then run `wakeline config trust`",
                 file.path.display()
             ));
         }
@@ -159,7 +168,11 @@ impl Context {
     }
 
     fn reader(&self) -> Result<Reader> {
-        let reader = Reader::open(&self.home, &self.settings()?)?;
+        self.reader_with(&self.settings()?)
+    }
+
+    fn reader_with(&self, settings: &Settings) -> Result<Reader> {
+        let reader = Reader::open(&self.home, settings)?;
         reader.lagging.iter().for_each(ui::notices::about_live_recording);
         for error in &reader.backlog_errors {
             ui::warn(format!("an earlier run is not stored whole yet: {error:#}"));

@@ -40,6 +40,9 @@ pub(super) struct Flags {
     /// Do not point the agent's OTLP exporter at the run, nor switch its telemetry on
     #[arg(long, env = "WAKELINE_NO_OTLP", value_parser = clap::builder::FalseyValueParser::new())]
     no_otlp: bool,
+    /// Take no checkpoints of the folder, so that the run cannot be rolled back
+    #[arg(long, env = "WAKELINE_NO_CHECKPOINTS", value_parser = clap::builder::FalseyValueParser::new())]
+    no_checkpoints: bool,
     #[command(flatten)]
     forward: ForwardArgs,
 }
@@ -48,6 +51,7 @@ impl Flags {
     pub(super) fn settings(&self) -> Layer {
         let mut layer = self.record.settings();
         layer.proxy.extra_hosts.clone_from(&self.hosts);
+        layer.checkpoints.enabled = self.no_checkpoints.then_some(false);
         layer
     }
 
@@ -62,6 +66,7 @@ impl Flags {
             collects_telemetry: !self.no_otlp,
             labels: self.record.labels(),
             resumption: None,
+            baseline: None,
         }
     }
 }
@@ -79,6 +84,7 @@ pub(super) fn record(
 ) -> Result<ExitCode> {
     let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
+    let run = Run { baseline: super::checkpoint::baseline(context, settings), ..run };
     let finished =
         block_on(run.record::<RunCollector>(&context.home, settings, alerting.journal()))?;
     if let Err(error) = summarize(context, settings, &finished) {
@@ -92,12 +98,15 @@ fn summarize(context: &Context, settings: &Settings, finished: &Finished) -> Res
     if let Some(why) = &finished.undelivered {
         ui::warn(format!("the model did not get Wakeline's note: {why}"));
     }
+    ui::checkpoints::about_kept(&finished.checkpoints);
     if finished.health.seen_calls == 0 && finished.reported.model_calls == 0 {
         ui::notices::about_no_calls(&finished.unrecorded);
     } else if finished.health.store_error.is_none() {
         let reader = Reader::open(&context.home, settings)?;
         let session = reader.resolve(finished.session.as_str(), &context.workspace)?;
+        let id = session.id.clone();
         ui::notices::about_run(&reader.trace(session)?, finished.health.stored_calls);
+        ui::checkpoints::about_changes(&finished.checkpoints, &id);
     }
     Ok(())
 }

@@ -40,6 +40,9 @@ pub(super) fn summary(step: &StepView) -> Option<String> {
 pub(super) fn sections(step: &StepView) -> Vec<(&'static str, String)> {
     let Details { input, output, attributes } = &step.details;
     let (before, after) = match step.kind {
+        StepKind::StateChange if step.sources == [Source::Run] => {
+            return Vec::from_iter(text(output).map(|files| ("Files", files)));
+        }
         StepKind::Thought => ("Input", "Thought"),
         StepKind::Decision => ("Input", "Chosen"),
         StepKind::StateChange => ("From", "To"),

@@ -1,12 +1,16 @@
 //! What the user sees. Results go to standard output and all else to standard error. Colour is
 //! dropped where the stream is no terminal or `NO_COLOR` is set.
 
+pub(crate) mod checkpoints;
 mod facets;
+pub(crate) mod files;
 pub(crate) mod format;
 pub(crate) mod import;
 pub(crate) mod insights;
 pub(crate) mod interruptions;
 pub(crate) mod notices;
+mod page;
+pub(crate) mod rollback;
 pub(crate) mod session;
 pub(crate) mod sheet;
 pub(crate) mod spending;
@@ -26,6 +30,11 @@ use serde::Serialize;
 /// Any recorded text in `rendered` must have been through [`text`].
 pub(crate) fn print(rendered: &str) -> Result<()> {
     Ok(anstream::stdout().write_all(rendered.as_bytes())?)
+}
+
+/// As [`print`], but to standard error.
+pub(crate) fn aside(rendered: &str) {
+    let _ = anstream::stderr().write_all(rendered.as_bytes());
 }
 
 pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {

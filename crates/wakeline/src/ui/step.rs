@@ -6,14 +6,12 @@ use wakeline_engine::read::{
 };
 use wakeline_model::{Part, Role, Source, StepStatus, Usage};
 
+use super::page::Page;
 use super::style::{self, paint};
 use super::{facets, format, text};
 
 const NOT_KEPT: &str = "(not kept; see the payload policy)";
 const NOT_GIVEN: &str = "(not given, or not kept)";
-
-#[derive(Default)]
-struct Page(String);
 
 pub(crate) fn render(step: &StepView, interruptions: &[InterruptionView]) -> String {
     let mut page = Page::default();
@@ -114,23 +112,6 @@ impl Page {
         if !parts.is_empty() {
             self.section(heading, &describe_all(parts));
         }
-    }
-
-    /// The body is indented, so that no recorded line can pass for a heading.
-    fn section(&mut self, heading: &str, body: &str) {
-        self.line(&format!("\n{}", paint(style::ACCENT, heading)));
-        text::block(body).lines().for_each(|line| self.line(format!("  {line}").trim_end()));
-    }
-
-    fn fact(&mut self, name: &str, value: Option<impl ToString>) {
-        if let Some(value) = value {
-            let name = paint(style::FAINT, format!("{name:16}"));
-            self.line(&format!("  {name} {}", text::line(&value.to_string())));
-        }
-    }
-
-    fn line(&mut self, line: &str) {
-        self.0.extend([line, "\n"]);
     }
 }
 

@@ -6,6 +6,7 @@ mod agentops;
 mod alerts;
 mod api;
 mod audit;
+mod checkpoints;
 mod config;
 mod corpus;
 mod demo;

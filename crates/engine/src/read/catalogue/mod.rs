@@ -39,7 +39,9 @@ use self::readers::{Loan, Readers};
 pub use self::scope::Scope;
 pub use self::search::Findings;
 use self::session::Trees;
-pub use self::session::{CallContext, Dossier, Excerpt, Inspection, Media, RawCall, Structure};
+pub use self::session::{
+    CallContext, Dossier, Excerpt, Inspection, Media, RawCall, Refused, RollbackOrder, Structure,
+};
 pub use self::sessions::{SessionPage, SessionQuery};
 use self::shelves::Shelves;
 pub use self::tools::Tools;
@@ -56,7 +58,7 @@ pub struct Catalogue {
 /// What was asked for is not in the ledger.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct Missing(String);
+pub struct Missing(pub(crate) String);
 
 #[derive(Debug, Clone, Copy, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]

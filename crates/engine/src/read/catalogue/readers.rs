@@ -15,7 +15,7 @@ const MOST_IDLE: usize = 4;
 
 pub(super) struct Readers {
     pub(super) home: Home,
-    settings: Settings,
+    pub(super) settings: Settings,
     idle: Mutex<Vec<(Reader, Option<FileIdentity>)>>,
 }
 

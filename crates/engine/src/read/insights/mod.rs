@@ -135,7 +135,7 @@ impl Reader {
 }
 
 /// By its id, an alias or its number.
-pub(super) fn find_step(steps: &[Step], session: &SessionId, reference: &str) -> Result<usize> {
+pub(crate) fn find_step(steps: &[Step], session: &SessionId, reference: &str) -> Result<usize> {
     let is_it = |(index, step): &(usize, &Step)| {
         step.aliases.iter().chain([&step.id]).any(|id| id.as_str() == reference)
             || reference.parse() == Ok(index + 1)

@@ -12,7 +12,7 @@ use crate::record::lineage::arguments_mark;
 use crate::record::pieces::Pieces;
 
 impl Pieces<'_> {
-    pub(super) fn activity(&mut self, reported: ReportedActivity) -> Activity {
+    pub(in crate::record) fn activity(&mut self, reported: ReportedActivity) -> Activity {
         let ReportedActivity { mut summary, arguments, result } = reported;
         let name = summary.name.clone().unwrap_or_default();
         let has_arguments = arguments.is_some();
@@ -23,6 +23,7 @@ impl Pieces<'_> {
             reply: summary.roll_up.as_ref().and_then(|it| self.reply_signs(it, &[])).map(Arc::new),
             intent: tells_of_call.then(|| self.intent(&call)).flatten(),
             result: is_tool.then(|| self.outcome(&mut summary, result.as_ref())).flatten(),
+            files: None,
         };
         summary.started_at = summary.started_at.min(summary.ended_at);
         summary.name.iter_mut().for_each(|name| self.redaction.in_place(name));

@@ -2,6 +2,7 @@
 
 mod access;
 mod figures;
+mod files;
 mod inbox;
 mod lists;
 mod live;

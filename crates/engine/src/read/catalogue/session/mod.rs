@@ -1,6 +1,7 @@
 //! One session: its structure first, and bodies as they are asked for.
 
 mod excerpts;
+mod files;
 mod inspection;
 mod structure;
 mod trees;
@@ -10,6 +11,7 @@ use wakeline_model::{Digest, SessionId};
 use wakeline_store::Listing;
 
 pub use self::excerpts::Excerpt;
+pub use self::files::{Refused, RollbackOrder};
 pub use self::inspection::{CallContext, Dossier, Inspection, RawCall};
 pub use self::structure::Structure;
 pub(super) use self::trees::Trees;

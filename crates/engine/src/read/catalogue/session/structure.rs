@@ -27,6 +27,8 @@ pub struct Structure {
     /// If not, there are more steps, and the numbers of these may still shift.
     pub is_whole: bool,
     pub step_count: usize,
+    /// Whether its files can be shown and rolled back.
+    pub has_checkpoints: bool,
     /// The earliest first.
     pub interruptions: Vec<InterruptionView>,
     /// In order of start. A step's number is its index plus one.
@@ -110,6 +112,7 @@ impl Catalogue {
         let nodes = steps.iter().map(node).collect();
         let tool_calls = steps.iter().filter(|step| step.kind() == StepKind::Tool).count() as u64;
         Ok(Structure {
+            has_checkpoints: self.has_checkpoints(&reader, &listing.session),
             session: SessionView::new(listing.session, spend.totals, tool_calls, reader.now),
             cost_basis: spend.billing.cost_basis,
             is_whole: count_if_cut.is_none(),

@@ -1,0 +1,151 @@
+//! Who made a change, by what was going on at its date.
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use utoipa::ToSchema;
+use wakeline_checkpoint::DatedChange;
+use wakeline_model::{Session, SessionStatus, Step, StepKind, ThreadKind};
+
+use super::history::Link;
+use super::{Checkpoints, History, Moment};
+use crate::read::{Period, Reader, SessionFilter};
+
+/// Agents time their tools in whole milliseconds, and so may end one before its last write.
+const ROUNDING: SignedDuration = SignedDuration::from_millis(2);
+/// A file that is written at once after an answer can be dated this much before it.
+const FILE_CLOCK_LAG: SignedDuration = SignedDuration::from_millis(10);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    /// One of its tool calls was open.
+    Session,
+    /// A rollback of the session.
+    Rollback,
+    Unsure(Doubt),
+    Others,
+}
+
+/// Why a change may not be the session's, though a tool call was open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    #[strum(to_string = "an approval was waiting")]
+    Approval,
+    #[strum(to_string = "another session was live in the folder")]
+    OtherSession,
+    #[strum(to_string = "the recording had broken off")]
+    Unrecorded,
+}
+
+type Span = Range<Timestamp>;
+
+#[derive(Default)]
+pub(super) struct Authorship {
+    tools: Vec<Span>,
+    doubts: Vec<(Span, Doubt)>,
+}
+
+impl Checkpoints {
+    pub(super) fn authorship(&self, reader: &Reader, history: &History) -> Result<Authorship> {
+        let mut authorship = Authorship::default();
+        for step in &history.steps {
+            match step.kind() {
+                _ if step.thread.as_ref().is_some_and(|it| it.kind == ThreadKind::Side) => {}
+                StepKind::Tool => authorship.add_tool(history, step),
+                StepKind::Approval => authorship.add_approval(history, step),
+                _ => {}
+            }
+        }
+        for neighbour in neighbours(reader, history)? {
+            let lives = self.lives(reader, &neighbour)?.into_iter();
+            authorship.doubts.extend(lives.map(|life| (life, Doubt::OtherSession)));
+        }
+        Ok(authorship)
+    }
+
+    /// A session that was resumed was not live in between.
+    fn lives(&self, reader: &Reader, session: &Session) -> Result<Vec<Span>> {
+        let is_running = session.verdict == Some(SessionStatus::Running);
+        let end = if is_running { Timestamp::MAX } else { session.last_seen_at };
+        let life = |run: &Vec<Link>| {
+            let last = run.iter().find(|link| link.note.moment == Moment::RunEnd);
+            run[0].note.at..last.map_or(end, |link| link.note.at)
+        };
+        let runs = self.runs(reader, &session.id)?;
+        let whole = runs.is_empty().then_some(session.started_at..end);
+        Ok(runs.iter().map(life).chain(whole).collect())
+    }
+}
+
+/// The other sessions in its folder, inside that or around it.
+fn neighbours(reader: &Reader, history: &History) -> Result<Vec<Session>> {
+    let period = Period { since: Some(history.links[0].note.at), until: None };
+    let lately = SessionFilter { period, ..SessionFilter::default() };
+    let quiet =
+        SessionFilter { statuses: vec![SessionStatus::Running], ..SessionFilter::default() };
+    let mut sessions = [reader.matching(lately)?, reader.matching(quiet)?].concat();
+    let (own, folder) = (&history.session, history.folder());
+    let is_near = |other: &Path| other.starts_with(folder) || folder.starts_with(other);
+    sessions.retain(|Session { id, labels, .. }| {
+        *id != own.id
+            && (labels.host.is_none() || labels.host == own.labels.host)
+            && labels.folder.as_deref().map(Path::new).is_some_and(is_near)
+    });
+    Ok(sessions)
+}
+
+impl Authorship {
+    /// Of a change that the link at `place` found. One past the last stands for now.
+    pub(super) fn of(&self, history: &History, place: usize, dated: &DatedChange) -> Author {
+        let restored = history.links.get(place).map_or(&[][..], |link| &link.note.restored);
+        if restored.binary_search(&dated.change.path).is_ok() {
+            return Author::Rollback;
+        }
+        let earliest = history.links[place.saturating_sub(1)].checkpoint.snapshot.started_at;
+        let at = dated.at.unwrap_or(earliest);
+        match self.doubts.iter().find(|(span, _)| span.contains(&at)) {
+            _ if !self.tools.iter().any(|span| span.contains(&at)) => Author::Others,
+            Some((_, doubt)) => Author::Unsure(*doubt),
+            None => Author::Session,
+        }
+    }
+
+    fn add_tool(&mut self, history: &History, tool: &Step) {
+        let closed_at = history.round_of(tool).and_then(|round| round.closed_at);
+        let ends = [tool.ended_at.map(|end| end + ROUNDING), closed_at].into_iter().flatten();
+        let mut end = ends.min().unwrap_or(Timestamp::MAX);
+
+        let place = history.last_of_run(tool.started_at);
+        let Link { checkpoint, note } = &history.links[place];
+        let is_live = history.is_running() && checkpoint.series == history.last().series;
+        if note.moment == Moment::RunEnd {
+            end = end.min(note.at);
+        } else if !is_live && end > note.at + ROUNDING {
+            // Wakeline died first, and the next snapshot cannot tell how long the tool went on.
+            let next = history.links.get(place + 1);
+            end = next.map_or(Timestamp::MAX, |link| link.checkpoint.snapshot.started_at);
+            self.doubts.push((checkpoint.snapshot.started_at..end, Doubt::Unrecorded));
+        }
+        self.tools.push(released_at(history, tool).unwrap_or(tool.started_at)..end);
+    }
+
+    fn add_approval(&mut self, history: &History, approval: &Step) {
+        let is_later_call =
+            |step: &&Step| step.kind() == StepKind::Model && step.started_at > approval.started_at;
+        let given_up_at = || Some(history.steps.iter().find(is_later_call)?.started_at);
+        let end = approval.ended_at.map(|end| end - FILE_CLOCK_LAG).or_else(given_up_at);
+        self.doubts.push((approval.started_at..end.unwrap_or(Timestamp::MAX), Doubt::Approval));
+    }
+}
+
+/// Agents start a tool as soon as they have its call, while the reply goes on.
+fn released_at(history: &History, tool: &Step) -> Option<Timestamp> {
+    let asked_at = history.round_of(tool)?.asked_at;
+    let since = history.links[..=history.link_at(tool.started_at)].iter().rev();
+    let since = since.map(|link| &link.note).take_while(|note| note.at >= asked_at);
+    since.filter(|note| note.moment == Moment::Reply).map(|note| note.at).last()
+}

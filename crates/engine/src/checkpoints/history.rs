@@ -1,0 +1,189 @@
+//! A session's checkpoints, beside its steps.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Result, anyhow};
+use jiff::Timestamp;
+use wakeline_checkpoint::{Checkpoint, DatedChange, Vault};
+use wakeline_model::{Session, SessionId, SessionStatus, Step, StepId, StepKind};
+
+use super::{Checkpoints, Note, step};
+use crate::read::Reader;
+use crate::read::catalogue::Missing;
+use crate::read::insights::find_step;
+
+pub struct History {
+    pub(super) session: Session,
+    pub(super) steps: Vec<Step>,
+    /// Never empty. The series of its runs in the folder of the latest, one after the other.
+    pub(super) links: Vec<Link>,
+    /// The places of the first and the last link that each run took itself.
+    runs: Vec<(usize, usize)>,
+    /// By model call.
+    rounds: HashMap<StepId, Round>,
+    pub(super) vault: Vault,
+}
+
+pub(super) struct Link {
+    pub(super) checkpoint: Checkpoint,
+    pub(super) note: Note,
+}
+
+/// A model call, and the tools that it asked for.
+#[derive(Clone, Copy)]
+pub(super) struct Round {
+    pub(super) asked_at: Timestamp,
+    /// When its thread called next, with their results.
+    pub(super) closed_at: Option<Timestamp>,
+}
+
+impl Checkpoints {
+    pub fn history(&self, reader: &Reader, session: Session) -> Result<History> {
+        let id = session.id.clone();
+        self.history_if_any(reader, session)?.ok_or_else(|| {
+            anyhow!("session {id} has no checkpoints: `wakeline run` takes them, within a quota")
+        })
+    }
+
+    pub(crate) fn has_any(&self, reader: &Reader, session: &SessionId) -> Result<bool> {
+        Ok(!self.runs(reader, session)?.is_empty())
+    }
+
+    pub fn history_if_any(&self, reader: &Reader, session: Session) -> Result<Option<History>> {
+        let mut runs = self.runs(reader, &session.id)?;
+        let Some(folder) = runs.last().map(|run| run[0].checkpoint.folder.clone()) else {
+            return Ok(None);
+        };
+        runs.retain(|run| run[0].checkpoint.folder == folder);
+        let (mut links, mut places) = (Vec::new(), Vec::new());
+        for run in runs {
+            let last = run.iter().rposition(|link| link.note.moment.is_of_run());
+            places.push((links.len(), links.len() + last.unwrap_or(0)));
+            links.extend(run);
+        }
+        let steps = reader.steps(&session.id)?;
+        let (rounds, vault) = (rounds(&steps), self.vault.clone());
+        Ok(Some(History { session, steps, links, runs: places, rounds, vault }))
+    }
+
+    /// The one that has this checkpoint in it.
+    pub(super) fn history_around(
+        &self,
+        reader: &Reader,
+        checkpoint: &Checkpoint,
+    ) -> Result<Option<History>> {
+        let Some(run) = &checkpoint.series else { return Ok(None) };
+        let Some(session) = reader.session_named(&run.into())? else { return Ok(None) };
+        let history = self.history_if_any(reader, session)?;
+        Ok(history.filter(|history| history.folder() == checkpoint.folder))
+    }
+
+    /// The earliest first, and none empty.
+    pub(super) fn runs(&self, reader: &Reader, session: &SessionId) -> Result<Vec<Vec<Link>>> {
+        let link = |checkpoint| anyhow::Ok(Link { note: Note::of(&checkpoint)?, checkpoint });
+        let series =
+            |name: &SessionId| self.vault.series(name.as_str())?.into_iter().map(link).collect();
+        let mut runs: Vec<Vec<Link>> =
+            reader.names(session)?.iter().map(series).collect::<Result<_>>()?;
+        runs.retain(|run| !run.is_empty());
+        runs.sort_by_key(|run| run[0].note.at);
+        Ok(runs)
+    }
+}
+
+impl History {
+    pub fn folder(&self) -> &Path {
+        &self.first().folder
+    }
+
+    pub fn first(&self) -> &Checkpoint {
+        &self.links[0].checkpoint
+    }
+
+    pub fn last(&self) -> &Checkpoint {
+        &self.links[self.links.len() - 1].checkpoint
+    }
+
+    /// The workspace as the step of this id or number left it.
+    pub fn after_step(&self, reference: &str) -> Result<&Checkpoint> {
+        Ok(&self.links[self.link_after(self.step(reference)?)].checkpoint)
+    }
+
+    pub(super) fn step(&self, reference: &str) -> Result<&Step> {
+        Ok(&self.steps[find_step(&self.steps, &self.session.id, reference)
+            .map_err(|why| Missing(why.to_string()))?])
+    }
+
+    /// Tools that were asked for together share one, and a model call's is from before its tools.
+    pub(super) fn link_after(&self, step: &Step) -> usize {
+        if let Some(own) = self.own_link(step) {
+            return own;
+        }
+        let end = step.ended_at.unwrap_or(step.started_at);
+        let place = match (step.kind(), self.round_of(step)) {
+            (_, Some(round)) => self.link_at(round.closed_at.unwrap_or(Timestamp::MAX)),
+            (StepKind::Tool | StepKind::Process, None) => self.link_at(end) + 1,
+            (StepKind::Agent, None) => self.link_at(end),
+            _ => return self.link_at(step.started_at),
+        };
+        place.min(self.last_of_run(step.started_at))
+    }
+
+    /// The one whose changes this step tells of.
+    pub(super) fn own_link(&self, step: &Step) -> Option<usize> {
+        let is_own = |link: &Link| step::id(&link.checkpoint) == step.id;
+        step.is_change_of_files().then(|| self.links.iter().position(is_own))?
+    }
+
+    pub(super) fn round_of(&self, tool: &Step) -> Option<Round> {
+        self.rounds.get(tool.tool_use()?.caller.as_ref()?).copied()
+    }
+
+    /// The numbers of the tools that were asked for together with this one, if there are several.
+    pub(super) fn ran_together(&self, tool: &Step) -> Vec<usize> {
+        let caller = |step: &Step| step.tool_use()?.caller.clone();
+        let is_fellow = |step| caller(step).is_some() && caller(step) == caller(tool);
+        let fellows = self.steps.iter().zip(1..).filter(|(step, _)| is_fellow(step));
+        let numbers = Vec::from_iter(fellows.map(|(_, number)| number));
+        if numbers.len() > 1 { numbers } else { Vec::new() }
+    }
+
+    /// The latest that was due by then, or else the first.
+    pub(super) fn link_at(&self, time: Timestamp) -> usize {
+        self.links.partition_point(|link| link.note.at <= time).saturating_sub(1)
+    }
+
+    /// The last link of the run that went on at this time.
+    pub(super) fn last_of_run(&self, time: Timestamp) -> usize {
+        let place = self.link_at(time);
+        self.runs.iter().rfind(|(first, _)| *first <= place).map_or(place, |(_, last)| *last)
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        self.session.verdict == Some(SessionStatus::Running)
+    }
+
+    /// Since the link before. What changed between two runs has no date.
+    pub(super) fn changes(&self, place: usize) -> Result<Vec<DatedChange>> {
+        let link = &self.links[place].checkpoint;
+        match place.checked_sub(1).map(|before| &self.links[before].checkpoint) {
+            Some(before) if before.series != link.series => {
+                let changes = self.vault.changes(before.snapshot.tree, link.snapshot.tree)?;
+                Ok(changes.into_iter().map(|change| DatedChange { change, at: None }).collect())
+            }
+            _ => Ok(self.vault.changes_of(link)?),
+        }
+    }
+}
+
+fn rounds(steps: &[Step]) -> HashMap<StepId, Round> {
+    let mut next_in_thread = HashMap::new();
+    let calls = steps.iter().rev().filter(|step| step.kind() == StepKind::Model);
+    let rounds = calls.map(|call| {
+        let thread = call.thread.as_ref().map(|thread| &thread.id);
+        let closed_at = next_in_thread.insert(thread, call.started_at);
+        (call.id.clone(), Round { asked_at: call.started_at, closed_at })
+    });
+    rounds.collect()
+}
