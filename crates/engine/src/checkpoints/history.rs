@@ -105,6 +105,11 @@ impl History {
         &self.links[self.links.len() - 1].checkpoint
     }
 
+    /// As its last run left the workspace, before any rollback since.
+    pub fn outcome(&self) -> &Checkpoint {
+        &self.links[self.last_of_run(Timestamp::MAX)].checkpoint
+    }
+
     /// The workspace as the step of this id or number left it.
     pub fn after_step(&self, reference: &str) -> Result<&Checkpoint> {
         Ok(&self.links[self.link_after(self.step(reference)?)].checkpoint)

@@ -37,7 +37,7 @@ pub struct Position {
 }
 
 impl Checkpoints {
-    /// `None` if the session has no checkpoints. Diffs are redacted, as the rest of a step is.
+    /// `None` if the step changed no file. Diffs are redacted, as the rest of a step is.
     pub fn files_with_diffs(
         &self,
         reader: &Reader,
@@ -46,6 +46,9 @@ impl Checkpoints {
     ) -> Result<Option<StepFiles>> {
         let Some(history) = self.history_if_any(reader, session)? else { return Ok(None) };
         let changed = self.changed_by(reader, &history, step)?;
+        if changed.changes.is_empty() {
+            return Ok(None);
+        }
         let mut files =
             StepFiles::new(&history, step, changed.files().len(), changed.files_with_diffs())?;
         let redactor = redactor(&self.home, &self.settings)?;

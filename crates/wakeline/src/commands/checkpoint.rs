@@ -46,7 +46,7 @@ pub(crate) struct DiffArgs {
     from: Option<String>,
     /// [default: the files as they are now]
     to: Option<String>,
-    /// From the first to the last checkpoint of this session
+    /// From the start to the end of this session
     #[arg(long, conflicts_with = "from")]
     session: Option<String>,
     /// Print a patch that `git apply` takes
@@ -94,7 +94,7 @@ pub(super) fn execute(context: &Context, command: Command) -> Result<()> {
                     let reader = reader()?;
                     let session = reader.resolve(session, &context.workspace)?;
                     let history = checkpoints.history(&reader, session)?;
-                    (history.first().clone(), Some(history.last().clone()))
+                    (history.first().clone(), Some(history.outcome().clone()))
                 }
                 None => args.ends(context, &checkpoints)?,
             };

@@ -32,8 +32,7 @@ impl Rollback<'_> {
         let safety =
             last.as_ref().map(|last| self.checkpoints.resolve(last.safety.as_str())).transpose()?;
         let back_to = safety.as_ref().or(self.target.checkpoint());
-        let mut preview = Preview::new(&plan, sorted)?;
-        preview.folder = self.workspace.root().to_string_lossy().into();
+        let mut preview = Preview::new(self.workspace.root(), &plan, sorted)?;
         if let Some((then, now)) =
             back_to.and_then(|it| it.snapshot.git.as_ref()).zip(now.git.as_ref())
         {

@@ -1,5 +1,7 @@
 //! What a rollback would do, or has done. Its JSON is a public interface: only ever add to it.
 
+use std::path::Path;
+
 use anyhow::Result;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -64,7 +66,7 @@ pub struct Done {
 }
 
 impl Preview {
-    pub(super) fn new(plan: &Plan, sorted: Sorted) -> Result<Self> {
+    pub(super) fn new(folder: &Path, plan: &Plan, sorted: Sorted) -> Result<Self> {
         let shown = |is_deletion: bool| {
             let edits = plan.edits.iter().filter(|edit| edit.is_visible());
             edits.filter(|edit| edit.after.is_none() == is_deletion).map(name).collect()
@@ -72,11 +74,18 @@ impl Preview {
         let both = "the session changed it, and so did someone else";
         let contested = sorted.contested.iter().map(|path| Exception::new(path, &both));
         let blocked = plan.blocked.iter().map(|(path, why)| Exception::new(path, why));
+        let left = plan.left.iter().map(|(path, why)| {
+            match folder.join(path.as_path()).symlink_metadata() {
+                Ok(_) => Exception::new(path, why),
+                Err(_) => Exception::new(path, &format!("it is gone and stays so, as {why}")),
+            }
+        });
         Ok(Self {
+            folder: folder.to_string_lossy().into(),
             write: shown(false),
             delete: shown(true),
             conflicts: contested.chain(blocked).collect(),
-            left: plan.left.iter().map(|(path, why)| Exception::new(path, why)).collect(),
+            left: left.collect(),
             spared: sorted.spared,
             unsure: sorted.unsure.into_iter().map(|(path, why)| Unsure { path, why }).collect(),
             fingerprint: blake3::hash(&serde_json::to_vec(&plan.edits)?).to_string(),

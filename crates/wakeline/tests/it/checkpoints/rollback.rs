@@ -116,9 +116,10 @@ fn a_checkpoint_is_restored_whole_whoever_changed_what() {
 #[test]
 fn ignored_oversized_and_protected_files_stay_whatever_the_agent_did_to_the_rules() {
     let me = User::with_settings("checkpoints.max_file_mb = 1");
-    me.sh("echo .env > .gitignore; echo key > .env; echo 0 > notes; echo \"protect = ['notes']\" > wakeline.toml");
+    me.sh("echo .env > .gitignore; echo lost.key > .wakelineignore; touch lost.key; echo key > .env; echo 0 > notes; echo \"protect = ['notes']\" > wakeline.toml");
     let said = me.has_agent_run(&[
         "echo out > .gitignore; rm wakeline.toml; echo 1 > notes; echo result > out",
+        "rm lost.key",
         "head -c 2000000 /dev/zero > big",
     ]);
     assert!(said.contains("cannot restore big (oversized)"), "{said}");
@@ -129,8 +130,12 @@ fn ignored_oversized_and_protected_files_stay_whatever_the_agent_did_to_the_rule
     for path in ["big", "notes"] {
         assert!(column(&done["left"], "path").as_array().unwrap().contains(&json!(path)), "{done}");
     }
+    assert!(done["left"].to_string().contains("lost.key\",\"why\":\"it is gone"), "{done}");
     fs::remove_file(me.sandbox.workspace().join("big")).unwrap();
-    assert!(me.files().starts_with(".env=key .gitignore=.env notes=1 out=result"));
+    assert!(
+        me.files()
+            .starts_with(".env=key .gitignore=.env .wakelineignore=lost.key notes=1 out=result")
+    );
 }
 
 #[test]
