@@ -22,6 +22,7 @@ pub mod otlp;
 pub mod prose;
 mod providers;
 mod read;
+mod refusal;
 mod request;
 mod response;
 mod schemas;
@@ -33,6 +34,7 @@ mod wire;
 pub use endpoint::{Endpoint, endpoint};
 pub use error::DecodeError;
 pub use read::{read_message, read_reply, read_system, read_tools};
+pub use refusal::refusal;
 pub use request::{
     Anchor, Annotated, Request, assemble_request, restore_cache_markers, split_request,
     take_cache_markers,

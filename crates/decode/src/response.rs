@@ -88,9 +88,12 @@ impl ResponseDecoder {
 
     /// Whether a client could act on the bytes so far: a tool call has begun, or the reply is whole.
     pub fn is_actionable(&self) -> bool {
-        self.has_tool_call
-            || self.assembler.is_complete()
-            || matches!(self.seen, Seen::Document(..))
+        self.has_tool_call || self.is_complete()
+    }
+
+    /// Whether its content is all there. Its usage may still follow.
+    pub fn is_complete(&self) -> bool {
+        self.assembler.is_complete() || matches!(self.seen, Seen::Document(..))
     }
 
     pub fn finish(mut self) -> Response {

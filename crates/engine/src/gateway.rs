@@ -5,10 +5,11 @@ use std::net::SocketAddr;
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 use wakeline_model::Labels;
-use wakeline_proxy::{Entrance, Layers, Proxy, Route};
+use wakeline_proxy::{Entrance, Proxy, Route};
 
 use crate::alert::Journal;
 use crate::config::Settings;
+use crate::heal::Healer;
 use crate::recording::{Recording, network};
 use crate::{Health, Home};
 
@@ -33,8 +34,9 @@ impl Gateway {
         let listener = listener.with_context(|| format!("cannot listen on {listen}"))?;
         let address = listener.local_addr()?;
         let network = network()?;
-        let recording = Recording::start(home, settings, labels, false, journal)?;
-        let proxy = recording.proxy(network, Layers::default());
+        let recording = Recording::start(home, settings, labels.clone(), false, journal)?;
+        let healer = Healer::of_gateway(settings, &recording.intake, labels);
+        let proxy = recording.proxy(network, healer.layers());
         proxy.serve(listener, Entrance::Gateway(routes));
         Ok(Self { address, proxy, recording })
     }

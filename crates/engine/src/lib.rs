@@ -9,6 +9,7 @@ pub mod config;
 mod courier;
 pub mod forward;
 mod gateway;
+mod heal;
 mod holder;
 mod home;
 mod index;

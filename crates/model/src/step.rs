@@ -96,6 +96,8 @@ pub enum StepKind {
     Approval,
     Process,
     StateChange,
+    Check,
+    Heal,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]

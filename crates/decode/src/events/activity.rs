@@ -60,7 +60,12 @@ impl Layout {
             // `input` and `output` are what people call a tool's arguments and its result.
             StepKind::Tool => Self { name: TOOL, input: &["span_input"], output: &["span_output"] },
             StepKind::Approval => Self { name: TOOL, ..plain },
-            StepKind::Other | StepKind::Agent | StepKind::Process | StepKind::Model => Self {
+            StepKind::Other
+            | StepKind::Agent
+            | StepKind::Process
+            | StepKind::Model
+            | StepKind::Check
+            | StepKind::Heal => Self {
                 name: &["name", "action", "action_type"],
                 input: &["input", "arguments", "args", "params"],
                 output: &["output", "result", "returns"],

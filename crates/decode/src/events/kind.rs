@@ -31,6 +31,8 @@ pub(super) const KINDS: &Words<Kind> = &[
     (Kind::Step(StepKind::Model), &["model_call", "llm_call"]),
     (Kind::Step(StepKind::Agent), &["agent", "sub_agent"]),
     (Kind::Step(StepKind::Process), &["process"]),
+    (Kind::Step(StepKind::Check), &["check"]),
+    (Kind::Step(StepKind::Heal), &["heal"]),
     (Kind::HttpRequest, &["http_request"]),
     (Kind::Tags, &["tags"]),
     (Kind::SessionStart, &["session_start", "start_session"]),

@@ -116,6 +116,11 @@ impl Authorship {
 
     fn add_tool(&mut self, history: &History, tool: &Step) {
         let closed_at = history.round_of(tool).and_then(|round| round.closed_at);
+        // The call with its result may have been held on its way, as in a pause.
+        let closed_at = closed_at.map(|at| match &history.links[history.link_at(at)].note {
+            note if note.moment == Moment::Request && note.at > tool.started_at => note.at,
+            _ => at,
+        });
         let ends = [tool.ended_at.map(|end| end + ROUNDING), closed_at].into_iter().flatten();
         let mut end = ends.min().unwrap_or(Timestamp::MAX);
 

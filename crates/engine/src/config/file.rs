@@ -8,9 +8,9 @@ use wakeline_model::prices::Rates;
 use wakeline_model::redact::Preset;
 use wakeline_model::{Keep, Tags, Tuning};
 
-use super::Forward;
 use super::alerts::Alerts;
 use super::checkpoints::Keeping;
+use super::{Forward, Healing};
 
 /// The settings from one place: a file, or the flags and variables.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +40,8 @@ pub struct Layer {
     pub alerts: Alerts,
     #[serde(skip_serializing_if = "is_default")]
     pub checkpoints: Keeping,
+    #[serde(skip_serializing_if = "is_default")]
+    pub heal: Healing,
 }
 
 /// `messages` and `tools` each refine `content`.

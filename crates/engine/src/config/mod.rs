@@ -4,6 +4,7 @@ pub mod alerts;
 mod checkpoints;
 mod file;
 mod forward;
+mod heal;
 mod mistake;
 mod trust;
 
@@ -23,6 +24,7 @@ use wakeline_proxy::{HostList, MODEL_HOSTS, Route};
 pub use self::file::Layer;
 use self::file::Payload;
 pub use self::forward::{Forward, Protocol};
+pub use self::heal::Healing;
 use crate::Home;
 use crate::forward::{Destination, Reach};
 

@@ -6,6 +6,7 @@ use wakeline_model::{Labels, NameOrigin, SessionId, SessionName, parse_tag};
 
 use super::headers;
 use crate::agents::{Agent, Identity, header};
+use crate::heal::SESSION_HEADER;
 
 /// The process that records.
 #[derive(Debug, Clone)]
@@ -52,6 +53,7 @@ impl Attribution {
         }
         if names.is_empty() {
             names.extend(headers::trace(headers).map(|(trace, _)| name(NameOrigin::Trace, &trace)));
+            names.extend(header(headers, SESSION_HEADER).map(|id| name(NameOrigin::Trace, &id)));
         }
         names
     }

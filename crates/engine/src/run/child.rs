@@ -46,6 +46,10 @@ impl Child {
         Ok(Self { pid, signals, asked_to_stop_at: None, is_asked_to_suspend: false })
     }
 
+    pub(super) fn id(&self) -> Pid {
+        self.pid
+    }
+
     pub fn pid(&self) -> u32 {
         self.pid.as_raw_pid().unsigned_abs()
     }

@@ -3,6 +3,7 @@
 mod base_urls;
 mod child;
 mod environment;
+mod halt;
 mod program;
 mod roots;
 mod telemetry;
@@ -21,7 +22,7 @@ use tokio::net::TcpListener;
 use tokio::time::{Instant, sleep_until};
 use wakeline_model::{Event, Exit, Labels, Launch, SessionId};
 pub use wakeline_proxy::Unrecorded;
-use wakeline_proxy::{Authority, Entrance, HostList, Layers, Proxy};
+use wakeline_proxy::{Authority, Entrance, HostList, Proxy};
 
 pub use self::base_urls::BaseUrls;
 use self::base_urls::Plan;
@@ -34,7 +35,8 @@ pub use self::workspace::labels as workspace_labels;
 use crate::alert::Journal;
 use crate::checkpoints::{Baseline, Keeper, Kept};
 use crate::config::Settings;
-use crate::layers::{HoldForCheckpoints, Notes};
+use crate::heal::{Course, Healer};
+use crate::layers::HoldForCheckpoints;
 use crate::pipeline::Handle;
 use crate::record::Start;
 use crate::recording::{Recording, network};
@@ -54,6 +56,8 @@ pub struct Run {
     /// Whether to point the agent's OTLP exporter at the run.
     pub collects_telemetry: bool,
     pub labels: Labels,
+    /// Whether a person is at the agent's terminal.
+    pub is_attended: bool,
     pub resumption: Option<Resumption>,
     /// With none, no checkpoints are taken.
     pub baseline: Option<Baseline>,
@@ -69,6 +73,8 @@ pub struct Finished {
     /// Why a note for the model never reached it.
     pub undelivered: Option<String>,
     pub checkpoints: Kept,
+    /// Why Wakeline stopped the run, or holds it to have failed.
+    pub halted: Option<String>,
 }
 
 struct Started<C> {
@@ -92,16 +98,18 @@ impl Run {
         labels.update(&self.labels);
 
         let network = network()?;
-        let recording = Recording::start(home, settings, labels, true, journal)?;
-        let notes = Arc::new(Notes::new(recording.intake.clone()));
+        let recording = Recording::start(home, settings, labels.clone(), true, journal)?;
+        let healer = Healer::of_run(settings, &recording.intake, labels, self.is_attended);
+        let subject = healer.subjects.run().context("a run is its own subject")?;
+        let notes = &subject.notes;
         self.resumption.iter().flat_map(|it| it.note.clone()).for_each(|it| notes.post(it));
         let keeper = self.baseline.take().map(|baseline| {
             let (run, environment) = (recording.id.clone(), self.environment.clone());
             Keeper::start(baseline, run, environment, recording.pipeline())
         });
-        let mut layers = Layers { after_tap: vec![notes.clone()], ..Layers::default() };
+        let mut layers = healer.layers();
         if let Some(keeper) = &keeper {
-            layers.before_tap.push(Arc::new(HoldForCheckpoints(keeper.bell())));
+            layers.before_tap.insert(0, Arc::new(HoldForCheckpoints(keeper.bell())));
         }
         let proxy = recording.proxy(network, layers);
         let started = self.start::<C>(&program, settings, &recording, &proxy).await;
@@ -113,7 +121,15 @@ impl Run {
             }
         };
         recording.pipeline().record_start(self.start_of(&child));
-        let exit = tokio::task::spawn_blocking(|| child.supervise().exit).await?;
+        let halt = halt::enforce(subject, child.id());
+        let exit = tokio::select! {
+            exit = tokio::task::spawn_blocking(|| child.supervise().exit) => exit?,
+            never = halt => match never {},
+        };
+        let (exit, halted) = match subject.course() {
+            Course::Stopped(why) => (exit.code().map_or(exit, Exit::Stopped), Some(why)),
+            _ => (exit, None),
+        };
         let checkpoints = match keeper {
             Some(keeper) => keeper.finish().await,
             None => Kept::default(),
@@ -129,7 +145,16 @@ impl Run {
         proxy.shutdown(sleep_until(deadline)).await;
         let health = recording.finish(end).await;
         let undelivered = notes.undelivered();
-        Ok(Finished { session, exit, health, reported, unrecorded, undelivered, checkpoints })
+        Ok(Finished {
+            session,
+            exit,
+            health,
+            reported,
+            unrecorded,
+            undelivered,
+            checkpoints,
+            halted,
+        })
     }
 
     async fn start<C: Collector>(

@@ -2,6 +2,7 @@
 
 mod event;
 mod forward;
+mod heal;
 mod period;
 
 use std::path::PathBuf;
@@ -17,6 +18,7 @@ use wakeline_model::{Keep, Labels, SessionStatus, parse_tag};
 
 pub(crate) use self::event::EventArgs;
 pub(crate) use self::forward::{EndpointArgs, ForwardArgs};
+pub(crate) use self::heal::HealArgs;
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
 
 /// How to label and what to keep of what is recorded.

@@ -77,6 +77,7 @@ fn record_agent(context: &Context, settings: &Settings) -> Result<Finished> {
             base_urls: BaseUrls::Never,
             collects_telemetry: false,
             labels: Labels { agent: Some("demo".to_owned()), scripted: true, ..Labels::default() },
+            is_attended: false,
             resumption: None,
             baseline: None,
         };

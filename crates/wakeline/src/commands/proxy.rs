@@ -2,14 +2,14 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use wakeline_engine::alert::Journal;
-use wakeline_engine::config::Settings;
+use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::{BackgroundIndex, Gateway, Health, Route};
 
 use super::alert::{Alerting, Terminal};
 use super::forwarding::{Beside, Forwarding};
 use super::stop::StopRequests;
 use super::{Context, block_on};
-use crate::args::{ForwardArgs, RecordArgs};
+use crate::args::{ForwardArgs, HealArgs, RecordArgs};
 use crate::ui;
 
 const HEALTH_INTERVAL: Duration = Duration::from_secs(2);
@@ -33,10 +33,13 @@ pub(crate) struct Args {
     record: RecordArgs,
     #[command(flatten)]
     forward: ForwardArgs,
+    #[command(flatten)]
+    heal: HealArgs,
 }
 
 pub(super) fn execute(context: &Context, mut args: Args) -> Result<()> {
-    let settings = context.settings()?.with_flags(args.record.settings());
+    let flags = Layer { heal: args.heal.settings(), ..args.record.settings() };
+    let settings = context.settings()?.with_flags(flags);
     if args.upstreams.is_empty() {
         args.upstreams = settings.upstreams()?;
     }

@@ -1,4 +1,5 @@
 use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -10,11 +11,12 @@ use wakeline_server::RunCollector;
 use super::alert::{Alerting, Terminal};
 use super::forwarding::{Beside, Forwarding};
 use super::{Context, block_on};
-use crate::args::{ForwardArgs, RecordArgs, one_of};
+use crate::args::{ForwardArgs, HealArgs, RecordArgs, one_of};
 use crate::ui;
 
-pub(super) const EXIT_CODES: &str =
-    "Exits with the agent's code (128 + n after signal n), or 125 if it could not be started.";
+pub(super) const EXIT_CODES: &str = "Exits with the agent's code (128 + n after signal n), 123 if Wakeline stopped it or a hard check fails, or 125 if it could not be started.";
+
+const HALTED: u8 = 123;
 
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
@@ -45,6 +47,8 @@ pub(super) struct Flags {
     no_checkpoints: bool,
     #[command(flatten)]
     forward: ForwardArgs,
+    #[command(flatten)]
+    heal: HealArgs,
 }
 
 impl Flags {
@@ -52,6 +56,7 @@ impl Flags {
         let mut layer = self.record.settings();
         layer.proxy.extra_hosts.clone_from(&self.hosts);
         layer.checkpoints.enabled = self.no_checkpoints.then_some(false);
+        layer.heal = self.heal.settings();
         layer
     }
 
@@ -65,6 +70,7 @@ impl Flags {
             base_urls: self.base_urls,
             collects_telemetry: !self.no_otlp,
             labels: self.record.labels(),
+            is_attended: std::io::stdin().is_terminal() && ui::is_watched(),
             resumption: None,
             baseline: None,
         }
@@ -90,7 +96,9 @@ pub(super) fn record(
     if let Err(error) = summarize(context, settings, &finished) {
         ui::warn(format!("cannot sum up the run: {error:#}"));
     }
-    Ok(super::stand_in::exit_code(finished.exit))
+    let Some(why) = finished.halted else { return Ok(super::stand_in::exit_code(finished.exit)) };
+    ui::warn(why);
+    Ok(HALTED.into())
 }
 
 fn summarize(context: &Context, settings: &Settings, finished: &Finished) -> Result<()> {

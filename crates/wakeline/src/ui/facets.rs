@@ -24,7 +24,7 @@ pub(super) fn summary(step: &StepView) -> Option<String> {
             let choice = joined(text(output), ", not ", others);
             joined(choice, " · ", text(attribute(REASON)))
         }
-        StepKind::StateChange => joined(text(input), " → ", text(output)),
+        StepKind::StateChange | StepKind::Heal => joined(text(input), " → ", text(output)),
         StepKind::Other if let Some(reduction) = Reduction::reported(attributes) => {
             Some(super::insights::reduction(reduction))
         }
@@ -46,6 +46,8 @@ pub(super) fn sections(step: &StepView) -> Vec<(&'static str, String)> {
         StepKind::Thought => ("Input", "Thought"),
         StepKind::Decision => ("Input", "Chosen"),
         StepKind::StateChange => ("From", "To"),
+        StepKind::Heal => ("Trigger", "Outcome"),
+        StepKind::Check => ("Check", "Output"),
         _ => ("Input", "Output"),
     };
     let mut sections = vec![(before, block(input)), (after, block(output))];

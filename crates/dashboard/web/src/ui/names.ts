@@ -28,6 +28,8 @@ export const names = defineText<Names>({
       decision: "Decision",
       state_change: "State change",
       process: "Process",
+      check: "Check",
+      heal: "Healing",
       other: "Other",
     },
     stepStatus: { ok: "OK", error: "Failed", cancelled: "Cancelled", unanswered: "Unanswered" },
@@ -60,6 +62,8 @@ export const names = defineText<Names>({
       decision: "决策",
       state_change: "状态变更",
       process: "进程",
+      check: "检查",
+      heal: "修复",
       other: "其他",
     },
     stepStatus: { ok: "成功", error: "失败", cancelled: "已取消", unanswered: "无响应" },
@@ -93,6 +97,8 @@ export const STEP_KIND_ICONS: Record<StepKind, IconName> = {
   decision: "branch",
   state_change: "swap",
   process: "terminal",
+  check: "terminal",
+  heal: "swap",
   other: "dot",
 };
 

@@ -1,0 +1,19 @@
+//! The settings under `[heal]`. Each part's table is defined with that part, in `wakeline_heal`.
+
+use serde::{Deserialize, Serialize};
+use wakeline_heal::Mode;
+
+use super::Settings;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Healing {
+    pub mode: Option<Mode>,
+}
+
+impl Settings {
+    /// From the first place that sets it, or else its default.
+    pub fn healing<T: Clone + Default>(&self, setting: impl Fn(&Healing) -> &Option<T>) -> T {
+        self.layers().find_map(|layer| setting(&layer.heal).clone()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,93 @@
+//! The layers that every part relies on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::request::Parts;
+use http::{HeaderMap, HeaderName};
+use http_body_util::{BodyExt, Full};
+use serde_json::Value;
+use wakeline_decode::{Endpoint, decompress, endpoint, split_request};
+use wakeline_model::{Api, NameOrigin};
+use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
+
+use super::{Call, Healer, SESSION_HEADER};
+use crate::agents;
+
+/// For the end of a reply whose content the agent already has.
+const SETTLING_PATIENCE: Duration = Duration::from_secs(2);
+
+pub(super) struct Attend {
+    pub(super) healer: Arc<Healer>,
+    /// If not, a request's body streams through unread.
+    pub(super) reads_calls: bool,
+}
+
+/// Below the tap, so that a call is recorded as the agent sent it.
+pub(super) struct DeliverNotes;
+
+impl Layer for Attend {
+    fn send<'a>(&'a self, request: Request, next: &'a dyn Upstream) -> Sending<'a> {
+        let Endpoint::Model(api) = endpoint(request.method(), request.uri()) else {
+            return next.send(request);
+        };
+        Box::pin(async move {
+            let (mut head, mut body) = request.into_parts();
+            let mut sent = Bytes::new();
+            if self.reads_calls {
+                sent = body.collect().await?.to_bytes();
+                body = boxed(Full::new(sent.clone()));
+            }
+            let call = self.call(api, &mut head, sent);
+            let _ = tokio::time::timeout(SETTLING_PATIENCE, call.subject.settling.write()).await;
+            if let Err(refusal) = call.may_go_on().await {
+                return Ok(*refusal);
+            }
+            head.extensions.insert(Arc::clone(&call));
+            Ok(call.overhear(next.send(Request::from_parts(head, body)).await?))
+        })
+    }
+}
+
+impl Attend {
+    fn call(&self, api: Api, head: &mut Parts, sent: Bytes) -> Arc<Call> {
+        let (subjects, body) = (&self.healer.subjects, plain(&head.headers, sent));
+        let split = split_request(api, &head.uri, &body).ok();
+        let call = Arc::new(Call {
+            api,
+            url: head.uri.clone(),
+            subject: subjects.of_call(api, &head.headers, split.as_ref()),
+            identity: agents::identify(
+                &head.headers,
+                split.as_ref().map_or(&Value::Null, |it| &it.settings),
+            ),
+            model: split.and_then(|split| split.model),
+            body: body.clone(),
+            listeners: Default::default(),
+        });
+        let minted = call.subject.name.as_ref().filter(|name| name.origin == NameOrigin::Trace);
+        if let Some(name) = minted {
+            let header = HeaderName::from_static(SESSION_HEADER);
+            head.headers.extend(name.id.as_str().parse().map(|id| (header, id)));
+            subjects.follow(&call, name.id.clone());
+        }
+        call
+    }
+}
+
+impl Layer for DeliverNotes {
+    fn send<'a>(&'a self, request: Request, next: &'a dyn Upstream) -> Sending<'a> {
+        let Some(call) = Call::of(&request) else { return next.send(request) };
+        Box::pin(async move { call.subject.notes.send(request, next).await })
+    }
+}
+
+/// Empty if it cannot be decompressed.
+fn plain(headers: &HeaderMap, sent: Bytes) -> Bytes {
+    match decompress(headers, &sent) {
+        Ok(std::borrow::Cow::Borrowed(_)) => sent.clone(),
+        Ok(std::borrow::Cow::Owned(plain)) => plain.into(),
+        Err(_) => Bytes::new(),
+    }
+}

@@ -1,0 +1,8 @@
+//! What to do about a run in trouble. Each module is one part: its settings, and the logic that
+//! turns evidence and time into an [`Action`]. No I/O: the engine carries actions out.
+//!
+//! Internal to Wakeline: not a stable API.
+
+mod action;
+
+pub use self::action::{Action, ActionKind, Mode, Outcome};
