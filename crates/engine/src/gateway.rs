@@ -36,6 +36,7 @@ impl Gateway {
         let network = network()?;
         let recording = Recording::start(home, settings, labels.clone(), false, journal)?;
         let healer = Healer::of_gateway(settings, &recording.intake, labels);
+        healer.open_control(recording.folder());
         let proxy = recording.proxy(network, healer.layers());
         proxy.serve(listener, Entrance::Gateway(routes));
         Ok(Self { address, proxy, recording })

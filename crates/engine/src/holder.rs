@@ -23,7 +23,7 @@ use wakeline_store::{Batch, Store};
 use crate::home::create_private_folder;
 use crate::pipeline::Handle;
 use crate::record::end_key;
-use crate::{Health, Home};
+use crate::{Health, Home, socket};
 
 const RUNS: &str = "runs";
 const LOCK: &str = "lock";
@@ -49,7 +49,7 @@ impl Holder {
         let lock = File::create(unnamed.join(LOCK))?;
         lock.lock()?;
         fs::rename(unnamed, &folder)?;
-        match UnixListener::bind(folder.join(SOCKET)) {
+        match socket::listen(&folder, SOCKET) {
             Ok(socket) => drop(tokio::spawn(answer(socket, pipeline))),
             Err(error) => debug!(%error, "no socket; readers may lag by a moment"),
         }
@@ -104,8 +104,7 @@ pub(crate) fn is_live(home: &Home, id: &SessionId) -> bool {
 
 /// Has every live process store what it holds, and returns how those that answer are doing.
 pub(crate) fn flush_live(home: &Home) -> Vec<(SessionId, Health)> {
-    let connect =
-        |(id, folder): (_, PathBuf)| Some((id, UnixStream::connect(folder.join(SOCKET)).ok()?));
+    let connect = |(id, folder): (_, PathBuf)| Some((id, socket::connect(&folder, SOCKET).ok()?));
     let asked: Vec<_> = folders(home).filter_map(connect).collect();
     let answer = |(id, stream): (_, UnixStream)| {
         stream.set_read_timeout(Some(ANSWER_PATIENCE)).ok()?;

@@ -22,9 +22,11 @@ mod recording;
 pub mod resume;
 pub mod run;
 mod shared_store;
+mod socket;
 
 pub use courier::Courier;
 pub use gateway::Gateway;
+pub use heal::control;
 pub use home::Home;
 pub use index::BackgroundIndex;
 pub use intake::{Appended, Intake, Recorded};

@@ -1,20 +1,17 @@
 //! The socket over which a run takes reports. Each line is a JSON list of them, and is answered
 //! by a line once they are stored.
 
-use std::io::{self, BufRead, Write};
-use std::os::unix::net::UnixStream;
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Serialize;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::UnixListener;
+use tokio::net::{UnixListener, UnixStream};
 use tokio::sync::watch;
 use tracing::debug;
-use wakeline_model::Report;
 
 use super::Terms;
 use super::signpost::Signpost;
+use crate::socket::{self, Line};
 use crate::{Appended, Intake};
 
 const SOCKET: &str = "reports";
@@ -23,7 +20,7 @@ const RECEIPT_PATIENCE: Duration = Duration::from_secs(15);
 /// How long a run that has ended waits for its children's last reports.
 const CLOSING_PATIENCE: Duration = Duration::from_secs(1);
 
-type Receipt = Result<Appended, String>;
+pub(super) type Receipt = Result<Appended, String>;
 
 /// The run's end of the socket.
 pub(crate) struct Counter {
@@ -32,14 +29,11 @@ pub(crate) struct Counter {
     _signpost: Option<Signpost>,
 }
 
-/// The courier's end.
-pub(super) struct Line(io::BufReader<UnixStream>);
-
 impl Counter {
     /// Whatever fails here, couriers can still store their reports themselves.
     pub(crate) fn open(folder: &Path, terms: &Terms, intake: Intake) -> Self {
         let couriers = watch::Sender::new(());
-        match terms.write(folder).and_then(|()| UnixListener::bind(folder.join(SOCKET))) {
+        match terms.write(folder).and_then(|()| socket::listen(folder, SOCKET)) {
             Ok(socket) => drop(tokio::spawn(accept(socket, intake, couriers.clone()))),
             Err(error) => debug!(%error, "no socket for reports"),
         }
@@ -60,42 +54,21 @@ async fn accept(socket: UnixListener, intake: Intake, couriers: watch::Sender<()
 }
 
 async fn serve(
-    mut courier: tokio::net::UnixStream,
+    courier: UnixStream,
     intake: Intake,
     _presence: watch::Receiver<()>,
 ) -> io::Result<()> {
-    let (from, mut to) = courier.split();
-    let mut lines = BufReader::new(from).lines();
-    while let Some(line) = lines.next_line().await? {
+    let store = |line: String| {
         let intake = intake.clone();
-        let receipt = tokio::task::spawn_blocking(move || {
-            let stored = intake.take(serde_json::from_str(&line)?);
-            json_line::<Receipt>(&stored.map_err(|error| format!("{error:#}")))
-        });
-        to.write_all(&receipt.await??).await?;
-    }
-    Ok(())
+        let take = move || -> io::Result<Receipt> {
+            Ok(intake.take(serde_json::from_str(&line)?).map_err(|error| format!("{error:#}")))
+        };
+        async { tokio::task::spawn_blocking(take).await? }
+    };
+    socket::answer_lines(courier, store).await
 }
 
-impl Line {
-    pub(super) fn connect(folder: &Path) -> io::Result<Self> {
-        let stream = UnixStream::connect(folder.join(SOCKET))?;
-        stream.set_read_timeout(Some(RECEIPT_PATIENCE))?;
-        stream.set_write_timeout(Some(RECEIPT_PATIENCE))?;
-        Ok(Self(io::BufReader::new(stream)))
-    }
-
-    /// Fails if the run gives no answer.
-    pub(super) fn send(&mut self, reports: &[Report]) -> io::Result<Receipt> {
-        self.0.get_mut().write_all(&json_line(reports)?)?;
-        let mut receipt = String::new();
-        self.0.read_line(&mut receipt)?;
-        Ok(serde_json::from_str(&receipt)?)
-    }
-}
-
-fn json_line<T: Serialize + ?Sized>(value: &T) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(value)?;
-    line.push(b'\n');
-    Ok(line)
+/// The courier's end.
+pub(super) fn connect(folder: &Path) -> io::Result<Line> {
+    Line::connect(folder, SOCKET, RECEIPT_PATIENCE)
 }

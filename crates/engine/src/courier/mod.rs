@@ -12,12 +12,13 @@ use parking_lot::Mutex;
 use wakeline_model::{Labels, Report, SessionId};
 
 pub(crate) use self::counter::Counter;
-use self::counter::Line;
+use self::counter::Receipt;
 pub(crate) use self::terms::Terms;
 use crate::alert::Journal;
 use crate::config::Settings;
 use crate::record::Stamp;
 use crate::shared_store::SharedStore;
+use crate::socket::Line;
 use crate::{Appended, Home, Intake};
 
 /// Under `wakeline run` it hands reports to the run, whose session they join and whose payload
@@ -41,7 +42,7 @@ impl Courier {
         // The run cannot know that this command was told to keep less.
         let (settings, line) = match settings.withholding_flags() {
             Some(flags) => (terms.settings().with_flags(flags), None),
-            None => (terms.settings(), Line::connect(&folder).ok()),
+            None => (terms.settings(), counter::connect(&folder).ok()),
         };
         let own = intake(terms.home(), &settings, terms.stamp());
         Self { run: Some(terms.run), labels, line: Mutex::new(line), own }
@@ -66,7 +67,7 @@ impl Courier {
     pub fn take(&self, mut reports: Vec<Report>) -> Result<Appended> {
         reports.iter_mut().for_each(|report| report.labels.update(&self.labels));
         let mut line = self.line.lock();
-        if let Some(Ok(receipt)) = line.as_mut().map(|line| line.send(&reports)) {
+        if let Some(Ok(receipt)) = line.as_mut().map(|line| line.ask::<Receipt>(&reports)) {
             return receipt.map_err(anyhow::Error::msg);
         }
         // The run may have stored them before it went, in which case they are ignored.

@@ -5,6 +5,7 @@
 
 mod attend;
 mod call;
+pub mod control;
 mod record;
 mod subject;
 mod subjects;

@@ -100,6 +100,7 @@ impl Run {
         let network = network()?;
         let recording = Recording::start(home, settings, labels.clone(), true, journal)?;
         let healer = Healer::of_run(settings, &recording.intake, labels, self.is_attended);
+        healer.open_control(recording.folder());
         let subject = healer.subjects.run().context("a run is its own subject")?;
         let notes = &subject.notes;
         self.resumption.iter().flat_map(|it| it.note.clone()).for_each(|it| notes.post(it));
