@@ -4,5 +4,6 @@
 //! Internal to Wakeline: not a stable API.
 
 mod action;
+pub mod retry;
 
 pub use self::action::{Action, ActionKind, Mode, Outcome};
