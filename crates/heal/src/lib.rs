@@ -4,6 +4,10 @@
 //! Internal to Wakeline: not a stable API.
 
 mod action;
+mod endpoint;
+mod length;
 pub mod retry;
 
 pub use self::action::{Action, ActionKind, Mode, Outcome};
+pub use self::endpoint::{BaseUrl, ModelEndpoint, Protocol};
+pub use self::length::Length;

@@ -24,6 +24,8 @@ pub struct Annotated<'a> {
 pub struct Anchor {
     index: usize,
     said: Vec<Part>,
+    /// Where the provider keeps the history, `index` counts from this reply.
+    after: Option<String>,
 }
 
 /// A place in the body, and the JSON that goes there.
@@ -47,7 +49,8 @@ impl<'a> Annotated<'a> {
     pub fn latest(&self) -> Option<Anchor> {
         (0..self.request.messages.len()).rev().find_map(|index| {
             let Message { role, parts } = self.message(index)?;
-            matches!(role, Role::User | Role::Tool).then_some(Anchor { index, said: parts })
+            let after = self.request.previous_response_id.clone();
+            matches!(role, Role::User | Role::Tool).then_some(Anchor { index, said: parts, after })
         })
     }
 
@@ -59,6 +62,9 @@ impl<'a> Annotated<'a> {
 
     /// Returns whether the request has that message, in a form that can take a note.
     pub fn add(&mut self, anchor: &Anchor, note: &str) -> bool {
+        if anchor.after != self.request.previous_response_id {
+            return false;
+        }
         let found = self.message(anchor.index).filter(|message| anchor.is_start_of(&message.parts));
         let piece = found.map(|message| (self.request.messages[anchor.index], message.role));
         let insertions = piece.and_then(|(piece, role)| self.insertions_for(piece, role, note));

@@ -3,6 +3,7 @@
 //! `attend` is the first layer that a model call meets. It finds the call's [`Subject`], holds or
 //! refuses the call if that is paused or stopped, and hands each part's layer a [`Call`].
 
+mod ask;
 mod attend;
 mod call;
 pub mod control;

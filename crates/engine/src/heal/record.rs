@@ -62,6 +62,11 @@ impl Subject {
 }
 
 impl Undertaking {
+    /// A fact that was not known at its start. It is stored with the outcome.
+    pub(crate) fn add(&mut self, fact: &str, value: impl Into<serde_json::Value>) {
+        self.report.details.attributes.insert(fact.to_owned(), value.into());
+    }
+
     /// Can be called again, once it shows whether the action helped.
     pub(crate) async fn end(&mut self, outcome: Outcome) {
         let About::Activity(activity) = &mut self.report.subject else { return };

@@ -34,7 +34,7 @@ pub(crate) enum Course {
 
 impl Subject {
     pub(super) fn new(name: Option<SessionName>, labels: Labels, intake: &Intake) -> Arc<Self> {
-        let (started, notes) = (Instant::now(), Notes::new(intake.clone()));
+        let (started, notes) = (Instant::now(), Notes::new(name.clone(), intake.clone()));
         let (settling, steering, parts) = Default::default();
         let course = watch::Sender::new(Course::Going);
         Arc::new(Self { name, labels, started, notes, settling, steering, course, parts })

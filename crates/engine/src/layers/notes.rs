@@ -1,6 +1,7 @@
 //! Tells the model what its agent does not, by a note in the conversation. It stands below the tap,
 //! so a call is recorded as the agent sent it, and the note as a step of its own.
 
+use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use http::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_LENGTH, TRANSFER_ENCODING};
 use http::request::Parts;
@@ -10,7 +11,8 @@ use parking_lot::Mutex;
 use tracing::debug;
 use wakeline_decode::{Anchor, Annotated, Endpoint, decompress, endpoint};
 use wakeline_model::{
-    ActivitySummary, Api, Details, Report, ReportedActivity, Source, StepKind, StepStatus,
+    ActivitySummary, Api, Details, Report, ReportedActivity, SessionName, Source, StepKind,
+    StepStatus,
 };
 use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
 
@@ -20,17 +22,21 @@ use crate::{Intake, new_session_id};
 
 /// How many conversations get a note while none has shown itself to be the agent's main one.
 const MOST_GUESSES: usize = 4;
+/// In a very long session, the oldest go.
+const MOST_NOTES: usize = 64;
 const SIGNED: &str = "the request is signed, so it cannot be edited";
 
 pub(crate) struct Notes {
+    /// None for a run, whose intake names it.
+    session: Option<SessionName>,
     intake: Intake,
     entries: Mutex<Vec<Entry>>,
 }
 
 #[derive(Debug, Clone)]
 pub(crate) struct Note {
-    /// Of the step that shows it.
-    pub(crate) name: &'static str,
+    /// Of the step that shows it, unless an action's step does.
+    pub(crate) name: Option<&'static str>,
     pub(crate) text: String,
     /// Whether the conversation that it is meant for is known to offer tools.
     pub(crate) needs_tools: bool,
@@ -48,15 +54,28 @@ struct Entry {
 type Steps = Vec<Report>;
 
 impl Notes {
-    pub(crate) fn new(intake: Intake) -> Self {
-        Self { intake, entries: Mutex::default() }
+    pub(crate) fn new(session: Option<SessionName>, intake: Intake) -> Self {
+        Self { session, intake, entries: Mutex::default() }
     }
 
     /// For the next call of the main conversation, and at the same place in all that follow it:
     /// a model has no other memory, and a note that moved would break the prompt cache.
     pub(crate) fn post(&self, note: Note) {
-        let entry = Entry { note, anchors: Vec::new(), is_settled: false, obstacle: None };
-        self.entries.lock().push(entry);
+        self.keep(Entry { note, anchors: Vec::new(), is_settled: false, obstacle: None });
+    }
+
+    /// For this very call, whichever conversation it is of, and then as [`Self::post`].
+    pub(crate) fn pin(&self, note: Note, api: Api, head: &Parts, plain: &[u8]) -> Result<()> {
+        let anchor = place_for(&note, api, head, plain);
+        let anchors = anchor.iter().cloned().collect();
+        let obstacle = anchor.as_ref().err().map(ToString::to_string);
+        self.keep(Entry { note, anchors, is_settled: true, obstacle });
+        anchor.map(drop)
+    }
+
+    /// For an agent that starts afresh.
+    pub(crate) fn clear(&self) {
+        self.entries.lock().clear();
     }
 
     /// Why, for the first note that no call has carried.
@@ -64,6 +83,14 @@ impl Notes {
         let entries = self.entries.lock();
         let entry = entries.iter().find(|entry| entry.anchors.is_empty())?;
         Some(entry.obstacle.as_deref().unwrap_or("no call of its conversation was seen").to_owned())
+    }
+
+    fn keep(&self, entry: Entry) {
+        let mut entries = self.entries.lock();
+        if entries.len() == MOST_NOTES {
+            entries.remove(0);
+        }
+        entries.push(entry);
     }
 
     fn edit(&self, api: Api, head: &mut Parts, body: Bytes, steps: &mut Steps) -> Bytes {
@@ -81,10 +108,11 @@ impl Notes {
         body
     }
 
-    async fn record(&self, steps: Steps) {
+    async fn record(&self, mut steps: Steps) {
         if steps.is_empty() {
             return;
         }
+        steps.iter_mut().for_each(|step| step.names.extend(self.session.clone()));
         let intake = self.intake.clone();
         if let Ok(Err(error)) = tokio::task::spawn_blocking(move || intake.take(steps)).await {
             debug!(%error, "a note is not recorded");
@@ -109,14 +137,21 @@ impl Layer for Notes {
     }
 }
 
+fn place_for(note: &Note, api: Api, head: &Parts, plain: &[u8]) -> Result<Anchor> {
+    ensure!(!is_signed(head), SIGNED);
+    let mut call = Annotated::new(api, &head.uri, plain)?;
+    let anchor = call.latest().filter(|anchor| call.add(anchor, &note.text));
+    anchor.context("the request has no message that can take a note")
+}
+
 fn annotate(
     entries: &mut [Entry],
     api: Api,
     head: &Parts,
     body: &[u8],
     steps: &mut Steps,
-) -> anyhow::Result<Option<Vec<u8>>> {
-    anyhow::ensure!(!is_signed(head), SIGNED);
+) -> Result<Option<Vec<u8>>> {
+    ensure!(!is_signed(head), SIGNED);
     let plain = decompress(&head.headers, body)?;
     let mut call = Annotated::new(api, &head.uri, &plain)?;
     let settings = &call.request().settings;
@@ -129,7 +164,7 @@ fn annotate(
             entry.is_settled |= is_open && offers_tools;
         } else if is_open && entry.introduce(&mut call) {
             entry.is_settled = offers_tools || entry.anchors.len() == MOST_GUESSES;
-            steps.push(entry.note.step(None));
+            steps.extend(entry.note.name.map(|_| entry.note.step(None)));
         }
     }
     Ok(call.into_body())
@@ -144,12 +179,13 @@ impl Entry {
             self.is_settled |= is_kept;
             return is_kept;
         };
-        self.is_settled |= call.goes_on_after(anchor);
+        self.is_settled = self.is_settled || call.goes_on_after(anchor);
         true
     }
 
     fn introduce(&mut self, call: &mut Annotated<'_>) -> bool {
-        let anchor = call.latest().filter(|it| !self.is_settled && call.add(it, &self.note.text));
+        let latest = (!self.is_settled).then(|| call.latest()).flatten();
+        let anchor = latest.filter(|it| call.add(it, &self.note.text));
         anchor.map(|anchor| self.anchors.push(anchor)).is_some()
     }
 
@@ -161,8 +197,13 @@ impl Entry {
 }
 
 impl Note {
+    /// One that the `heal` step of its action shows.
+    pub(crate) fn of_action(text: impl Into<String>) -> Self {
+        Self { name: None, text: text.into(), needs_tools: false }
+    }
+
     fn step(&self, error: Option<String>) -> Report {
-        let (name, now) = (Some(self.name.to_owned()), Timestamp::now());
+        let (name, now) = (Some(self.name.unwrap_or("note").to_owned()), Timestamp::now());
         let summary = ActivitySummary {
             status: if error.is_some() { StepStatus::Error } else { StepStatus::Ok },
             error,

@@ -142,7 +142,7 @@ impl Resumable {
         let mut calls = self.runs.iter().flat_map(EarlierRun::calls);
         let needs_tools = calls.any(|call| call.uses_tools() && call.lineage.tools.is_some());
         let is_prompt = command.iter().any(|word| *word == *note);
-        let added = Note { name: "resume note", text: note.clone(), needs_tools };
+        let added = Note { name: Some("resume note"), text: note.clone(), needs_tools };
         let earlier_run = self.last().id.clone();
         let resumption = Resumption { earlier_run, way, note: (!is_prompt).then_some(added) };
         let waits = (way == Way::Conversation && !is_prompt).then(|| {

@@ -12,11 +12,11 @@ use anyhow::{Context, Result, ensure};
 use jiff::SignedDuration;
 use serde::{Deserialize, Serialize};
 use url::Url;
+use wakeline_heal::Length;
 
 use self::destination::DestinationTable;
 use self::rule::RuleTable;
 pub(crate) use self::secret::{Address, Secret, without_paths};
-use self::values::Length;
 use super::{Settings, SettingsFile};
 use crate::alert::{Destination, Links, Plan, Rule};
 use crate::forward::Reach;

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
+use wakeline_heal::Length;
 use wakeline_model::{InterruptionKind, Severity, Source, parse_tag};
 
-use super::values::{Length, one_or_more};
+use super::values::one_or_more;
 use crate::alert::{Budget, Condition, Limit, Per, Scope};
 use crate::forward::Reach;
 
