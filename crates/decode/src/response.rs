@@ -25,6 +25,7 @@ pub struct ResponseDecoder {
     last_push_after: Duration,
     first_token_after: Option<Duration>,
     has_tool_call: bool,
+    may_have_whole_tool_call: bool,
     problem: Option<DecodeError>,
 }
 
@@ -70,6 +71,7 @@ impl ResponseDecoder {
             last_push_after: Duration::ZERO,
             first_token_after: None,
             has_tool_call: false,
+            may_have_whole_tool_call: false,
             problem,
         }
     }
@@ -86,9 +88,9 @@ impl ResponseDecoder {
         }
     }
 
-    /// Whether a client could act on the bytes so far: a tool call has begun, or the reply is whole.
+    /// Whether a client could act on the bytes so far: a tool call or the reply may be whole.
     pub fn is_actionable(&self) -> bool {
-        self.has_tool_call
+        self.may_have_whole_tool_call
             || self.assembler.is_complete()
             || matches!(self.seen, Seen::Document(..))
     }
@@ -151,6 +153,8 @@ impl ResponseDecoder {
             self.first_token_after = Some(after);
         }
         self.has_tool_call = self.has_tool_call || self.assembler.carries_tool_call(&event);
+        self.may_have_whole_tool_call |=
+            self.has_tool_call && self.assembler.may_end_tool_call(&event);
         self.assembler.push(event);
     }
 }

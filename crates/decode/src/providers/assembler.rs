@@ -16,6 +16,11 @@ pub(crate) trait Assembler: Send {
     /// Whether an event holds part of a tool call.
     fn carries_tool_call(&self, event: &Event) -> bool;
 
+    /// Whether a tool call that has begun may be whole with this event.
+    fn may_end_tool_call(&self, _event: &Event) -> bool {
+        true
+    }
+
     /// Whether the stream's last event has come.
     fn is_complete(&self) -> bool;
 

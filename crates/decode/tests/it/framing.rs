@@ -139,7 +139,7 @@ fn json_that_was_cut_is_incomplete_and_not_the_providers_error() {
 }
 
 #[test]
-fn a_client_can_act_from_the_first_frame_of_a_tool_call() {
+fn a_client_can_act_once_a_tool_call_is_whole() {
     for stream in fixtures::all() {
         let wire = stream.wire();
         let mut decoder = ResponseDecoder::new(wire.api, wire.status, &wire.headers);
@@ -147,7 +147,8 @@ fn a_client_can_act_from_the_first_frame_of_a_tool_call() {
             decoder.push(frame, Duration::ZERO);
             decoder.is_actionable()
         });
-        let names_tool = |frame: &Vec<u8>| frame.windows(4).any(|it| it == b"\"ls\"");
-        assert_eq!(first_actionable, stream.frames.iter().position(names_tool), "{:?}", wire.api);
+        let has_argument = |frame: &Vec<u8>| String::from_utf8_lossy(frame).contains("文档");
+        let whole = stream.frames.iter().position(has_argument).unwrap();
+        assert!((whole..=whole + 1).contains(&first_actionable.unwrap()), "{:?}", wire.api);
     }
 }

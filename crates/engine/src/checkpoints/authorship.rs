@@ -7,7 +7,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use utoipa::ToSchema;
-use wakeline_checkpoint::DatedChange;
+use wakeline_checkpoint::{Change, DatedChange, Entry, Skipped};
 use wakeline_model::{Session, SessionStatus, Step, StepKind, ThreadKind};
 
 use super::history::Link;
@@ -39,6 +39,8 @@ pub enum Doubt {
     OtherSession,
     #[strum(to_string = "the recording had broken off")]
     Unrecorded,
+    #[strum(to_string = "the agent never answered the tool call that was open")]
+    Abandoned,
 }
 
 type Span = Range<Timestamp>;
@@ -101,8 +103,14 @@ fn neighbours(reader: &Reader, history: &History) -> Result<Vec<Session>> {
 impl Authorship {
     /// Of a change that the link at `place` found. One past the last stands for now.
     pub(super) fn of(&self, history: &History, place: usize, dated: &DatedChange) -> Author {
-        let restored = history.links.get(place).map_or(&[][..], |link| &link.note.restored);
-        if restored.binary_search(&dated.change.path).is_ok() {
+        let is_rollbacks = |Link { note, .. }: &Link| {
+            let Change { path, before, after } = &dated.change;
+            let is_ignored = |side: &Option<Entry>| *side == Some(Entry::Skipped(Skipped::Ignored));
+            note.restored.binary_search(path).is_ok()
+                || (note.moment == Moment::AfterRollback
+                    && (is_ignored(before) || is_ignored(after)))
+        };
+        if history.links.get(place).is_some_and(is_rollbacks) {
             return Author::Rollback;
         }
         let earliest = history.links[place.saturating_sub(1)].checkpoint.snapshot.started_at;
@@ -114,13 +122,24 @@ impl Authorship {
         }
     }
 
+    /// Whether a tool was open at this time of the clock of files.
+    pub(super) fn was_at_work(&self, at: Timestamp) -> bool {
+        self.tools.iter().any(|span| at + FILE_CLOCK_LAG >= span.start && at < span.end)
+    }
+
     fn add_tool(&mut self, history: &History, tool: &Step) {
         let closed_at = history.round_of(tool).and_then(|round| round.closed_at);
         let ends = [tool.ended_at.map(|end| end + ROUNDING), closed_at].into_iter().flatten();
-        let mut end = ends.min().unwrap_or(Timestamp::MAX);
-
+        let (start, known_end) =
+            (released_at(history, tool).unwrap_or(tool.started_at), ends.min());
         let place = history.last_of_run(tool.started_at);
         let Link { checkpoint, note } = &history.links[place];
+        // Its thread called no more, and the agent went on with something else.
+        let moved_on_at = known_end.is_none().then(|| next_call_beside(history, tool)).flatten();
+        let moved_on_at = moved_on_at.filter(|at| *at <= note.at + ROUNDING);
+        self.doubts.extend(moved_on_at.map(|at| (start..at, Doubt::Abandoned)));
+        let mut end = known_end.or(moved_on_at).unwrap_or(Timestamp::MAX);
+
         let is_live = history.is_running() && checkpoint.series == history.last().series;
         if note.moment == Moment::RunEnd {
             end = end.min(note.at);
@@ -130,7 +149,7 @@ impl Authorship {
             end = next.map_or(Timestamp::MAX, |link| link.checkpoint.snapshot.started_at);
             self.doubts.push((checkpoint.snapshot.started_at..end, Doubt::Unrecorded));
         }
-        self.tools.push(released_at(history, tool).unwrap_or(tool.started_at)..end);
+        self.tools.push(start..end);
     }
 
     fn add_approval(&mut self, history: &History, approval: &Step) {
@@ -140,6 +159,14 @@ impl Authorship {
         let end = approval.ended_at.map(|end| end - FILE_CLOCK_LAG).or_else(given_up_at);
         self.doubts.push((approval.started_at..end.unwrap_or(Timestamp::MAX), Doubt::Approval));
     }
+}
+
+/// When the main conversation next called its model. Sub-agents' calls go on beside an open tool.
+fn next_call_beside(history: &History, tool: &Step) -> Option<Timestamp> {
+    let later = history.steps.iter().filter(|step| step.started_at > tool.started_at);
+    let mut calls = later.filter(|step| step.kind() == StepKind::Model);
+    let is_main = |step: &&Step| step.thread.as_ref().is_some_and(|it| it.kind == ThreadKind::Main);
+    Some(calls.find(is_main)?.started_at)
 }
 
 /// Agents start a tool as soon as they have its call, while the reply goes on.

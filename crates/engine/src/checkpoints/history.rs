@@ -4,14 +4,17 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use wakeline_checkpoint::{Checkpoint, DatedChange, Vault};
 use wakeline_model::{Session, SessionId, SessionStatus, Step, StepId, StepKind};
 
-use super::{Checkpoints, Note, step};
+use super::{Checkpoints, Moment, Note, step};
 use crate::read::Reader;
 use crate::read::catalogue::Missing;
 use crate::read::insights::find_step;
+
+/// For which a call that the agent left open may go on after it.
+const LAST_CALLS: SignedDuration = SignedDuration::from_millis(100);
 
 pub struct History {
     pub(super) session: Session,
@@ -163,6 +166,13 @@ impl History {
     pub(super) fn last_of_run(&self, time: Timestamp) -> usize {
         let place = self.link_at(time);
         self.runs.iter().rfind(|(first, _)| *first <= place).map_or(place, |(_, last)| *last)
+    }
+
+    /// Whether a run that took checkpoints was going on at this time.
+    pub(super) fn covers(&self, time: Timestamp) -> bool {
+        let last = &self.links[self.last_of_run(time)].note;
+        time >= self.links[0].note.at
+            && (last.moment != Moment::RunEnd || time <= last.at + LAST_CALLS)
     }
 
     pub(super) fn is_running(&self) -> bool {

@@ -1,19 +1,23 @@
 //! Takes a run's checkpoints, on a thread of its own.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::Timestamp;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
-use wakeline_checkpoint::{Error, Snapshot, TreeId, Workspace};
+use tokio::time::timeout;
+use wakeline_checkpoint::{Snapshot, TreeId, Workspace};
 use wakeline_model::{SessionId, Step};
 
 use super::{Baseline, Checkpoints, Moment, Note, Unheld, step, with_advice};
 use crate::pipeline::Handle;
 use crate::run::Environment;
+
+const LAST_PATIENCE: Duration = Duration::from_secs(60);
 
 pub(crate) struct Keeper {
     bell: Bell,
@@ -24,7 +28,14 @@ pub(crate) struct Keeper {
 #[derive(Clone)]
 pub(crate) struct Bell {
     asks: Sender<Ask>,
-    late: Arc<AtomicU64>,
+    pace: Arc<Pace>,
+}
+
+#[derive(Default)]
+struct Pace {
+    late: AtomicU64,
+    /// From when a checkpoint is late until it is done.
+    is_behind: AtomicBool,
 }
 
 /// Resolves once the checkpoint is taken, or has failed.
@@ -33,6 +44,8 @@ pub(crate) type Ticket = oneshot::Receiver<()>;
 /// How a run's checkpoints went.
 #[derive(Debug, Default)]
 pub struct Kept {
+    /// The id of its first.
+    pub first: Option<String>,
     /// How many files differ between its start and its end.
     pub changed_files: u64,
     /// What its last checkpoint does not hold.
@@ -54,8 +67,7 @@ struct Work {
     pipeline: Handle,
     first_tree: TreeId,
     is_failing: bool,
-    /// Each further try would hold the agent up for nothing.
-    has_outgrown_limits: bool,
+    pace: Arc<Pace>,
     kept: Kept,
 }
 
@@ -67,17 +79,23 @@ impl Keeper {
         pipeline: Handle,
     ) -> Self {
         let (asks, asked) = mpsc::channel();
-        let (first_tree, (is_failing, has_outgrown_limits, kept)) =
-            (snapshot.tree, Default::default());
-        let mut work =
-            Work { workspace, run, pipeline, first_tree, is_failing, has_outgrown_limits, kept };
+        let pace = Arc::<Pace>::default();
+        let mut work = Work {
+            workspace,
+            run,
+            pipeline,
+            first_tree: snapshot.tree,
+            is_failing: false,
+            pace: Arc::clone(&pace),
+            kept: Kept::default(),
+        };
         let work = tokio::task::spawn_blocking(move || {
             let first = first_note(&checkpoints, &environment, snapshot.started_at);
             let outcome = first.and_then(|note| work.keep(&snapshot, &note));
-            work.count(outcome);
+            work.count(outcome, snapshot.started_at);
             work.serve(&asked)
         });
-        Self { bell: Bell { asks, late: Arc::default() }, work }
+        Self { bell: Bell { asks, pace }, work }
     }
 
     pub(crate) fn bell(&self) -> Bell {
@@ -87,12 +105,12 @@ impl Keeper {
     /// Takes the last checkpoint.
     pub(crate) async fn finish(self) -> Kept {
         self.bell.ring(Moment::RunEnd);
-        let kept = self.work.await.unwrap_or_else(|panic| Kept {
-            failures: 1,
-            last_failure: Some(panic.to_string()),
-            ..Kept::default()
-        });
-        Kept { late: self.bell.late.load(Ordering::Relaxed), ..kept }
+        let failed = |cause| Kept { failures: 1, last_failure: Some(cause), ..Kept::default() };
+        let kept = match timeout(LAST_PATIENCE, self.work).await {
+            Ok(ended) => ended.unwrap_or_else(|panic| failed(panic.to_string())),
+            Err(_) => failed(format!("the last one was not done in {LAST_PATIENCE:?}")),
+        };
+        Kept { late: self.bell.pace.late.load(Ordering::Relaxed), ..kept }
     }
 }
 
@@ -103,8 +121,13 @@ impl Bell {
         ticket
     }
 
-    pub(crate) fn note_lateness(&self) {
-        self.late.fetch_add(1, Ordering::Relaxed);
+    /// Not for longer than `patience`, and not at all while the keeper is behind.
+    pub(crate) async fn wait_for(&self, ticket: Ticket, patience: Duration) {
+        let Pace { late, is_behind } = &*self.pace;
+        if is_behind.load(Ordering::Relaxed) || timeout(patience, ticket).await.is_err() {
+            is_behind.store(true, Ordering::Relaxed);
+            late.fetch_add(1, Ordering::Relaxed);
+        }
     }
 }
 
@@ -113,10 +136,9 @@ impl Work {
         while let Ok(first) = asked.recv() {
             let asks = Vec::from_iter([first].into_iter().chain(asked.try_iter()));
             let is_last = asks.iter().any(|ask| ask.note.moment == Moment::RunEnd);
-            if is_last || !self.has_outgrown_limits {
-                let outcome = self.take(&asks);
-                self.count(outcome);
-            }
+            let outcome = self.take(&asks);
+            self.count(outcome, asks[0].note.at);
+            self.pace.is_behind.store(false, Ordering::Relaxed);
             if is_last {
                 break;
             }
@@ -126,9 +148,7 @@ impl Work {
 
     /// One snapshot serves all who asked while the one before was taken.
     fn take(&mut self, asks: &[Ask]) -> Result<()> {
-        let snapshot = self.workspace.snapshot();
-        self.has_outgrown_limits = snapshot.as_ref().is_err_and(Error::is_refusal);
-        let snapshot = snapshot.map_err(with_advice)?;
+        let snapshot = self.workspace.snapshot().map_err(with_advice)?;
         let mut served = Vec::new();
         for Ask { note, .. } in asks {
             if !served.contains(&note.moment) && !served.contains(&Moment::RunEnd) {
@@ -142,6 +162,7 @@ impl Work {
     fn keep(&mut self, snapshot: &Snapshot, note: &Note) -> Result<()> {
         let checkpoint = self.workspace.keep(snapshot, Some(self.run.as_str()), note);
         let (checkpoint, vault) = (checkpoint.map_err(with_advice)?, self.workspace.vault());
+        self.kept.first.get_or_insert_with(|| checkpoint.id.as_str().to_owned());
         let changes = vault.changes_of(&checkpoint)?;
         if let Some(step) = step::of_changes(Step::FILES, &checkpoint, note.at, &changes) {
             self.pipeline.record_step(step);
@@ -154,13 +175,13 @@ impl Work {
         Ok(())
     }
 
-    fn count(&mut self, outcome: Result<()>) {
+    fn count(&mut self, outcome: Result<()>, at: Timestamp) {
         let was_failing = std::mem::replace(&mut self.is_failing, outcome.is_err());
         let Err(error) = outcome else { return };
         let cause = format!("{error:#}");
         self.kept.failures += 1;
         if !was_failing {
-            self.pipeline.record_step(step::of_failure(&self.run, self.kept.failures, &cause));
+            self.pipeline.record_step(step::of_failure(&self.run, at, &cause));
         }
         self.kept.last_failure = Some(cause);
     }

@@ -55,7 +55,8 @@ pub struct Baseline {
 impl Checkpoints {
     pub fn open(home: &Home, settings: &Settings) -> Result<Self> {
         let folder = home.folder(FOLDER);
-        let folder = folder.with_context(|| format!("cannot use {}", home.path().display()))?;
+        let folder =
+            folder.with_context(|| format!("cannot use {}", home.path().join(FOLDER).display()))?;
         let vault = Vault::open(&folder, settings.checkpoint_limits())?;
         Ok(Self { vault, home: home.clone(), settings: settings.clone() })
     }

@@ -66,8 +66,8 @@ pub(crate) enum Moment {
 
 impl Note {
     pub(super) fn at(moment: Moment, at: Timestamp) -> Self {
-        let (message, environment, protect, restored) = Default::default();
-        Self { moment, at, message, environment, protect, restored }
+        let environment = BTreeMap::new();
+        Self { moment, at, message: None, environment, protect: Vec::new(), restored: Vec::new() }
     }
 
     pub fn of(checkpoint: &Checkpoint) -> Result<Self> {

@@ -51,11 +51,11 @@ pub(super) fn of_changes(
     })
 }
 
-pub(super) fn of_failure(run: &SessionId, number: u64, cause: &str) -> OwnStep {
+pub(super) fn of_failure(run: &SessionId, at: Timestamp, cause: &str) -> OwnStep {
     let error = Some(format!("no checkpoint was taken: {cause}"));
-    let summary = summary(Step::FILES, Timestamp::now());
+    let summary = summary(Step::FILES, at);
     OwnStep {
-        key: format!("{run}-no-checkpoint-{number}").into(),
+        key: format!("{run}-no-checkpoint-{at}").into(),
         summary: ActivitySummary { status: StepStatus::Error, error, ..summary },
         details: Details::default(),
         changes: Vec::new(),

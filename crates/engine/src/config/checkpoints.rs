@@ -56,5 +56,8 @@ pub(super) fn check_protected(patterns: &[String]) -> Result<()> {
     if let Some(exception) = patterns.iter().find(|pattern| pattern.starts_with('!')) {
         bail!("`{exception}`: a protected path can have no exceptions");
     }
+    if let Some(outside) = patterns.iter().find(|it| it.starts_with("~/") || it.contains("../")) {
+        bail!("`{outside}`: give a protected path from the working folder down");
+    }
     Ok(Protected::new(patterns).map(drop)?)
 }

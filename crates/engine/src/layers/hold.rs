@@ -19,9 +19,9 @@ use crate::checkpoints::{Bell, Moment, Ticket};
 
 /// For the snapshot of what the last tools did, which the next ones could spoil.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// For the snapshot of what others did while the model thought. It is not hidden behind the model,
-/// and if it is late, the files' own times still tell who changed them.
-const GRACE: Duration = Duration::from_millis(25);
+/// For the snapshot of what others did while the model thought, which nothing hides. If it is late,
+/// the files' own times still tell who changed them, unless the next tool changes them too.
+const GRACE: Duration = Duration::from_millis(250);
 
 pub(crate) struct HoldForCheckpoints(pub(crate) Bell);
 
@@ -65,9 +65,7 @@ fn may_lead_to_tools(request: &Request) -> Option<Api> {
 }
 
 async fn hold(frame: Frame<Bytes>, bell: Bell, after_tools: Ticket) -> Frame<Bytes> {
-    if timeout(PATIENCE, after_tools).await.is_err() {
-        bell.note_lateness();
-    }
+    bell.wait_for(after_tools, PATIENCE).await;
     let _ = timeout(GRACE, bell.ring(Moment::Reply)).await;
     frame
 }

@@ -36,7 +36,7 @@ pub(super) struct Consent {
     /// Do not ask
     #[arg(long, short)]
     yes: bool,
-    /// Also undo changes made while an approval waited or another session was live in the folder
+    /// Also undo changes that may not be the session's, such as those made while an approval waited
     #[arg(long)]
     include_unsure: bool,
     /// Leave the files in conflict as they are, and undo the rest

@@ -104,9 +104,9 @@ fn summarize(context: &Context, settings: &Settings, finished: &Finished) -> Res
     } else if finished.health.store_error.is_none() {
         let reader = Reader::open(&context.home, settings)?;
         let session = reader.resolve(finished.session.as_str(), &context.workspace)?;
-        let id = session.id.clone();
-        ui::notices::about_run(&reader.trace(session)?, finished.health.stored_calls);
-        ui::checkpoints::about_changes(&finished.checkpoints, &id);
+        let trace = reader.trace(session)?;
+        ui::notices::about_run(&trace, finished.health.stored_calls);
+        ui::checkpoints::about_changes(&finished.checkpoints, &trace.session);
     }
     Ok(())
 }

@@ -6,8 +6,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use wakeline_engine::checkpoints::{CheckpointView, Contents, Kept, Unheld};
-use wakeline_engine::read::{Command, Progress};
-use wakeline_model::SessionId;
+use wakeline_engine::read::{Command, Progress, SessionView};
 
 use super::format::{self, count};
 use super::page::Page;
@@ -109,15 +108,22 @@ pub(crate) fn about_kept(kept: &Kept) {
     }
     if kept.late > 0 {
         let late = count(kept.late, "checkpoint");
-        warn(format!("{late} took over 10 s, and may hold part of the next tools' work"));
+        warn(format!("{late} came late, and may hold part of the next tools' work"));
     }
     about_skipped(&kept.skipped);
 }
 
-pub(crate) fn about_changes(kept: &Kept, session: &SessionId) {
+/// With no tool calls, no change is known to be the session's.
+pub(crate) fn about_changes(kept: &Kept, session: &SessionView) {
+    let aim = match &kept.first {
+        Some(first) if session.tool_calls == 0 => format!("--to {first}"),
+        _ => format::short_id(&session.id).to_owned(),
+    };
     if kept.changed_files > 0 {
-        let (files, id) = (count(kept.changed_files, "file"), format::short_id(session));
-        note(format!("{files} changed. Undo it with: wakeline rollback {id}"));
+        note(format!(
+            "{} changed. Undo it with: wakeline rollback {aim}",
+            count(kept.changed_files, "file")
+        ));
     }
 }
 

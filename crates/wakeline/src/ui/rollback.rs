@@ -56,7 +56,9 @@ pub(crate) fn obstacle(preview: &Preview, choices: Choices) -> String {
     let named = preview.conflicts.iter().take(MOST_NAMED_CONFLICTS).map(|it| it.path.to_string());
     let more = (preview.conflicts.len() > MOST_NAMED_CONFLICTS).then(|| "…".to_owned());
     let named = Vec::from_iter(named.chain(more)).join(", ");
-    format!("conflict in {named}, so nothing was changed; --skip-conflicts undoes the rest")
+    format!(
+        "conflict in {named}, so nothing was changed; --skip-conflicts undoes any other changes"
+    )
 }
 
 pub(crate) fn about_done(preview: &Preview, here: &Path, was_undo: bool) {

@@ -52,6 +52,10 @@ impl Assembler for Events {
         event.data["content_block"]["type"] == "tool_use"
     }
 
+    fn may_end_tool_call(&self, event: &Event) -> bool {
+        event.kind() == "content_block_stop"
+    }
+
     fn is_complete(&self) -> bool {
         self.stopped
     }

@@ -40,6 +40,10 @@ impl Assembler for Events {
         !delta(event)["toolUse"].is_blank()
     }
 
+    fn may_end_tool_call(&self, event: &Event) -> bool {
+        kind(event) == "contentBlockStop"
+    }
+
     fn is_complete(&self) -> bool {
         self.stopped
     }

@@ -64,6 +64,13 @@ impl Assembler for Chunks {
         deltas.any(|delta| !delta["tool_calls"].or(&delta["function_call"]).is_blank())
     }
 
+    /// No event says so, and some clients act as soon as the arguments parse.
+    fn may_end_tool_call(&self, event: &Event) -> bool {
+        let choices = event.data["choices"].items().iter();
+        let mut calls = choices.flat_map(|choice| choice["delta"]["tool_calls"].items());
+        calls.any(|call| call["function"]["arguments"].to_text().trim_end().ends_with('}'))
+    }
+
     /// Some providers never send `[DONE]`, and others never a finish reason.
     fn is_complete(&self) -> bool {
         let choices = self.choices.as_slice();

@@ -53,6 +53,10 @@ impl Assembler for Events {
         event.data["item"]["type"].as_str().is_some_and(|kind| kind.ends_with("_call"))
     }
 
+    fn may_end_tool_call(&self, event: &Event) -> bool {
+        event.kind().ends_with(".done")
+    }
+
     fn is_complete(&self) -> bool {
         self.ended
     }

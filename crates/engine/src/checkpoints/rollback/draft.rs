@@ -3,10 +3,13 @@
 use anyhow::{Result, bail};
 use wakeline_checkpoint::{Checkpoint, Plan, Restore, Snapshot};
 
-use super::sorting::{Sorted, sort};
+use super::sorting::Sorted;
 use super::target::{Purpose, Target, nothing_to_undo};
-use super::{Preview, Rollback};
-use crate::checkpoints::{History, with_advice};
+use super::{Preview, Rollback, session};
+use crate::checkpoints::with_advice;
+
+const CANNOT_UNDO: &str =
+    "It cannot undo commits, ignored or oversized files, or anything outside the folder.";
 
 pub(super) struct Draft {
     pub(super) now: Snapshot,
@@ -39,7 +42,7 @@ impl Rollback<'_> {
             preview.compare_git(then, now);
         }
         let unfinished = last.filter(|last| !last.is_finished);
-        preview.notes.extend(self.notes(unfinished.is_some()));
+        preview.notes.extend(self.notes(unfinished.is_some(), !preview.spared.is_empty()));
         preview.can_apply = (!plan.edits.is_empty() || unfinished.is_some())
             && !self.choices.is_stopped_by(&preview);
 
@@ -65,28 +68,10 @@ impl Rollback<'_> {
                 Plan::for_tree(workspace, now, it.snapshot.tree, protected)
             }
             (Target::Session { history, base, .. }, ..) => {
-                let mut sorted = self.sort_since(history, *base, now)?;
-                let wanted = std::mem::take(&mut sorted.wanted);
-                return Ok((Plan::for_paths(workspace, now, wanted, protected)?, sorted));
+                return self.plan_session(history, *base, now);
             }
         };
         Ok((plan?, Sorted::default()))
-    }
-
-    fn sort_since(&self, history: &History, base: usize, now: &Snapshot) -> Result<Sorted> {
-        let authorship = self.checkpoints.authorship(self.reader, history)?;
-        let mut changes = Vec::new();
-        for place in base + 1..=history.links.len() {
-            let found = match place < history.links.len() {
-                true => history.changes(place)?,
-                false => self.workspace.changes_since(history.last(), now)?,
-            };
-            for dated in found {
-                let author = authorship.of(history, place, &dated);
-                changes.push((dated.change, author));
-            }
-        }
-        Ok(sort(changes, self.choices.include_unsure))
     }
 
     /// The latest of the session that the checkpoint belongs to, so that its history stays in order.
@@ -98,30 +83,18 @@ impl Rollback<'_> {
         Ok(history.transpose()?.flatten().and_then(|history| history.last().series.clone()))
     }
 
-    fn notes(&self, follows_unfinished: bool) -> Vec<String> {
-        let mut notes = Vec::new();
-        if follows_unfinished {
-            notes.push("The last rollback here was cut short.".to_owned());
-        }
-        if let Target::Session { history, step, .. } = &self.target {
-            let step = history.steps.iter().find(|it| Some(&it.id) == step.as_ref());
-            if let Some([first, .., last]) = step.map(|it| history.ran_together(it)).as_deref() {
-                notes.push(format!(
-                    "The tools of steps {first} to {last} ran together, and all stay."
-                ));
-            }
-            if history.is_running() {
-                notes.push("The session still runs, and its agent is not told of this.".to_owned());
-            }
-            notes.push(
-                "An edit that someone else made during a tool call cannot be told from the agent's."
-                    .to_owned(),
+    fn notes(&self, follows_unfinished: bool, has_spared: bool) -> Vec<String> {
+        let mut notes = Vec::from_iter(
+            follows_unfinished.then(|| "The last rollback here was cut short.".to_owned()),
+        );
+        if let Target::Session { history, step, base } = &self.target {
+            let base = history.links[*base].checkpoint.id.as_str();
+            let whole = || format!("To undo what is kept here too: wakeline rollback --to {base}");
+            notes.extend(
+                has_spared.then(whole).into_iter().chain(session::notes(history, step.as_ref())),
             );
         }
-        notes.push(
-            "It cannot undo commits, ignored or oversized files, or anything outside the folder."
-                .to_owned(),
-        );
+        notes.push(CANNOT_UNDO.to_owned());
         notes
     }
 }

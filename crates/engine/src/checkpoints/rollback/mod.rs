@@ -1,9 +1,13 @@
 //! Takes files back: first as a preview, and then exactly as previewed.
 
 mod draft;
+mod moves;
 mod preview;
+mod session;
 mod sorting;
 mod target;
+
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
@@ -71,7 +75,8 @@ impl Checkpoints {
             let first = series.transpose()?.and_then(|series| series.into_iter().next());
             patterns.extend(Note::of(first.as_ref().unwrap_or(checkpoint))?.protect);
         }
-        let protected = Protected::new(&patterns)?;
+        let protected =
+            Protected::new(&Vec::from_iter(patterns.iter().map(|it| anchored(it, folder))))?;
         Ok(Rollback { checkpoints, reader, workspace, target, choices, protected })
     }
 }
@@ -144,4 +149,11 @@ impl Rollback<'_> {
 fn note(moment: Moment, at: Timestamp, mut restored: Vec<RelPath>) -> Note {
     restored.sort();
     Note { restored, ..Note::at(moment, at) }
+}
+
+/// People write a path as they would in a shell, which as a pattern would match nothing.
+fn anchored(pattern: &str, folder: &Path) -> String {
+    let folder = format!("{}/", folder.display());
+    let within = pattern.strip_prefix("./").or_else(|| pattern.strip_prefix(&folder));
+    within.map_or_else(|| pattern.to_owned(), |path| format!("/{path}"))
 }

@@ -72,12 +72,16 @@ impl Preview {
             edits.filter(|edit| edit.after.is_none() == is_deletion).map(name).collect()
         };
         let both = "the session changed it, and so did someone else";
+        let moved = "it was moved from where it cannot be put back, and may be the only copy";
         let contested = sorted.contested.iter().map(|path| Exception::new(path, &both));
         let blocked = plan.blocked.iter().map(|(path, why)| Exception::new(path, why));
         let left = plan.left.iter().map(|(path, why)| {
             match folder.join(path.as_path()).symlink_metadata() {
                 Ok(_) => Exception::new(path, why),
-                Err(_) => Exception::new(path, &format!("it is gone and stays so, as {why}")),
+                Err(_) => Exception::new(
+                    path,
+                    &format!("it is gone from there, and is not put back, as {why}"),
+                ),
             }
         });
         Ok(Self {
@@ -85,7 +89,9 @@ impl Preview {
             write: shown(false),
             delete: shown(true),
             conflicts: contested.chain(blocked).collect(),
-            left: left.collect(),
+            left: left
+                .chain(sorted.only_copies.iter().map(|it| Exception::new(it, &moved)))
+                .collect(),
             spared: sorted.spared,
             unsure: sorted.unsure.into_iter().map(|(path, why)| Unsure { path, why }).collect(),
             fingerprint: blake3::hash(&serde_json::to_vec(&plan.edits)?).to_string(),

@@ -8,7 +8,14 @@ use crate::checkpoints::{Author, Doubt};
 
 const IGNORED: Option<Entry> = Some(Entry::Skipped(Skipped::Ignored));
 
-#[derive(Debug, Default, PartialEq)]
+/// A change, with the place of the link that found it.
+pub(super) struct Found {
+    pub(super) place: usize,
+    pub(super) change: Change,
+    pub(super) author: Author,
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Sorted {
     /// What each path held before the session changed it.
     pub(super) wanted: BTreeMap<RelPath, Option<Entry>>,
@@ -17,53 +24,69 @@ pub(super) struct Sorted {
     pub(super) unsure: Vec<(RelPath, Doubt)>,
     /// Changed by the session and by others.
     pub(super) contested: Vec<RelPath>,
+    /// Moved by the session from where nothing can be put back.
+    pub(super) only_copies: Vec<RelPath>,
 }
 
-/// `changes` come in order of time, and the last of each path leaves it as it is now.
-pub(super) fn sort(changes: Vec<(Change, Author)>, includes_unsure: bool) -> Sorted {
-    let mut by_path = BTreeMap::<_, Vec<_>>::new();
-    for (change, author) in changes {
-        by_path.entry(change.path.clone()).or_default().push((change, author));
+/// The changes of one path.
+struct Life<'a> {
+    changes: Vec<&'a Found>,
+    /// From before the first of them until now.
+    whole: Change,
+}
+
+/// `found` is in order of time, and the last change of each path leaves it as it is now.
+pub(super) fn sort(found: &[Found], includes_unsure: bool) -> Sorted {
+    let mut lives = BTreeMap::new();
+    for next in found {
+        let begin = || Life { changes: Vec::new(), whole: next.change.clone() };
+        let life = lives.entry(&next.change.path).or_insert_with(begin);
+        life.whole.after.clone_from(&next.change.after);
+        life.changes.push(next);
     }
     let mut sorted = Sorted::default();
-    by_path.into_iter().for_each(|(path, life)| sorted.add(path, &life, includes_unsure));
+    lives.into_values().for_each(|life| sorted.add(&life, includes_unsure));
     sorted
 }
 
 impl Sorted {
-    fn add(&mut self, path: RelPath, life: &[(Change, Author)], includes_unsure: bool) {
-        let is_agents = |author| match author {
+    fn add(&mut self, life: &Life<'_>, includes_unsure: bool) {
+        let is_agents = |it: &Found| match it.author {
             Author::Session => true,
             Author::Unsure(_) => includes_unsure,
             Author::Rollback | Author::Others => false,
         };
-        let (Some((first, _)), Some((last, _))) = (life.first(), life.last()) else { return };
-        let whole = Change { path, before: first.before.clone(), after: last.after.clone() };
-        let agents_first = life.iter().find(|(_, author)| is_agents(*author));
-        let is_undone = agents_first.is_some_and(|(change, _)| change.before == whole.after);
-        if whole.before == whole.after {
-            return;
-        }
+        let (changes, whole) = (life.changes.iter().copied(), &life.whole);
+        let is_shown = whole.before != whole.after && whole.is_visible();
+        let doubt = life.doubt().filter(|_| is_shown);
+        self.unsure.extend(doubt.map(|doubt| (whole.path.clone(), doubt)));
 
-        let doubt = life.iter().find_map(|(_, author)| match author {
-            Author::Unsure(doubt) => Some(*doubt),
+        let is_all_ours = changes.clone().all(|it| is_agents(it) || it.author == Author::Rollback);
+        let agents_first = changes.clone().find(|it| is_agents(it) && it.change.is_visible());
+        if is_all_ours {
+            self.wanted.insert(whole.path.clone(), life.wanted());
+        } else if agents_first.is_some_and(|first| first.change.before != whole.after) {
+            self.contested.push(whole.path.clone());
+        } else if is_shown && doubt.is_none() {
+            self.spared.push(whole.path.clone());
+        }
+    }
+}
+
+impl Life<'_> {
+    fn doubt(&self) -> Option<Doubt> {
+        self.changes.iter().find_map(|it| match it.author {
+            Author::Unsure(doubt) => Some(doubt),
             _ => None,
-        });
-        if whole.is_visible() {
-            self.unsure.extend(doubt.map(|doubt| (whole.path.clone(), doubt)));
-        }
-        if life.iter().all(|(_, author)| is_agents(*author) || *author == Author::Rollback) {
-            // Nobody saw who changed it while it was ignored, and the plan leaves such a file alone.
-            let was_ignored =
-                whole.after.is_some() && life.iter().any(|(it, _)| it.after == IGNORED);
-            self.wanted.insert(whole.path, if was_ignored { IGNORED } else { whole.before });
-        } else if !whole.is_visible() {
-            // Either it is ignored, or it is a folder that the plan makes if a file needs it.
-        } else if agents_first.is_some() && !is_undone {
-            self.contested.push(whole.path);
-        } else if doubt.is_none() {
-            self.spared.push(whole.path);
-        }
+        })
+    }
+
+    /// Nobody saw who changed a file while it was ignored, and a plan leaves such a one alone.
+    fn wanted(&self) -> Option<Entry> {
+        let Change { before, after, .. } = &self.whole;
+        let is_back = after.is_some() && *after != IGNORED && after != before;
+        let was_ignored = self.changes.iter().any(|it| it.change.after == IGNORED);
+        if is_back && was_ignored { IGNORED } else { before.clone() }
     }
 }
 
@@ -77,13 +100,13 @@ mod tests {
     fn fate(life: &[(Author, u8)], includes_unsure: bool) -> String {
         let link = |target| Some(Entry::Symlink { target: vec![target] });
         let befores = [0].into_iter().chain(life.iter().map(|(_, after)| *after));
-        let changes = befores.zip(life).map(|(before, &(author, after))| {
-            (
-                Change { path: "a".parse().unwrap(), before: link(before), after: link(after) },
-                author,
-            )
+        let found = befores.zip(life).map(|(before, &(author, after))| {
+            let change =
+                Change { path: "a".parse().unwrap(), before: link(before), after: link(after) };
+            Found { place: 0, change, author }
         });
-        let Sorted { wanted, spared, unsure, contested } = sort(changes.collect(), includes_unsure);
+        let Sorted { wanted, spared, unsure, contested, .. } =
+            sort(&Vec::from_iter(found), includes_unsure);
         assert!(wanted.values().all(|entry| *entry == link(0)));
         let lists = [
             ("undone", wanted.len()),
@@ -97,9 +120,10 @@ mod tests {
     #[test]
     fn a_path_is_undone_only_if_nobody_else_has_a_share_in_it() {
         use Author::{Others, Rollback, Session};
-        let cases: [(&[(Author, u8)], &str, &str); 9] = [
+        let cases: [(&[(Author, u8)], &str, &str); 10] = [
             (&[(Session, 1), (Session, 2)], "undone", "undone"),
-            (&[(Session, 1), (Session, 0)], "", ""),
+            (&[(Session, 1), (Others, 0)], "", ""),
+            (&[(Others, 1), (Session, 0)], "contested", "contested"),
             (&[(Others, 1)], "spared", "spared"),
             (&[(Session, 1), (Others, 2)], "contested", "contested"),
             (&[(Others, 1), (Session, 2)], "contested", "contested"),

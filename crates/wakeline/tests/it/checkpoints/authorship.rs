@@ -144,3 +144,39 @@ fn a_live_session_can_be_rolled_back_and_goes_on_from_there() {
     me.text(&["rollback", "last", "--yes"]);
     assert_eq!(me.files(), "");
 }
+
+#[test]
+fn a_moved_file_that_cannot_go_back_is_not_deleted() {
+    let me = User::with_settings("protect = ['./notes']");
+    me.sh("echo .env > .gitignore; echo key > .env; mkdir notes; echo n > notes/n; echo 0 > a; echo x > ../x");
+    tick();
+    let mut agent = me.agent(&[]);
+    agent.runs("echo 1 >> a; mv a b; echo own > draft");
+    agent.runs("mv draft final; mv .env env; mv notes docs");
+    agent.runs("mv ../x x");
+    agent.ends_turn();
+    me.sh("echo mine > mine");
+    agent.runs("mv mine moved");
+    agent.finish();
+
+    assert_eq!(column(&me.is_refused(&["last"]).0["conflicts"], "path"), json!(["mine"]));
+    me.text(&["rollback", "last", "--yes", "--skip-conflicts"]);
+    assert_eq!(me.files(), ".gitignore=.env a=0 docs/n=n env=key moved=mine x=x");
+}
+
+#[test]
+fn a_tool_call_that_the_agent_walks_away_from_does_not_stay_open() {
+    let me = User::new();
+    let mut agent = me.agent(&[]);
+    agent.is_asked_to_run("attempt_completion");
+    me.sh("echo mine > meanwhile");
+    agent.messages = vec![chat::user("Something else")];
+    agent.runs("echo 1 > agents");
+    agent.ends_turn();
+    me.sh("echo mine > later");
+    agent.finish();
+
+    let done = me.json(&["rollback", "last", "--yes"]);
+    assert_eq!(done["unsure"], json!([{"path": "meanwhile", "why": "abandoned"}]));
+    assert_eq!(me.files(), "later=mine meanwhile=mine");
+}

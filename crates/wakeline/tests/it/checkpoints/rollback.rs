@@ -184,3 +184,15 @@ fn one_that_is_killed_half_way_can_be_finished_or_undone() {
         assert_eq!(count(), "1500");
     }
 }
+
+#[test]
+fn a_file_that_the_agent_spoilt_and_then_ignored_is_named() {
+    let me = User::new();
+    me.sh("echo good > conf");
+    me.has_agent_run(&["echo bad > conf", "echo conf > .gitignore"]);
+
+    for _ in 0..2 {
+        let done = me.json(&["rollback", "last", "--yes"]);
+        assert_eq!((column(&done["left"], "path"), &*me.files()), (json!(["conf"]), "conf=bad"));
+    }
+}

@@ -122,12 +122,13 @@ fn an_unfit_folder_gets_a_notice_and_the_run_goes_on() {
 #[test]
 fn a_failed_snapshot_gets_no_id_and_is_reported() {
     let me = User::with_settings("checkpoints.max_files = 2");
-    let said = me.has_agent_run(&["touch a b c", "true"]);
+    let said = me.has_agent_run(&["touch a b c", "rm b c"]);
 
     assert!(said.contains("checkpoints failed") && said.contains("more than 2 files"), "{said}");
-    assert_eq!(column(&json!(changes(&me)), "status"), json!(["error"]));
-    let listed = me.json(&["checkpoint", "list"]);
-    assert_eq!(column(&listed, "occasion"), json!(["turn_start", "run_start"]));
+    assert_eq!(column(&json!(changes(&me)), "status"), json!(["error", "ok"]));
+    let occasions = ["run_end", "turn_end", "after_tools", "turn_start", "run_start"];
+    assert_eq!(column(&me.json(&["checkpoint", "list"]), "occasion"), json!(occasions));
+    assert!(me.text(&["rollback", "last", "--dry-run"]).contains("A checkpoint failed at step 3"));
 }
 
 #[test]
