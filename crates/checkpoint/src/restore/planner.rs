@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::disk::Disk;
+use super::folder::Folder;
 use super::{Blocked, Left, Plan, Protected, edit};
 use crate::{Change, Entry, RelPath, Result, Snapshot, TreeId, Vault, Workspace};
 
@@ -88,7 +89,7 @@ impl<'a> Planner<'a> {
     }
 
     fn may_write(&self, path: &RelPath) -> Result<bool> {
-        self.disk.open(path.parent().as_ref())?.map_or(Ok(true), |folder| folder.can_be_written())
+        self.present_folder_of(path)?.map_or(Ok(true), |folder| folder.can_be_written())
     }
 
     fn add_folders(&mut self) -> Result<()> {
@@ -124,32 +125,38 @@ impl<'a> Planner<'a> {
     }
 
     fn block_what_has_no_place(&mut self) -> Result<()> {
+        let deleted = self.edits.values().filter(|edit| edit.after.is_none());
+        let vacated: HashSet<_> = deleted.map(|edit| lowercase(&edit.path)).collect();
         let created = self.edits.values().filter(|edit| edit.before.is_none());
         for path in created.map(|edit| edit.path.clone()).collect::<Vec<_>>() {
-            if let Some(why) = self.obstacle_to(&path)? {
-                self.block(path, why);
+            // Not looked up then: FUSE would remember this spelling after the other is deleted.
+            let is_vacated = vacated.contains(&lowercase(&path));
+            if !self.has_folder(&path)? {
+                self.block(path, Blocked::NoFolder);
+            } else if !is_vacated && self.is_name_taken(&path)? {
+                self.block(path, Blocked::NameTaken);
             }
         }
         Ok(())
     }
 
-    fn obstacle_to(&self, path: &RelPath) -> Result<Option<Blocked>> {
+    fn has_folder(&self, path: &RelPath) -> Result<bool> {
+        path.parent().map_or(Ok(true), |parent| Ok(edit::is_folder(&self.outcome(&parent)?)))
+    }
+
+    fn is_name_taken(&self, path: &RelPath) -> Result<bool> {
+        let Some(folder) = self.present_folder_of(path)? else { return Ok(false) };
+        let Some(spellings) = folder.spellings_of(path.name())? else { return Ok(false) };
+        Ok(!spellings.iter().any(|name| self.is_removed(path.parent().as_ref(), name)))
+    }
+
+    /// `None` if it is yet to be made.
+    fn present_folder_of(&self, path: &RelPath) -> Result<Option<Folder<'_>>> {
         let parent = path.parent();
-        if let Some(parent) = &parent {
-            if !edit::is_folder(&self.outcome(parent)?) {
-                return Ok(Some(Blocked::NoFolder));
-            }
-            if self.edits.get(parent).is_some_and(|edit| !edit::is_folder(&edit.before)) {
-                return Ok(None);
-            }
+        match parent.as_ref().and_then(|parent| self.edits.get(parent)) {
+            Some(edit) if !edit::is_folder(&edit.before) => Ok(None),
+            _ => self.disk.open(parent.as_ref()),
         }
-        let Some(folder) = self.disk.open(parent.as_ref())? else {
-            return Ok(Some(Blocked::NoFolder));
-        };
-        let holders = folder.spellings_of(path.name())?;
-        let is_free =
-            |names: Vec<Vec<u8>>| names.iter().any(|it| self.is_removed(parent.as_ref(), it));
-        Ok((!holders.is_none_or(is_free)).then_some(Blocked::NameTaken))
     }
 
     /// What will be at `path` after the edits.
@@ -168,4 +175,8 @@ impl<'a> Planner<'a> {
     fn names_in(&self, folder: Option<&RelPath>) -> Result<Vec<Vec<u8>>> {
         self.disk.open(folder)?.map_or(Ok(Vec::new()), |folder| folder.names())
     }
+}
+
+fn lowercase(path: &RelPath) -> String {
+    path.to_string().to_lowercase()
 }

@@ -50,10 +50,10 @@ fn two_wanted_spellings_do_not_overwrite_each_other() {
     for (one, other) in SPELLINGS {
         let site = site();
         let mut wanted = BTreeMap::new();
-        let mut is_one_name = false;
+        site.write(&format!("probe/{one}"), "");
+        let is_one_name = site.has(&format!("probe/{other}"));
         for name in [one, other] {
             site.write(name, name);
-            is_one_name = site.has(one) && site.has(other);
             let tree = site.checkpoint().snapshot.tree;
             wanted.insert(path(name), site.workspace.vault().entry(tree, &path(name)).unwrap());
             site.remove(name);
