@@ -1,6 +1,8 @@
+use std::io::Read;
 use std::path::Path;
 
 use bstr::ByteSlice;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use gix_ignore::glob::Pattern;
 use gix_ignore::glob::pattern::{Case, Mode};
 use gix_ignore::glob::wildmatch;
@@ -21,7 +23,8 @@ pub(super) struct Base(usize);
 
 impl List {
     pub(crate) fn parse(text: &[u8], folder: &Path, case: Case) -> Self {
-        let patterns = gix_ignore::parse(text, false).map(|(pattern, ..)| pattern).collect();
+        let text = decode(text);
+        let patterns = gix_ignore::parse(&text, false).map(|(pattern, ..)| pattern).collect();
         Self { base: Base::of(folder), patterns, case }
     }
 
@@ -47,6 +50,13 @@ impl List {
             .map(|pattern| Pattern { mode: pattern.mode | Mode::ABSOLUTE, ..pattern });
         Self { patterns: patterns.collect(), ..*self }
     }
+}
+
+/// PowerShell writes UTF-16, with a byte-order mark. Any other bytes stay as they are.
+fn decode(bytes: &[u8]) -> Vec<u8> {
+    let (mut decoder, mut text) = (DecodeReaderBytesBuilder::new(), Vec::new());
+    let read = decoder.utf8_passthru(true).build(bytes).read_to_end(&mut text);
+    if read.is_ok() { text } else { bytes.to_vec() }
 }
 
 impl Base {

@@ -47,6 +47,15 @@ fn rules_apply_without_git_but_not_from_above_the_workspace() {
 }
 
 #[test]
+fn rules_may_be_in_utf_16() {
+    let site = Site::new();
+    let units = "\u{feff}.*\r\né.log\r\n".encode_utf16();
+    site.write(".wakelineignore", units.flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    touch(&site, "é.log kept");
+    assert_eq!(held_in(&site, ""), ["kept"]);
+}
+
+#[test]
 fn case_is_folded_where_the_repository_says_so() {
     let site = Site::new();
     site.git(["init"]);
