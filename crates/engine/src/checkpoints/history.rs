@@ -1,6 +1,6 @@
 //! A session's checkpoints, beside its steps.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
@@ -111,6 +111,11 @@ impl History {
     /// As its last run left the workspace, before any rollback since.
     pub fn outcome(&self) -> &Checkpoint {
         &self.links[self.last_of_run(Timestamp::MAX)].checkpoint
+    }
+
+    /// What its last run noted.
+    pub fn environment(&self) -> &BTreeMap<String, String> {
+        &self.links[self.runs.last().map_or(0, |(first, _)| *first)].note.environment
     }
 
     /// The workspace as the step of this id or number left it.

@@ -7,23 +7,21 @@ use http::request::Parts;
 use http_body_util::{BodyExt, Full};
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tracing::debug;
 use wakeline_decode::{Anchor, Annotated, Endpoint, decompress, endpoint};
-use wakeline_model::{
-    ActivitySummary, Api, Details, Report, ReportedActivity, Source, StepKind, StepStatus,
-};
+use wakeline_model::{ActivitySummary, Api, Details, StepKind, StepStatus};
 use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
 
 use crate::agents::{self, header};
-use crate::record::forces_tool;
-use crate::{Intake, new_session_id};
+use crate::new_session_id;
+use crate::pipeline::Handle;
+use crate::record::{OwnStep, forces_tool};
 
 /// How many conversations get a note while none has shown itself to be the agent's main one.
 const MOST_GUESSES: usize = 4;
 const SIGNED: &str = "the request is signed, so it cannot be edited";
 
 pub(crate) struct Notes {
-    intake: Intake,
+    pipeline: Handle,
     entries: Mutex<Vec<Entry>>,
 }
 
@@ -44,12 +42,9 @@ struct Entry {
     obstacle: Option<String>,
 }
 
-/// What an edit adds to the record.
-type Steps = Vec<Report>;
-
 impl Notes {
-    pub(crate) fn new(intake: Intake) -> Self {
-        Self { intake, entries: Mutex::default() }
+    pub(crate) fn new(pipeline: Handle) -> Self {
+        Self { pipeline, entries: Mutex::default() }
     }
 
     /// For the next call of the main conversation, and at the same place in all that follow it:
@@ -66,9 +61,10 @@ impl Notes {
         Some(entry.obstacle.as_deref().unwrap_or("no call of its conversation was seen").to_owned())
     }
 
-    fn edit(&self, api: Api, head: &mut Parts, body: Bytes, steps: &mut Steps) -> Bytes {
+    fn edit(&self, api: Api, head: &mut Parts, body: Bytes) -> Bytes {
+        let record = |step| self.pipeline.record_step(step);
         let mut entries = self.entries.lock();
-        match annotate(&mut entries, api, head, &body, steps) {
+        match annotate(&mut entries, api, head, &body, record) {
             Ok(Some(edited)) => {
                 head.headers.remove(CONTENT_ENCODING);
                 head.headers.remove(TRANSFER_ENCODING);
@@ -76,19 +72,9 @@ impl Notes {
                 return edited.into();
             }
             Ok(None) => {}
-            Err(error) => steps.extend(entries.iter_mut().filter_map(|it| it.hinder(&error))),
+            Err(error) => entries.iter_mut().filter_map(|it| it.hinder(&error)).for_each(record),
         }
         body
-    }
-
-    async fn record(&self, steps: Steps) {
-        if steps.is_empty() {
-            return;
-        }
-        let intake = self.intake.clone();
-        if let Ok(Err(error)) = tokio::task::spawn_blocking(move || intake.take(steps)).await {
-            debug!(%error, "a note is not recorded");
-        }
     }
 }
 
@@ -101,10 +87,9 @@ impl Layer for Notes {
             _ => return next.send(request),
         };
         Box::pin(async move {
-            let ((mut head, body), mut steps) = (request.into_parts(), Steps::new());
-            let body = body.collect().await?.to_bytes();
-            let body = boxed(Full::new(self.edit(api, &mut head, body, &mut steps)));
-            tokio::join!(self.record(steps), next.send(Request::from_parts(head, body))).1
+            let (mut head, body) = request.into_parts();
+            let body = self.edit(api, &mut head, body.collect().await?.to_bytes());
+            next.send(Request::from_parts(head, boxed(Full::new(body)))).await
         })
     }
 }
@@ -114,7 +99,7 @@ fn annotate(
     api: Api,
     head: &Parts,
     body: &[u8],
-    steps: &mut Steps,
+    record: impl Fn(OwnStep),
 ) -> anyhow::Result<Option<Vec<u8>>> {
     anyhow::ensure!(!is_signed(head), SIGNED);
     let plain = decompress(&head.headers, body)?;
@@ -129,7 +114,7 @@ fn annotate(
             entry.is_settled |= is_open && offers_tools;
         } else if is_open && entry.introduce(&mut call) {
             entry.is_settled = offers_tools || entry.anchors.len() == MOST_GUESSES;
-            steps.push(entry.note.step(None));
+            record(entry.note.step(None));
         }
     }
     Ok(call.into_body())
@@ -154,25 +139,23 @@ impl Entry {
     }
 
     /// Only the first obstacle is a step.
-    fn hinder(&mut self, obstacle: &anyhow::Error) -> Option<Report> {
+    fn hinder(&mut self, obstacle: &anyhow::Error) -> Option<OwnStep> {
         let is_first = self.obstacle.replace(obstacle.to_string()).is_none();
         is_first.then(|| self.note.step(Some(format!("not added: {obstacle}"))))
     }
 }
 
 impl Note {
-    fn step(&self, error: Option<String>) -> Report {
+    fn step(&self, error: Option<String>) -> OwnStep {
         let (name, now) = (Some(self.name.to_owned()), Timestamp::now());
         let summary = ActivitySummary {
             status: if error.is_some() { StepStatus::Error } else { StepStatus::Ok },
             error,
             ..ActivitySummary::new(StepKind::Other, name, now, now)
         };
-        let activity = ReportedActivity { summary, arguments: None, result: None };
-        Report {
-            details: Details { output: self.text.as_str().into(), ..Details::default() },
-            ..Report::new(Source::Run, format!("note-{}", new_session_id()), activity)
-        }
+        let details = Details { output: self.text.as_str().into(), ..Details::default() };
+        let key = format!("note-{}", new_session_id()).into();
+        OwnStep { key, summary, details, changes: Vec::new() }
     }
 }
 

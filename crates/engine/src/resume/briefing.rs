@@ -3,8 +3,8 @@
 use serde_json::Value;
 use wakeline_model::{Exit, StepStatus, TestRun};
 
-use super::Files;
 use crate::agents::OWN_WORDS;
+use crate::checkpoints::{Happening, Recap};
 use crate::read::gist::squeezed;
 use crate::read::{Check, Command, Progress, Todo};
 
@@ -12,11 +12,13 @@ const LONGEST_TASK: usize = 2_000;
 const LONGEST_ITEM: usize = 200;
 const LONGEST_WORD: usize = 40;
 const MOST_ITEMS: usize = 25;
+const CLOSING: &str = "Carry on with the task from there.";
 
 pub(super) struct Briefing<'a> {
     pub(super) exit: Exit,
     pub(super) progress: &'a Progress,
-    pub(super) files: &'a Files,
+    pub(super) files: &'a Recap,
+    pub(super) had_rollback: bool,
 }
 
 impl Briefing<'_> {
@@ -24,10 +26,10 @@ impl Briefing<'_> {
     pub(super) fn prompt(&self) -> String {
         let last = self.progress.commands.last();
         let open =
-            last.filter(|it| it.status == StepStatus::Unanswered && self.files.undone.is_none());
+            last.filter(|it| it.status == StepStatus::Unanswered && self.files.as_of.is_none());
         let open = open.map(|_| "The last tool call may have run in part.".to_owned());
         let parts = [Some(self.opening()), open, self.undone(), Some(CLOSING.to_owned())];
-        Vec::from_iter(parts.into_iter().flatten()).join(" ")
+        Vec::from_iter(parts.into_iter().flatten()).join("\n\n")
     }
 
     /// For an agent that starts with none.
@@ -44,7 +46,8 @@ impl Briefing<'_> {
             task.as_ref().map(|task| format!("The latest task: {}", quoted(task, LONGEST_TASK))),
             list("The to-do list", todos, todo),
             list("Tool calls so far", commands, command),
-            list("Files changed so far", &self.files.changed, |(path, how)| file(path, how)),
+            self.had_rollback.then(|| "A rollback may have undone some of those.".to_owned()),
+            list("Files changed so far", &Vec::from_iter(&self.files.changed), changed_file),
             list("The last checks", checks, check),
             Some(CLOSING.to_owned()),
         ];
@@ -62,18 +65,15 @@ impl Briefing<'_> {
     }
 
     fn undone(&self) -> Option<String> {
-        let undone = self.files.undone.as_ref()?;
-        let point = match self.progress.commands.last() {
-            Some(last) => format!("after the tool call {}", called(last)),
-            None => "before the first tool call".to_owned(),
+        let point = match (self.files.as_of, self.progress.commands.last()) {
+            (None, _) => String::new(),
+            (Some(_), Some(last)) => format!(" to after the tool call {}", called(last)),
+            (Some(_), None) => " to before the first tool call".to_owned(),
         };
-        let heading =
-            format!("The user has rolled the files back to how they were {point}. Undone");
-        list(&heading, &undone.paths, |(path, how)| file(path, how)).map(|list| list + "\n")
+        let heading = format!("The user has rolled the files back{point}, which undid later work");
+        list(&heading, &Vec::from_iter(&self.files.undone), undone_file)
     }
 }
-
-const CLOSING: &str = "Carry on with the task from there.";
 
 /// Of the last items.
 fn list<T>(heading: &str, items: &[T], line: impl Fn(&T) -> String) -> Option<String> {
@@ -112,7 +112,12 @@ fn called(command: &Command) -> String {
     word(&command.tool) + &text.unwrap_or_default()
 }
 
-fn file(path: &str, how: &str) -> String {
+fn changed_file((path, how): &(&String, &Happening)) -> String {
+    format!("{}: {how}", quoted(path, LONGEST_ITEM))
+}
+
+fn undone_file((path, how): &(&String, &Happening)) -> String {
+    let how = if **how == Happening::Deleted { "deleted" } else { "restored" };
     format!("{}: {how}", quoted(path, LONGEST_ITEM))
 }
 

@@ -12,14 +12,14 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use jiff::Timestamp;
 use rustix::process::{Pid, test_kill_process};
 use serde::Serialize;
-use wakeline_model::{Exit, Keep, Labels, Session, SessionId};
+use wakeline_model::{Exit, Keep, Labels, Session, SessionId, Step, StepKind};
 
 use self::briefing::Briefing;
 use self::command::{Native, Words};
 use self::runs::EarlierRun;
+use crate::checkpoints::Recap;
 use crate::config::Settings;
 use crate::layers::Note;
 use crate::read::{Reader, Trace};
@@ -32,19 +32,6 @@ pub struct Resumable {
     /// Not empty.
     runs: Vec<EarlierRun>,
     folder: PathBuf,
-}
-
-/// What checkpoints tell. Each path comes with a word for what happened to it.
-#[derive(Default)]
-pub struct Files {
-    pub changed: Vec<(String, String)>,
-    pub undone: Option<Undone>,
-}
-
-pub struct Undone {
-    /// The moment that the files go back to.
-    pub since: Timestamp,
-    pub paths: Vec<(String, String)>,
 }
 
 pub struct Plan {
@@ -113,10 +100,15 @@ impl Resumable {
         reader: &Reader,
         given: &[OsString],
         environment: &Environment,
-        files: &Files,
+        files: &Recap,
     ) -> Result<Plan> {
-        let progress = &reader.progress(&self.trace, files.undone.as_ref().map(|it| it.since))?;
-        let briefing = Briefing { exit: self.last().exit, progress, files };
+        let progress = &reader.progress(&self.trace, files.as_of)?;
+        let had_rollback = self
+            .trace
+            .steps
+            .iter()
+            .any(|step| step.kind == StepKind::StateChange && step.name == Step::ROLLBACK);
+        let briefing = Briefing { exit: self.last().exit, progress, files, had_rollback };
         let words = |run| match given {
             [] => Words::recorded(run),
             _ => Ok(Words::given(given.to_vec())),

@@ -93,7 +93,7 @@ impl Run {
 
         let network = network()?;
         let recording = Recording::start(home, settings, labels, true, journal)?;
-        let notes = Arc::new(Notes::new(recording.intake.clone()));
+        let notes = Arc::new(Notes::new(recording.pipeline()));
         self.resumption.iter().flat_map(|it| it.note.clone()).for_each(|it| notes.post(it));
         let keeper = self.baseline.take().map(|baseline| {
             let (run, environment) = (recording.id.clone(), self.environment.clone());

@@ -112,7 +112,7 @@ impl Command {
     pub(crate) fn execute(self) -> Result<ExitCode> {
         match self {
             Self::Run(args) => return run::execute(&Context::new()?, args),
-            Self::Resume(args) => return resume::execute(&Context::new()?, args),
+            Self::Resume(args) => return resume::execute(&Context::new()?, &args),
             Self::Proxy(args) => proxy::execute(&Context::new()?, args),
             Self::Event(args) => event::execute(&Context::new()?, *args),
             Self::Export(args) => export::execute(&Context::new()?, &args),

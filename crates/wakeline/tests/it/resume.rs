@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
+use std::thread::sleep;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -44,10 +46,23 @@ fn crashed() -> User {
     me
 }
 
+/// Writes `a.txt` in one tool and `b.txt` in the next, and fails. Returns the first tool's step.
+fn write_two_files(me: &User) -> String {
+    let (run, mut history) = (me.run(&[]), vec![user(TASK)]);
+    for name in ["a.txt", "b.txt"] {
+        let reply = tool_call(name, &format!("touch {name}"));
+        run.exchange(with_tools(&history), answer(reply.clone()));
+        // File clocks are coarse, and the write has to fall within its tool.
+        sleep(Duration::from_millis(50));
+        fs::write(me.sandbox.workspace().join(name), name).unwrap();
+        history.extend([reply, tool_result(name, "")]);
+    }
+    end(run, 1);
+    me.steps().iter().find(|step| step["kind"] == "tool").unwrap()["number"].to_string()
+}
+
 fn plan(me: &User, arguments: &[&str]) -> Value {
-    let output = me.output(&[&["resume", "last", "--dry-run", "--json"], arguments].concat());
-    assert!(output.status.success(), "{output:?}");
-    serde_json::from_slice(&output.stdout).unwrap()
+    me.json(&[&["resume", "last", "--dry-run"], arguments].concat())
 }
 
 fn note(me: &User) -> String {
@@ -250,4 +265,50 @@ fn an_agent_with_its_log_resumes_by_itself_and_else_gets_its_first_command() {
     let plan = plan(&me, &[]);
     assert_eq!(plan["command"], json!(command));
     assert!(plan["warnings"][0].to_string().contains("has no log of this session"), "{plan}");
+}
+
+#[test]
+fn from_a_step_the_files_and_the_progress_go_back_once_that_is_agreed() {
+    let me = User::new();
+    let step = write_two_files(&me);
+    let files = || ["a.txt", "b.txt"].map(|name| me.sandbox.workspace().join(name).exists());
+    assert!(note(&me).contains("so far:\n- \"a.txt\": added\n- \"b.txt\": added"));
+
+    let plan = plan(&me, &["--step", &step]);
+    assert_eq!(plan["rollback"]["delete"], json!(["b.txt"]));
+    let note = plan["note"].as_str().unwrap();
+    let undone = "to after the tool call shell \"touch a.txt\", which undid later work:\n- \"b.txt\": deleted";
+    assert!(note.contains(undone) && note.matches("b.txt").count() == 1, "{note}");
+    assert!(me.failure(&["resume", "last", "--step", &step]).1.contains("nobody answered"));
+    assert_eq!(files(), [true, true]);
+
+    let run = me.supervise(&["resume", "last", "--step", &step, "--yes"]);
+    assert_eq!(files(), [true, false]);
+    assert!(first_message(&run, with_tools(&[user(TASK)])).starts_with(note));
+}
+
+#[test]
+fn an_earlier_rollback_is_told_unless_it_was_taken_back() {
+    let me = User::new();
+    write_two_files(&me);
+    me.text(&["rollback", "last", "--yes"]);
+    assert!(note(&me).contains("undid later work:\n- \"a.txt\": deleted\n- \"b.txt\": deleted"));
+    me.text(&["rollback", "--undo", "--yes"]);
+    assert!(!note(&me).contains("undid later work"));
+}
+
+#[test]
+fn a_noted_variable_that_differs_is_named() {
+    let me = User::new();
+    me.command(&["run", "--", "true"]).env("ANTHROPIC_MODEL", "opus").output().unwrap();
+    let warning = "ANTHROPIC_MODEL has changed since the last run, where it was opus";
+    assert_eq!(plan(&me, &[])["warnings"], json!([warning]));
+}
+
+#[test]
+fn only_going_back_needs_checkpoints() {
+    let me = User::new();
+    work_and_crash(me.run(&["--no-checkpoints"]));
+    assert!(me.failure(&["resume", "last", "--step", "1"]).1.contains("has no checkpoints"));
+    end(me.supervise(&["resume", "last"]), 0);
 }
