@@ -7,6 +7,7 @@
 #![allow(clippy::unwrap_used, reason = "all of this is test code, the helpers too")]
 
 mod agents;
+mod crash;
 mod lab;
 mod provider;
 mod recording;

@@ -28,6 +28,8 @@ pub(crate) enum Suite {
     Transparency,
     /// One run from three sources, in every order
     Sources,
+    /// A rollback of what Claude Code did, and its resume after a crash
+    Recovery,
     /// The agents in `examples/`
     Examples,
     /// The providers' SDKs, and LangChain (--full)
@@ -38,6 +40,8 @@ pub(crate) enum Suite {
     Logins,
     /// Each real agent in a loop (--full)
     Loops,
+    /// The other agents resume, also in a terminal (--full)
+    Resuming,
     /// An existing proxy (--full)
     Proxies,
     /// An interactive agent (--full)
@@ -60,6 +64,7 @@ impl Suite {
                 | Self::Agents
                 | Self::Transparency
                 | Self::Sources
+                | Self::Recovery
                 | Self::Examples
         )
     }
@@ -89,12 +94,13 @@ impl Suite {
             Self::Workspace | Self::Corpus => &[],
             Self::Browser => &[Namespaces],
             Self::Agents | Self::Loops | Self::Sdks => &[Namespaces, NodeTools, PythonTools],
-            Self::Transparency | Self::Sources | Self::Logins | Self::Proxies => {
+            Self::Transparency | Self::Sources | Self::Recovery | Self::Logins | Self::Proxies => {
                 &[Namespaces, NodeTools]
             }
             Self::Frameworks => &[Namespaces, Need::Frameworks],
             Self::Examples => &[Namespaces, NodeTools, PythonTools, Need::TypeScript],
             Self::Terminal => &[Namespaces, NodeTools, Tmux],
+            Self::Resuming => &[Namespaces, NodeTools, PythonTools, Tmux],
             Self::Mcp => &[Namespaces, NodeTools, Need::Mcp],
             Self::Ollama => &[Namespaces, Ollama],
             Self::Phoenix => &[Namespaces, NodeTools, Need::Phoenix],

@@ -14,15 +14,19 @@ pub(crate) fn command(lab: &Lab) -> Command {
     command
 }
 
-/// Logged in, in a folder that it trusts. It asks before a command leaves its sandbox.
+/// It asks before a command leaves its sandbox.
 pub(crate) fn interactive(lab: &Lab) -> Command {
+    let mut command = in_terminal(lab);
+    command.args(["--ask-for-approval", "on-request", "--sandbox", "read-only"]);
+    command
+}
+
+/// Logged in, in a folder that it trusts.
+pub(crate) fn in_terminal(lab: &Lab) -> Command {
     lab.write_home(".codex/auth.json", &json!({ "OPENAI_API_KEY": DUMMY_KEY }));
     let trust = format!("[projects.{}]\ntrust_level = 'trusted'", json!(lab.sandbox.workspace()));
     fs::write(lab.sandbox.home().join(".codex/config.toml"), trust).unwrap();
-
-    let mut command = program(lab);
-    command.args(["--ask-for-approval", "on-request", "--sandbox", "read-only"]);
-    command
+    program(lab)
 }
 
 fn program(lab: &Lab) -> Command {

@@ -36,6 +36,11 @@ impl<'a> Terminal<'a> {
         wait_until(&format!("the screen shows `{text}`"), || self.screen().contains(text));
     }
 
+    pub(crate) fn command_pid(&self) -> String {
+        let shell = self.tmux(&["display-message", "-p", "#{pane_pid}"]);
+        run(self.lab.command("pgrep").args(["-P", shell.trim()])).trim().to_owned()
+    }
+
     pub(crate) fn screen(&self) -> String {
         self.tmux(&["capture-pane", "-p"])
     }

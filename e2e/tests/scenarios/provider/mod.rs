@@ -74,6 +74,13 @@ impl Provider {
         *self.desk.lock().unwrap() = Desk::new(script);
     }
 
+    /// Forgets what is received during `work`.
+    pub(crate) fn off_the_books(&self, work: impl FnOnce()) {
+        let length = self.log().len();
+        work();
+        self.desk.lock().unwrap().log.truncate(length);
+    }
+
     /// Everything received so far, in order.
     pub(crate) fn log(&self) -> Vec<Exchange> {
         self.desk.lock().unwrap().log.clone()

@@ -16,7 +16,8 @@ pub(crate) struct Script {
 
 struct Conversation {
     speaker: Speaker,
-    prompt: &'static str,
+    /// What each of its requests holds.
+    cues: Vec<&'static str>,
     turns: VecDeque<Turn>,
 }
 
@@ -58,7 +59,7 @@ impl Turn {
 impl Script {
     /// Plays `turns` to the agent that was given `prompt`.
     pub(crate) fn new(prompt: &'static str, turns: impl Into<VecDeque<Turn>>) -> Self {
-        let main = Conversation { speaker: Speaker::Main, prompt, turns: turns.into() };
+        let main = Conversation { speaker: Speaker::Main, cues: vec![prompt], turns: turns.into() };
         Self { conversations: vec![main], ..Self::asides_only() }
     }
 
@@ -73,8 +74,19 @@ impl Script {
         prompt: &'static str,
         turns: impl Into<VecDeque<Turn>>,
     ) -> Self {
-        let turns = turns.into();
-        self.conversations.push(Conversation { speaker: Speaker::SubAgent, prompt, turns });
+        let (cues, turns) = (vec![prompt], turns.into());
+        self.conversations.push(Conversation { speaker: Speaker::SubAgent, cues, turns });
+        self
+    }
+
+    /// Plays `turns`, and no others, to requests that hold all of `cues`.
+    pub(crate) fn with_sequel(
+        mut self,
+        cues: &[&'static str],
+        turns: impl Into<VecDeque<Turn>>,
+    ) -> Self {
+        let (cues, turns) = (cues.to_vec(), turns.into());
+        self.conversations.insert(0, Conversation { speaker: Speaker::Main, cues, turns });
         self
     }
 
@@ -106,7 +118,7 @@ impl Script {
         let parents_to_skip = usize::from(request.header("x-openai-subagent").is_some());
         let text = request.body.to_string();
         let mut candidates = self.conversations.iter_mut().skip(parents_to_skip);
-        let conversation = candidates.find(|it| text.contains(it.prompt))?;
+        let conversation = candidates.find(|it| it.cues.iter().all(|cue| text.contains(cue)))?;
         Some((conversation.speaker, conversation.turns.pop_front()?))
     }
 }

@@ -15,6 +15,12 @@ use crate::usage::Usage;
 impl Recording {
     /// What has to hold for every recording of the task, whichever agent did it.
     pub(crate) fn audit(&self, lab: &Lab) {
+        self.audit_outcome(lab);
+        self.assert_no_false_alarm();
+    }
+
+    /// The same, whatever went wrong on the way.
+    pub(crate) fn audit_outcome(&self, lab: &Lab) {
         let (file, content) = task::GREETING;
         assert_eq!(fs::read_to_string(lab.sandbox.workspace().join(file)).unwrap(), content);
         self.assert_ran(task::WRITE);
@@ -22,7 +28,6 @@ impl Recording {
         assert!(self.session.title.contains(task::PROMPT), "title: {}", self.session.title);
         assert_eq!(self.session.folder, Some(lab.sandbox.workspace()));
         assert_eq!(self.session.status, "succeeded");
-        self.assert_no_false_alarm();
         self.audit_bills(lab);
     }
 
@@ -32,6 +37,10 @@ impl Recording {
             found["type"] == "tool_failure" && found["summary"].to_string().contains("missing.txt")
         };
         assert_eq!(self.interruptions.iter().find(|found| !is_scripted(found)), None);
+    }
+
+    pub(crate) fn interruption_types(&self) -> Vec<&Value> {
+        self.interruptions.iter().map(|found| &found["type"]).collect()
     }
 
     /// How often the one interruption of this type happened.

@@ -68,6 +68,7 @@ pub(crate) enum Kind {
     Model(ModelCall),
     Tool(ToolRun),
     Approval { decision: Option<String> },
+    StateChange,
     Other,
 }
 

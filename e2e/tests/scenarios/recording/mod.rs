@@ -73,6 +73,6 @@ pub(crate) fn query<T: DeserializeOwned>(lab: &Lab, arguments: &[&str]) -> T {
     serde_json::from_str(&json).unwrap_or_else(|error| panic!("{error} in {json}"))
 }
 
-fn wakeline(lab: &Lab, arguments: &[&str]) -> String {
+pub(crate) fn wakeline(lab: &Lab, arguments: &[&str]) -> String {
     lab::run(lab.command(tools::wakeline()).args(arguments))
 }

@@ -36,6 +36,9 @@ fn label(step: &Step) -> Option<String> {
         Kind::Model(_) => "model",
         Kind::Agent => "agent",
         Kind::Approval { decision } => decision.as_deref().unwrap_or("approval"),
+        Kind::StateChange => {
+            &format!("{}: {}", step.name, step.output.as_str().unwrap_or_default())
+        }
         Kind::Tool(_) | Kind::Other => &step.name,
     };
     Some(if step.status == "ok" { name.to_owned() } else { format!("{name}: {}", step.status) })

@@ -16,6 +16,7 @@ fn claude_code_with_a_sub_agent_in_the_background() {
             "
             model
               Bash
+                files: A hello.txt
             model
               Bash: error
             model
@@ -48,6 +49,7 @@ fn codex_with_a_forked_sub_agent() {
             "
             model
               exec
+                files: A hello.txt
             model
               exec: error
             model
@@ -85,6 +87,7 @@ fn gemini_cli_with_routing_calls_and_no_session_header() {
             "
             model
               run_shell_command
+                files: A hello.txt
             model
               run_shell_command: error
             model
@@ -119,6 +122,7 @@ fn opencode_with_a_title_call_and_a_child_session() {
             "
             model
               bash
+                files: A hello.txt
             model
               bash
             model
@@ -149,6 +153,7 @@ fn mini_swe_agent_without_streaming() {
             "
             model
               bash
+                files: A hello.txt
             model
               bash: error
             model

@@ -63,6 +63,7 @@ fn a_call_of_claude_code_is_one_step_with_both_sources() {
             "
             model
               Bash
+                files: A hello.txt
             model
               mcp__everything__get-sum
             model

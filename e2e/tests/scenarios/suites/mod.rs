@@ -9,6 +9,8 @@ mod mcp;
 mod ollama;
 mod phoenix;
 mod proxies;
+mod recovery;
+mod resuming;
 mod sdks;
 mod sources;
 mod terminal;

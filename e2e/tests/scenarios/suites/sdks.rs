@@ -79,6 +79,7 @@ fn assert_records_tool_call(interpreter: fn(&Lab, &str) -> Command, client: &str
             "
             model
               shell
+                files: A hello.txt
             model",
         );
         recording.audit(lab);

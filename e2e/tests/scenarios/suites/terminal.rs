@@ -37,6 +37,7 @@ fn interactive_claude_code_keeps_its_screen_and_keys() {
             "
             model
               Bash
+                files: A hello.txt
             model",
         );
         recording.audit(lab);
@@ -56,6 +57,7 @@ fn claude_codes_permission_prompts_are_approvals() {
             model
               Bash
                 approved
+                files: A hello.txt
             model
               Bash: cancelled
                 denied",
@@ -77,6 +79,7 @@ fn codexs_permission_prompts_are_approvals() {
             model
               exec
                 approved
+                files: A hello.txt
             model
               exec: unanswered",
         );
@@ -94,6 +97,7 @@ fn gemini_clis_permission_prompts_are_approvals() {
             model
               run_shell_command
                 approved
+                files: A hello.txt
             model
               run_shell_command: cancelled
                 denied",

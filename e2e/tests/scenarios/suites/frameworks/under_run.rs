@@ -41,7 +41,7 @@ fn assert_one_session(client: fn(&Lab) -> Command) {
     scenario(script(), |lab| {
         let recording = record(lab, &client(lab));
 
-        recording.assert_tree(TREE);
+        recording.assert_tree(&TREE.replacen("shell", "shell\n        files: A hello.txt", 1));
         recording.audit_report(lab, Counts::All, &["proxy", "otlp"]);
         recording.assert_printed(WRITE);
         recording.assert_failed(FAIL);
