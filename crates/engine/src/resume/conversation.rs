@@ -60,7 +60,9 @@ impl Logs {
 
     /// Those whose logs hold a reply of the run, by the time of that reply.
     fn logged_conversations(&self, run: &EarlierRun) -> Vec<String> {
-        let is_recent = |path: &PathBuf| written_at(path).is_some_and(|at| at >= run.started_at);
+        let Some(first) = run.calls().next() else { return Vec::new() };
+        let is_recent =
+            |path: &PathBuf| written_at(path) > Some(first.summary.started_at - CLOCK_SLACK);
         let reports = self.files("*").into_iter().filter(is_recent).flat_map(|path| read(&path));
         let is_of_run = |report: &Report| {
             let logged = report.call().filter(|call| call.sub_agent.is_none());

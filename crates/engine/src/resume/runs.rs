@@ -1,13 +1,11 @@
 //! The runs of a session, as `run` itself recorded them. Nothing here comes from ingested data.
 
-use jiff::Timestamp;
 use wakeline_model::{Event, Exit, Labels, Launch, ModelCall, Observation, SessionId, Source};
 
 pub(super) struct EarlierRun {
     pub(super) id: SessionId,
     pub(super) launch: Launch,
     pub(super) labels: Labels,
-    pub(super) started_at: Timestamp,
     pub(super) exit: Exit,
     /// What its proxy and its collector saw.
     pub(super) seen: Vec<Observation>,
@@ -38,7 +36,6 @@ impl EarlierRun {
             id: observation.names.first()?.id.clone(),
             launch: launch.clone(),
             labels: observation.labels.clone(),
-            started_at: observation.observed_at,
             exit: Exit::Unseen,
             seen: Vec::new(),
         })

@@ -6,7 +6,7 @@ mod todos;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use wakeline_model::{Event, Message, Observation, Part, Role, StepStatus, ThreadKind};
+use wakeline_model::{Event, Message, Observation, Part, Role, Source, StepStatus, ThreadKind};
 
 pub use self::checks::Check;
 use self::checks::Checks;
@@ -46,7 +46,7 @@ impl Reader {
         let steps = &trace.steps[..trace.steps.partition_point(had_started)];
         let contents = Contents(self.store.as_ref());
         let observations = self.observations(&trace.session.id)?;
-        let (mut checks, starts) = (Checks::new(&observations), starts_of_runs(&observations));
+        let (mut checks, ends) = (Checks::new(&observations), ends_of_runs(&observations));
         let (mut todos, mut commands) = (Todos::default(), Vec::new());
         for step in steps {
             let StepDetail::Tool(tool) = &step.detail else { continue };
@@ -55,7 +55,7 @@ impl Reader {
             todos
                 .see(step, &arguments, || Ok(tool.stored_result(&contents)?.unwrap_or_default()))?;
             if !todos::is_for_list(&step.name) {
-                let (text, status) = (gist(&arguments), outcome(step, &starts));
+                let (text, status) = (gist(&arguments), outcome(step, &ends));
                 let command = Command { step: step.number, tool: step.name.clone(), text, status };
                 checks.see(&command, &tool.stored);
                 commands.push(command);
@@ -81,15 +81,15 @@ impl Reader {
     }
 }
 
-fn starts_of_runs(observations: &[Observation]) -> Vec<Timestamp> {
-    let starts = observations.iter().filter(|it| matches!(it.event, Event::RunStarted(_)));
-    starts.map(|start| start.observed_at).collect()
+fn ends_of_runs(observations: &[Observation]) -> Vec<Timestamp> {
+    let own = observations.iter().filter(|it| it.source == Source::Run);
+    own.filter(|it| matches!(it.event, Event::RunEnded(_))).map(|end| end.observed_at).collect()
 }
 
 /// A resumed agent makes up a result for the tool that it was cut off in.
-fn outcome(tool: &StepView, starts_of_runs: &[Timestamp]) -> StepStatus {
+fn outcome(tool: &StepView, ends_of_runs: &[Timestamp]) -> StepStatus {
     let span = tool.started_at..tool.ended_at.unwrap_or(tool.started_at);
-    let was_cut_off = starts_of_runs.iter().any(|start| span.contains(start));
+    let was_cut_off = ends_of_runs.iter().any(|end| span.contains(end));
     if was_cut_off { StepStatus::Unanswered } else { tool.status }
 }
 
