@@ -1,17 +1,20 @@
 //! A session's checkpoints, beside its steps.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use wakeline_checkpoint::{Checkpoint, DatedChange, Vault};
 use wakeline_model::{Session, SessionId, SessionStatus, Step, StepId, StepKind};
 
-use super::{Checkpoints, Note, step};
+use super::{Checkpoints, Moment, Note, step};
 use crate::read::Reader;
 use crate::read::catalogue::Missing;
 use crate::read::insights::find_step;
+
+/// For which a call that the agent left open may go on after it.
+const LAST_CALLS: SignedDuration = SignedDuration::from_millis(100);
 
 pub struct History {
     pub(super) session: Session,
@@ -110,6 +113,11 @@ impl History {
         &self.links[self.last_of_run(Timestamp::MAX)].checkpoint
     }
 
+    /// What its last run noted.
+    pub fn environment(&self) -> &BTreeMap<String, String> {
+        &self.links[self.runs.last().map_or(0, |(first, _)| *first)].note.environment
+    }
+
     /// The workspace as the step of this id or number left it.
     pub fn after_step(&self, reference: &str) -> Result<&Checkpoint> {
         Ok(&self.links[self.link_after(self.step(reference)?)].checkpoint)
@@ -163,6 +171,13 @@ impl History {
     pub(super) fn last_of_run(&self, time: Timestamp) -> usize {
         let place = self.link_at(time);
         self.runs.iter().rfind(|(first, _)| *first <= place).map_or(place, |(_, last)| *last)
+    }
+
+    /// Whether a run that took checkpoints was going on at this time.
+    pub(super) fn covers(&self, time: Timestamp) -> bool {
+        let last = &self.links[self.last_of_run(time)].note;
+        time >= self.links[0].note.at
+            && (last.moment != Moment::RunEnd || time <= last.at + LAST_CALLS)
     }
 
     pub(super) fn is_running(&self) -> bool {

@@ -11,6 +11,7 @@ mod history;
 mod keeper;
 mod listing;
 mod note;
+mod recap;
 mod rollback;
 mod step;
 mod step_files;
@@ -30,6 +31,7 @@ pub(crate) use self::keeper::{Bell, Keeper, Ticket};
 pub use self::listing::{CheckpointView, Contents, Occasion, Unheld};
 pub(crate) use self::note::Moment;
 pub use self::note::Note;
+pub use self::recap::Recap;
 pub use self::rollback::{Aim, Choices, Outdated, Preview, Rollback};
 pub use self::step_files::StepFiles;
 use crate::Home;
@@ -55,7 +57,8 @@ pub struct Baseline {
 impl Checkpoints {
     pub fn open(home: &Home, settings: &Settings) -> Result<Self> {
         let folder = home.folder(FOLDER);
-        let folder = folder.with_context(|| format!("cannot use {}", home.path().display()))?;
+        let folder =
+            folder.with_context(|| format!("cannot use {}", home.path().join(FOLDER).display()))?;
         let vault = Vault::open(&folder, settings.checkpoint_limits())?;
         Ok(Self { vault, home: home.clone(), settings: settings.clone() })
     }
