@@ -43,6 +43,11 @@ pub struct News {
 }
 
 impl Watch {
+    /// For steps that come with no observation.
+    pub fn tuned(tuning: Arc<Tuning>) -> Self {
+        Self { tuning, ..Self::default() }
+    }
+
     /// Whether what was observed at this time can still be put in its place.
     pub fn remembers(&self, at: Timestamp) -> bool {
         self.horizon.is_none_or(|horizon| at >= horizon)
@@ -66,9 +71,12 @@ impl Watch {
                 }
             }
         }
-        if self.moves.len() >= REVISABLE_MOVES + RETIRED_AT_ONCE {
-            self.retire();
-        }
+        self.retire();
+    }
+
+    pub fn see_step(&mut self, step: &Step) {
+        self.place(step);
+        self.retire();
     }
 
     pub fn take_news(&mut self) -> News {
@@ -120,6 +128,9 @@ impl Watch {
     }
 
     fn retire(&mut self) {
+        if self.moves.len() < REVISABLE_MOVES + RETIRED_AT_ONCE {
+            return;
+        }
         self.catch_up();
         let (before, mut told) = (self.before.get_or_insert_default(), News::default());
         for old in self.moves.drain(..RETIRED_AT_ONCE) {

@@ -6,6 +6,7 @@
 mod action;
 mod endpoint;
 mod length;
+pub mod replan;
 pub mod retry;
 
 pub use self::action::{Action, ActionKind, Mode, Outcome};

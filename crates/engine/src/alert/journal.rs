@@ -4,8 +4,13 @@ use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
-use wakeline_model::{Detail, Event, Observation, ObservationKey, Source, Step};
+use wakeline_heal::ActionKind;
+use wakeline_model::{
+    Detail, Digest, Event, Observation, ObservationKey, Phase, Source, Step, StepId, StepKind,
+};
 use wakeline_store::Batch;
+
+use super::AlertKind;
 
 /// Anything older is history, and pages nobody.
 pub(super) const FRESH_FOR: SignedDuration = SignedDuration::from_mins(15);
@@ -35,6 +40,15 @@ pub(super) struct Arrival {
     /// The model step that it would be, were it the only word of that call.
     pub(super) call: Option<Box<Step>>,
     pub(super) tells_of_loss: bool,
+    pub(super) halt: Option<Halt>,
+}
+
+/// The start of a pause or a stop that healing makes. A dry run's has none.
+#[derive(Debug, Clone)]
+pub(super) struct Halt {
+    pub(super) kind: AlertKind,
+    pub(super) step: StepId,
+    pub(super) details: Option<Digest>,
 }
 
 /// The store has taken nothing since then.
@@ -85,6 +99,20 @@ impl Journal {
     }
 }
 
+impl Halt {
+    fn of(observation: &Observation) -> Option<Self> {
+        let Event::Activity(activity) = &observation.event else { return None };
+        let summary = &activity.summary;
+        let is_begun = (observation.source, summary.kind, summary.phase)
+            == (Source::Run, StepKind::Heal, Phase::Begin);
+        let name = summary.name.as_deref().filter(|_| is_begun)?;
+        let kinds =
+            [(ActionKind::Pause, AlertKind::Paused), (ActionKind::Stop, AlertKind::Stopped)];
+        let (_, kind) = kinds.into_iter().find(|(action, _)| <&str>::from(action) == name)?;
+        Some(Self { kind, step: observation.step_id(), details: observation.details })
+    }
+}
+
 impl Arrival {
     fn of(observation: &Observation) -> Self {
         let (call, dropped) = match &observation.event {
@@ -99,7 +127,7 @@ impl Arrival {
             Box::new(Step::new(observation.step_id(), call.name().into(), call.started_at, detail))
         });
         let (key, source) = (observation.key.clone(), observation.source);
-        Self { key, source, call, tells_of_loss: dropped > 0 }
+        Self { key, source, call, tells_of_loss: dropped > 0, halt: Halt::of(observation) }
     }
 
     pub(super) fn model(&self) -> Option<&str> {

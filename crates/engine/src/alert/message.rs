@@ -51,6 +51,9 @@ pub enum AlertKind {
     Blind,
     Silence,
     DataLoss,
+    /// By healing, as is the next.
+    Paused,
+    Stopped,
     Test,
     #[serde(untagged)]
     #[strum(transparent)]
@@ -136,6 +139,7 @@ impl AlertKind {
         match self {
             Self::Interruption(kind) => kind.severity(),
             Self::CostBudget | Self::TokenBudget | Self::Silence | Self::DataLoss => Severity::High,
+            Self::Paused | Self::Stopped => Severity::Critical,
             Self::Blind => Severity::Medium,
             Self::Test => Severity::Low,
         }

@@ -28,7 +28,7 @@ pub(crate) use self::message::Links;
 pub use self::message::{Alert, AlertKind, Spent, show_command};
 pub(crate) use self::rule::{Budget, Condition, Limit, Rule, Scope};
 pub use self::rule::{Per, Plan};
-pub(crate) use self::send::{Channel, Dialect, Program, Webhook};
+pub(crate) use self::send::{Channel, Dialect, Program, Running, Webhook};
 pub use self::send::{Destination, test};
 use self::worker::Worker;
 use crate::Home;

@@ -46,6 +46,8 @@ pub(crate) enum Condition {
         source: Option<Source>,
     },
     DataLoss,
+    /// Healing pauses or stops a session.
+    Halt,
 }
 
 #[derive(Debug, Clone, Copy)]

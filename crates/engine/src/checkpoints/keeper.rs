@@ -13,6 +13,7 @@ use tokio::time::timeout;
 use wakeline_checkpoint::{Snapshot, TreeId, Workspace};
 use wakeline_model::{SessionId, Step};
 
+use super::latest::LatestChanges;
 use super::{Baseline, Checkpoints, Moment, Note, Unheld, step, with_advice};
 use crate::pipeline::Handle;
 use crate::run::Environment;
@@ -29,6 +30,7 @@ pub(crate) struct Keeper {
 pub(crate) struct Bell {
     asks: Sender<Ask>,
     pace: Arc<Pace>,
+    pub(crate) changes: LatestChanges,
 }
 
 #[derive(Default)]
@@ -68,6 +70,7 @@ struct Work {
     first_tree: TreeId,
     is_failing: bool,
     pace: Arc<Pace>,
+    changes: LatestChanges,
     kept: Kept,
 }
 
@@ -79,7 +82,7 @@ impl Keeper {
         pipeline: Handle,
     ) -> Self {
         let (asks, asked) = mpsc::channel();
-        let pace = Arc::<Pace>::default();
+        let (pace, changes) = (Arc::<Pace>::default(), LatestChanges::default());
         let mut work = Work {
             workspace,
             run,
@@ -87,6 +90,7 @@ impl Keeper {
             first_tree: snapshot.tree,
             is_failing: false,
             pace: Arc::clone(&pace),
+            changes: changes.clone(),
             kept: Kept::default(),
         };
         let work = tokio::task::spawn_blocking(move || {
@@ -95,7 +99,7 @@ impl Keeper {
             work.count(outcome, snapshot.started_at);
             work.serve(&asked)
         });
-        Self { bell: Bell { asks, pace }, work }
+        Self { bell: Bell { asks, pace, changes }, work }
     }
 
     pub(crate) fn bell(&self) -> Bell {
@@ -165,6 +169,7 @@ impl Work {
         self.kept.first.get_or_insert_with(|| checkpoint.id.as_str().to_owned());
         let changes = vault.changes_of(&checkpoint)?;
         if let Some(step) = step::of_changes(Step::FILES, &checkpoint, note.at, &changes) {
+            self.changes.add(&step);
             self.pipeline.record_step(step);
         }
         if note.moment == Moment::RunEnd {

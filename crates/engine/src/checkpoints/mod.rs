@@ -9,6 +9,7 @@ mod browsing;
 mod comparison;
 mod history;
 mod keeper;
+mod latest;
 mod listing;
 mod note;
 mod recap;

@@ -1,7 +1,10 @@
 //! The settings under `[heal]`. Each part's table is defined with that part, in `wakeline_heal`.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 use wakeline_heal::Mode;
+use wakeline_heal::replan::Replan;
 
 use super::Settings;
 
@@ -9,11 +12,17 @@ use super::Settings;
 #[serde(default, deny_unknown_fields)]
 pub struct Healing {
     pub mode: Option<Mode>,
+    pub replan: Option<Replan>,
 }
 
 impl Settings {
     /// From the first place that sets it, or else its default.
     pub fn healing<T: Clone + Default>(&self, setting: impl Fn(&Healing) -> &Option<T>) -> T {
         self.layers().find_map(|layer| setting(&layer.heal).clone()).unwrap_or_default()
+    }
+
+    /// That of the file which names the reviewer: the agent's own folder may hold anything.
+    pub(crate) fn reviewer_folder(&self) -> Option<&Path> {
+        self.files.iter().find(|file| file.settings.heal.replan.is_some())?.path.parent()
     }
 }

@@ -8,6 +8,7 @@ mod attend;
 mod call;
 pub mod control;
 mod record;
+mod replan;
 mod subject;
 mod subjects;
 
@@ -68,6 +69,7 @@ impl Healer {
     pub(crate) fn layers(self: &Arc<Self>) -> Layers {
         let mut parts = Layers::default();
         // A part adds its layer here, in the order in which a request meets them.
+        parts.before_tap.extend(replan::Replanning::layer(self));
 
         let reads_calls = !parts.before_tap.is_empty() || !parts.after_tap.is_empty();
         if reads_calls || self.subjects.run().is_some() {

@@ -45,6 +45,12 @@ impl RequestView {
     }
 }
 
+impl super::Reader {
+    pub(crate) fn step_details(&self, digests: &[Digest]) -> Result<Details> {
+        Contents(self.store.as_ref()).details(digests)
+    }
+}
+
 impl Contents<'_> {
     pub(super) fn tool_call(&self, at: PartRef) -> Result<Option<ToolCall>> {
         let reply = neutral(&self.document(at.document)?, reply_message);

@@ -34,6 +34,7 @@ pub(crate) use self::call::reply_message;
 pub(crate) use self::headers::redact_variable;
 use self::history::ParallelCalls;
 use self::pieces::{PieceCache, Pieces};
+pub(crate) use self::prose::action as prose_action;
 pub(crate) use self::report::{Scribe, Stamp};
 pub(crate) use self::request::forces_tool;
 use self::signs::Examiner;

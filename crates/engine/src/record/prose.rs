@@ -15,7 +15,7 @@ pub(super) struct Observed {
 }
 
 /// What a reply without tool calls does.
-pub(super) fn action(reply: &[Part]) -> Option<ToolCall> {
+pub(crate) fn action(reply: &[Part]) -> Option<ToolCall> {
     let has_calls = reply.iter().any(|part| part.as_tool_call().is_some());
     texts(reply).filter(|_| !has_calls).find_map(|text| prose::turn(text).action)
 }

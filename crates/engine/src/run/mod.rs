@@ -110,6 +110,7 @@ impl Run {
         });
         let mut layers = healer.layers();
         if let Some(keeper) = &keeper {
+            *subject.memory().lock() = Some(keeper.bell());
             layers.before_tap.insert(0, Arc::new(HoldForCheckpoints(keeper.bell())));
         }
         let proxy = recording.proxy(network, layers);

@@ -23,6 +23,6 @@ pub(crate) struct HealArgs {
 
 impl HealArgs {
     pub(crate) fn settings(&self) -> Healing {
-        Healing { mode: self.heal }
+        Healing { mode: self.heal, ..Healing::default() }
     }
 }

@@ -17,6 +17,7 @@ mod endings;
 mod events;
 mod exec;
 mod forward;
+mod heal;
 mod html_export;
 mod import;
 mod insights;

@@ -18,7 +18,7 @@ use wakeline_model::{DigestKey, Mark, Project};
 
 pub(crate) use self::chat::Dialect;
 pub(super) use self::client::Client;
-pub(crate) use self::program::Program;
+pub(crate) use self::program::{Program, Running};
 pub(super) use self::sender::{Order, Sender};
 pub(crate) use self::webhook::Webhook;
 use super::message::one_line;

@@ -25,7 +25,7 @@ pub(crate) struct Program {
 }
 
 /// A command that is given up on ends, with all that it started.
-struct Running(Child);
+pub(crate) struct Running(pub(crate) Child);
 
 impl Program {
     pub(super) async fn run(&self, alert: &Alert) -> Result<()> {

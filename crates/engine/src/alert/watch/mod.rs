@@ -3,6 +3,7 @@
 mod blindness;
 mod budget;
 mod causes;
+mod halts;
 mod interruptions;
 mod loss;
 mod meter;
@@ -18,6 +19,7 @@ use wakeline_store::alerts::Cause;
 
 use self::blindness::Blindness;
 use self::budget::Spending;
+use self::halts::Halts;
 use self::interruptions::Interruptions;
 use self::loss::{Loss, StoreOutages};
 use self::news::{NewCall, News};
@@ -117,12 +119,19 @@ impl<'a> Watches<'a> {
 fn watches(condition: &Condition) -> Vec<Box<dyn Watch>> {
     match *condition {
         Condition::Interruption { ref kinds, at_least } => {
-            vec![Box::new(Interruptions::new(kinds.clone(), at_least))]
+            let interruptions = Box::new(Interruptions::new(kinds.clone(), at_least));
+            // A halt is of the highest severity.
+            if kinds.is_empty() {
+                vec![interruptions, Box::new(Halts)]
+            } else {
+                vec![interruptions]
+            }
         }
         Condition::Budget(budget) => {
             vec![Box::new(Spending::new(budget)), Box::new(Blindness::new(budget))]
         }
         Condition::Silence { length, source } => vec![Box::new(Silence::new(length, source))],
+        Condition::Halt => vec![Box::new(Halts)],
         Condition::DataLoss => vec![Box::new(Loss)],
     }
 }

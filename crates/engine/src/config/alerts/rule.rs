@@ -23,6 +23,8 @@ pub(super) struct RuleTable {
     source: Option<Source>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     data_loss: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    halted: bool,
 
     agent: Option<String>,
     #[serde(deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
@@ -42,11 +44,12 @@ impl RuleTable {
             self.tokens.map(|tokens| self.budget(Limit::Tokens(tokens))),
             self.silent_for.map(|it| Ok(Condition::Silence { length: it.0, source: self.source })),
             self.data_loss.then_some(Ok(Condition::DataLoss)),
+            self.halted.then_some(Ok(Condition::Halt)),
         ];
         let mut conditions = Vec::from_iter(conditions.into_iter().flatten());
         let condition = conditions.pop().filter(|_| conditions.is_empty()).context(
             "it needs exactly one condition: `type` or `severity` (or both), `cost_usd`, \
-             `tokens`, `silent_for` or `data_loss`",
+             `tokens`, `silent_for`, `data_loss` or `halted`",
         )??;
         self.check_beside(&condition).map(|()| condition)
     }
@@ -97,6 +100,10 @@ impl RuleTable {
         ensure!(
             !(self.data_loss && is_filtered),
             "`data_loss` takes no filter, as nothing is known of what was lost"
+        );
+        ensure!(
+            !(self.halted && self.model.is_some()),
+            "`halted` is of a session, and takes no `model`"
         );
         ensure!(
             self.tag.iter().all(|tag| parse_tag(tag).is_some()),

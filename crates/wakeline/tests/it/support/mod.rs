@@ -100,7 +100,11 @@ impl User {
 
     pub(crate) fn listener(&self, command: &[&str], arguments: &[&str]) -> Recorder<'_> {
         let arguments = [command, &["--listen", "127.0.0.1:0"], arguments].concat();
-        let mut process = Process::start(self.command(&arguments));
+        self.listening(self.command(&arguments))
+    }
+
+    pub(crate) fn listening(&self, command: Command) -> Recorder<'_> {
+        let mut process = Process::start(command);
         let url = process.wait_for_notice("Recording").rsplit(' ').next().unwrap().to_owned();
         Recorder { process, url, upstream: &self.upstream }
     }

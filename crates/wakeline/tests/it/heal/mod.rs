@@ -1,0 +1,3 @@
+//! Healing, with the test itself as the agent and its model.
+
+mod replan;
