@@ -9,6 +9,7 @@ use super::Checkpoints;
 use super::comparison::{FileKind, size};
 
 #[derive(Debug, Serialize, ToSchema)]
+#[schema(as = WorkspacePlace)]
 pub struct Place {
     #[serde(flatten)]
     pub item: Item,

@@ -11,7 +11,7 @@ use crate::events;
 use crate::refusal::Problem;
 
 /// What a client sends, and what has other fields for each kind of step.
-const SPARSE: [&str; 2] = ["Verdict", "StepDetail"];
+const SPARSE: [&str; 3] = ["Verdict", "RollbackOrder", "StepDetail"];
 
 #[derive(OpenApi)]
 #[openapi(
