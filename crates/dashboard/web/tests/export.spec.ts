@@ -1,26 +1,8 @@
 import { writeFile } from "node:fs/promises";
-import { join } from "node:path";
 import { json } from "node:stream/consumers";
-import { pathToFileURL } from "node:url";
-import {
-  type Exchange,
-  expect,
-  expectAccessible,
-  recordCalls,
-  test,
-  type Wakeline,
-} from "./support";
+import { type Exchange, expect, expectAccessible, recordCalls, test } from "./support";
 import { expectSessionInert, recordMarkup } from "./support/markup";
-import { recordTrip, stepPanel } from "./support/recordings";
-
-/** Exports a session, and stops every process that could answer the page. */
-async function exported(wakeline: Wakeline, session: string) {
-  const html = await wakeline.run(["export", session, "--format", "html"]);
-  const file = join(wakeline.home, `${session}.html`);
-  await writeFile(file, html);
-  await wakeline.stop();
-  return { html, url: pathToFileURL(file).href };
-}
+import { exported, recordTrip, stepPanel } from "./support/recordings";
 
 test("an exported file shows the views, steps, contexts and images with no server", async ({
   page,

@@ -8,6 +8,20 @@ export type Transport = (url: string, init: RequestInit) => Promise<Response>;
 /** No answer came. */
 export class UnreachableError extends Error {}
 
+/** The server answered with an error. */
+class RefusalError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function isRefusal(error: unknown, status: number): boolean {
+  return error instanceof RefusalError && error.status === status;
+}
+
 /** Counts the changes that this page has made, so that what it shows can follow at once. */
 export const writes = signal(0);
 
@@ -40,11 +54,20 @@ export async function post<P extends Path<"post">>(
   params: Params<P, "post">,
   body: Body<P>,
 ): Promise<Answer<P, "post">> {
+  const answer = await consult(path, params, body);
+  writes.value++;
+  return answer;
+}
+
+/** A POST that changes nothing. */
+export async function consult<P extends Path<"post">>(
+  path: P,
+  params: Params<P, "post">,
+  body: Body<P>,
+): Promise<Answer<P, "post">> {
   const headers = { "content-type": "application/json" };
   const init = { method: "POST", headers, body: JSON.stringify(body) };
-  const response = await send(urlOf(path, params), init);
-  writes.value++;
-  return response.json();
+  return (await send(urlOf(path, params), init)).json();
 }
 
 type Values = Record<string, unknown>;
@@ -64,5 +87,5 @@ async function send(url: string, init: RequestInit): Promise<Response> {
   if (response.ok) return response;
   if (response.status === 401) isSignedOut.value = true;
   const refusal = await response.json().catch(() => null);
-  throw new Error(refusal?.message ?? `HTTP ${response.status}`);
+  throw new RefusalError(response.status, refusal?.message ?? `HTTP ${response.status}`);
 }

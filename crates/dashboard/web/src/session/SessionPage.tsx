@@ -1,4 +1,5 @@
 import { param } from "../app/router";
+import { Rollback } from "../rollback/Rollback";
 import { StepPanel } from "../step/StepPanel";
 import { Notice } from "../ui/Notice";
 import { Empty, Loaded } from "../ui/states";
@@ -11,7 +12,7 @@ import styles from "./SessionPage.module.css";
 import { Split } from "./Split";
 import { text } from "./text";
 import type { Structure } from "./types";
-import { useStructure } from "./useStructure";
+import { hasCheckpoints, isLive, useStructure } from "./useStructure";
 import { VIEWS } from "./views";
 
 export function SessionPage({ id }: { id: string }) {
@@ -30,6 +31,7 @@ function Session({ structure }: { structure: Structure }) {
       stepId={selected.step.id}
       interruptions={gravestFirst(structure.interruptions)}
       costBasis={structure.cost_basis}
+      hasCheckpoints={hasCheckpoints(structure)}
       onClose={() => select(undefined)}
     />
   );
@@ -55,6 +57,7 @@ function Session({ structure }: { structure: Structure }) {
           )}
         </div>
       </Split>
+      <Rollback sessionId={structure.session.id} isLive={isLive(structure)} />
     </ReadingContext.Provider>
   );
 }

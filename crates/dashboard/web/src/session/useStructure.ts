@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { get } from "../api/client";
 import { type Query, useLoad } from "../api/useQuery";
+import { isSnapshot } from "../snapshot/mode";
 import type { Structure } from "./types";
 
 const FIRST_STEPS = 300;
@@ -29,6 +30,11 @@ export function useStructure(id: string): Query<Structure> {
     return () => clearTimeout(timer);
   }, [data]);
   return { ...query, isStale: false };
+}
+
+/** An exported file holds none, whatever the session had. */
+export function hasCheckpoints(structure: Structure): boolean {
+  return structure.has_checkpoints && !isSnapshot;
 }
 
 export function isLive({ session }: Structure): boolean {

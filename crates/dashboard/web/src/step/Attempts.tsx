@@ -2,8 +2,7 @@ import { hrefWith } from "../app/router";
 import { InlineText } from "../recorded";
 import { Dot } from "../ui/Badge";
 import { names, STEP_STATUS_TONES } from "../ui/names";
-import { List, Section } from "./layout";
-import styles from "./layout.module.css";
+import { LinkRow, List, Section } from "./layout";
 import { text } from "./text";
 import type { Step } from "./types";
 
@@ -16,18 +15,13 @@ export function Attempts({ step }: { step: Step }) {
     <Section title={text.attempts} hint={text.attempt(place, attempts.length)}>
       <List>
         {attempts.map(({ id, number, status, http_status, error }) => (
-          <a
-            key={id}
-            class={styles.row}
-            href={hrefWith({ step: id })}
-            aria-current={id === step.id}
-          >
+          <LinkRow key={id} href={hrefWith({ step: id })} isCurrent={id === step.id}>
             <Dot tone={STEP_STATUS_TONES[status]}>{text.step(number)}</Dot>
             <span class="muted numeric">
               {http_status ? `HTTP ${http_status}` : names.stepStatus[status]}
             </span>
             <span class="muted truncate">{error && <InlineText text={error} />}</span>
-          </a>
+          </LinkRow>
         ))}
       </List>
     </Section>

@@ -1,4 +1,6 @@
+import type { ComponentChildren } from "preact";
 import type { Answer } from "../api/types";
+import { iconOf, titleOf } from "../files/steps";
 import { InlineText } from "../recorded";
 import { Badge } from "../ui/Badge";
 import {
@@ -9,7 +11,7 @@ import {
   totalTokens,
 } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { names, STEP_KIND_ICONS, STEP_STATUS_TONES } from "../ui/names";
+import { names, STEP_STATUS_TONES } from "../ui/names";
 import { Cost } from "../ui/values";
 import styles from "./StepPanel.module.css";
 import { text } from "./text";
@@ -17,14 +19,22 @@ import type { Step } from "./types";
 
 export type CostBasis = Answer<"/sessions/{id}">["cost_basis"];
 
-export function Heading({ step, costBasis }: { step: Step; costBasis: CostBasis | undefined }) {
+interface Props {
+  step: Step;
+  costBasis: CostBasis | undefined;
+}
+
+/** `children` are what can be done with the step. */
+export function Heading({ step, costBasis, children }: Props & { children: ComponentChildren }) {
   const { kind, status, thread } = step;
   return (
     <header class={styles.heading}>
       <div>
-        <Icon name={STEP_KIND_ICONS[kind]} />
+        <Icon name={iconOf(step)} />
         <h2 class="truncate">
-          <InlineText text={step.name === kind ? names.stepKind[kind] : step.name} />
+          <InlineText
+            text={step.name === kind ? names.stepKind[kind] : (titleOf(step) ?? step.name)}
+          />
         </h2>
         {status !== "ok" && (
           <Badge tone={STEP_STATUS_TONES[status]}>{names.stepStatus[status]}</Badge>
@@ -35,6 +45,7 @@ export function Heading({ step, costBasis }: { step: Step; costBasis: CostBasis 
             {text.derived}
           </Badge>
         )}
+        {children}
       </div>
       <p>
         <span>
@@ -48,7 +59,7 @@ export function Heading({ step, costBasis }: { step: Step; costBasis: CostBasis 
   );
 }
 
-function Spending({ step, costBasis }: { step: Step; costBasis: CostBasis | undefined }) {
+function Spending({ step, costBasis }: Props) {
   const { usage, cost_usd } = step;
   if (totalTokens(usage) === null) return <span>{text.noUsage}</span>;
   return (

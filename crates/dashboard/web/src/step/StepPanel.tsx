@@ -1,13 +1,14 @@
 import { useQuery } from "../api/useQuery";
 import { useKeys } from "../app/keys";
 import { param, setParams } from "../app/router";
+import { RollBackToStep } from "../rollback/buttons";
 import { Button } from "../ui/Button";
 import { Loaded } from "../ui/states";
 import { Tabs } from "../ui/Tabs";
 import { Alerts } from "./Alerts";
 import { type CostBasis, Heading } from "./Heading";
 import styles from "./StepPanel.module.css";
-import { TABS } from "./tabs";
+import { tabsOf } from "./tabs";
 import { text } from "./text";
 import type { Interruption, TabProps } from "./types";
 
@@ -18,11 +19,13 @@ interface Props {
   /** All of the session's, the gravest first. */
   interruptions: readonly Interruption[];
   costBasis?: CostBasis;
+  hasCheckpoints: boolean;
   onClose: () => void;
 }
 
 /** One step in full. It fills its parent, and keeps its `tab` in the address. */
-export function StepPanel({ sessionId, stepId, interruptions, costBasis, onClose }: Props) {
+export function StepPanel(props: Props) {
+  const { sessionId, stepId, interruptions, costBasis, hasCheckpoints, onClose } = props;
   const path = { id: sessionId, step: stepId };
   const query = useQuery(
     "/sessions/{id}/steps/{step}",
@@ -37,9 +40,11 @@ export function StepPanel({ sessionId, stepId, interruptions, costBasis, onClose
       <Loaded query={query}>
         {(step) => (
           <>
-            <Heading step={step} costBasis={costBasis} />
+            <Heading step={step} costBasis={costBasis}>
+              {hasCheckpoints && <RollBackToStep step={step} />}
+            </Heading>
             <Alerts step={step} interruptions={interruptions} />
-            <Tabbed sessionId={sessionId} step={step} />
+            <Tabbed sessionId={sessionId} step={step} hasCheckpoints={hasCheckpoints} />
           </>
         )}
       </Loaded>
@@ -48,11 +53,10 @@ export function StepPanel({ sessionId, stepId, interruptions, costBasis, onClose
 }
 
 /** A tab that this step lacks stays in the address, for the next step that has it. */
-function Tabbed({ sessionId, step }: TabProps) {
-  const tabs = TABS.filter(({ isFor }) => isFor?.(step) ?? true);
-  const current = tabs.find(({ name }) => name === param("tab")) ?? TABS[0];
-  const open = (name?: string) =>
-    setParams({ tab: name !== TABS[0].name && name }, { replace: true });
+function Tabbed(props: TabProps) {
+  const tabs = tabsOf(props);
+  const current = tabs.find(({ name }) => name === param("tab")) ?? tabs[0];
+  const open = (name?: string) => setParams({ tab: name !== "content" && name }, { replace: true });
   const turn = (by: number) => () =>
     open(tabs.at((tabs.indexOf(current) + by) % tabs.length)?.name);
   useKeys(text.panel, [
@@ -66,7 +70,7 @@ function Tabbed({ sessionId, step }: TabProps) {
         <Tabs label={text.panel} value={current.name} options={options} onChange={open} />
       </div>
       <div
-        key={`${step.id} ${current.name}`}
+        key={`${props.step.id} ${current.name}`}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it.
         tabIndex={0}
         class={styles.scroller}
@@ -74,7 +78,7 @@ function Tabbed({ sessionId, step }: TabProps) {
         aria-label={text.tabs[current.name]}
       >
         <div class={styles.body}>
-          <current.view sessionId={sessionId} step={step} />
+          <current.view {...props} />
         </div>
       </div>
     </>

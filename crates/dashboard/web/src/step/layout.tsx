@@ -47,6 +47,21 @@ export function List({ children }: { children: ComponentChildren }) {
   return <div class={styles.list}>{children}</div>;
 }
 
+interface LinkRowProps {
+  href: string;
+  isCurrent?: boolean;
+  children: ComponentChildren;
+}
+
+/** A row of a `List` that leads somewhere. */
+export function LinkRow({ href, isCurrent, children }: LinkRowProps) {
+  return (
+    <a class={styles.row} href={href} aria-current={isCurrent}>
+      {children}
+    </a>
+  );
+}
+
 interface DisclosureProps {
   summary: ComponentChildren;
   startsOpen?: boolean;

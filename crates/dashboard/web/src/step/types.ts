@@ -14,4 +14,6 @@ export type Message = Schema<"Message">;
 export interface TabProps {
   sessionId: string;
   step: Step;
+  /** Whether the files of the session's folder can be had. */
+  hasCheckpoints: boolean;
 }

@@ -4,7 +4,7 @@ import styles from "./controls.module.css";
 import { Icon, type IconName } from "./Icon";
 
 interface Props extends Omit<ButtonHTMLAttributes<HTMLButtonElement>, "class" | "icon"> {
-  variant?: "plain" | "primary" | "quiet";
+  variant?: "plain" | "primary" | "danger" | "quiet";
   icon?: IconName;
   /** The name and tooltip of a button that shows only an icon. */
   label?: string;

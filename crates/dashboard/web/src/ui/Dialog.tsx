@@ -8,12 +8,14 @@ import { text } from "./text";
 interface Props {
   title: ComponentChildren;
   isWide?: boolean;
+  /** It cannot be closed for now. */
+  isHeld?: boolean;
   onClose: () => void;
   children: ComponentChildren;
 }
 
 /** A modal dialog, open for as long as it is rendered. */
-export function Dialog({ title, isWide, onClose, children }: Props) {
+export function Dialog({ title, isWide, isHeld, onClose, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
   useLayoutEffect(() => dialog.current?.showModal(), []);
@@ -22,7 +24,7 @@ export function Dialog({ title, isWide, onClose, children }: Props) {
       ref={dialog}
       class={classes(styles.dialog, isWide && styles.wide)}
       aria-labelledby={id}
-      closedby="any"
+      closedby={isHeld ? "none" : "any"}
       onClose={onClose}
     >
       <header>
@@ -31,6 +33,7 @@ export function Dialog({ title, isWide, onClose, children }: Props) {
           variant="quiet"
           icon="close"
           label={text.close}
+          disabled={isHeld}
           onClick={() => dialog.current?.close()}
         />
       </header>

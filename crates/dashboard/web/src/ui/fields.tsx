@@ -1,4 +1,4 @@
-import type { ComponentProps } from "preact";
+import type { ComponentChildren, ComponentProps } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { classes } from "./classes";
 import styles from "./controls.module.css";
@@ -55,6 +55,27 @@ export function Select<T extends string>({
 
 export function Input(props: ComponentProps<"input">) {
   return <input class={styles.input} {...props} />;
+}
+
+interface CheckboxProps {
+  isChecked: boolean;
+  isDisabled?: boolean;
+  onChange: (isChecked: boolean) => void;
+  children: ComponentChildren;
+}
+
+export function Checkbox({ isChecked, isDisabled, onChange, children }: CheckboxProps) {
+  return (
+    <label class={styles.checkbox}>
+      <input
+        type="checkbox"
+        checked={isChecked}
+        disabled={isDisabled}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+      <span>{children}</span>
+    </label>
+  );
 }
 
 interface SearchProps {

@@ -1,6 +1,7 @@
 import { beforeEach, expect, test } from "vitest";
 import { language } from "../app/language";
 import {
+  formatBytes,
   formatCompact,
   formatCost,
   formatDuration,
@@ -12,6 +13,11 @@ import {
 
 beforeEach(() => {
   language.value = "en";
+});
+
+test("a size takes the largest unit that it fills", () => {
+  const sizes = [0, 1023, 1536, 50 * 1024 ** 2].map(formatBytes);
+  expect(sizes).toEqual(["0 B", "1,023 B", "1.5 KiB", "50 MiB"]);
 });
 
 test("what is not known is never a zero", () => {

@@ -38,6 +38,17 @@ export function formatCompact(count: Maybe<number>): string {
   return count != null && Math.abs(count) < 10_000 ? formatCount(count) : shortened(count);
 }
 
+const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+/** 512 B, 1.5 KiB, 50 MiB */
+export function formatBytes(bytes: number): string {
+  const power = Math.max(
+    0,
+    BYTE_UNITS.findLastIndex((_, power) => bytes >= 1024 ** power),
+  );
+  return `${formatCount(bytes / 1024 ** power)} ${BYTE_UNITS[power]}`;
+}
+
 export interface Usage {
   input_tokens?: number | null;
   output_tokens?: number | null;

@@ -1,3 +1,6 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import type { Page } from "@playwright/test";
 import { type Exchange, recordCalls } from "./model";
 import type { Wakeline } from "./wakeline";
@@ -8,6 +11,15 @@ const PIXEL =
 
 export function stepPanel(page: Page) {
   return page.getByRole("complementary", { name: "Step" });
+}
+
+/** Exports a session, and stops every process that could answer the page. */
+export async function exported(wakeline: Wakeline, session: string) {
+  const html = await wakeline.run(["export", session, "--format", "html"]);
+  const file = join(wakeline.home, `${session}.html`);
+  await writeFile(file, html);
+  await wakeline.stop();
+  return { html, url: pathToFileURL(file).href };
 }
 
 export function toolCall(id: string, name: string, given: object) {

@@ -52,8 +52,9 @@ export class Wakeline {
   }
 
   /** Runs a command to a successful end, and returns its standard output. */
-  async run(args: string[], input = ""): Promise<string> {
-    const running = promisify(execFile)(BINARY, args, { ...this.options, maxBuffer: Infinity });
+  async run(args: string[], input = "", { cwd = this.home, env = {} } = {}): Promise<string> {
+    const options = { cwd, env: { ...this.options.env, ...env }, maxBuffer: Infinity };
+    const running = promisify(execFile)(BINARY, args, options);
     running.child.stdin?.end(input);
     return (await running).stdout;
   }

@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { InlineText } from "../../recorded";
+import { RollBackSession } from "../../rollback/buttons";
 import { isSnapshot } from "../../snapshot/mode";
 import { Badge, StatusDot } from "../../ui/Badge";
 import { CopyButton } from "../../ui/Copy";
@@ -18,6 +19,7 @@ import { useTitle } from "../../ui/Page";
 import { Cost } from "../../ui/values";
 import { text } from "../text";
 import type { Structure } from "../types";
+import { hasCheckpoints } from "../useStructure";
 import styles from "./Header.module.css";
 
 export function Header({ structure }: { structure: Structure }) {
@@ -44,6 +46,7 @@ export function Header({ structure }: { structure: Structure }) {
           </Badge>
         )}
         <div class={styles.actions}>
+          {hasCheckpoints(structure) && <RollBackSession steps={structure.steps} />}
           <CopyButton value={session.id} label={text.copyId} />
           {!isSnapshot && (
             <a href={pageHref("/insights", { ...scope, session: session.id })}>

@@ -5,7 +5,17 @@ import { failuresOf, findStep, nextOf, previousOf, previousState } from "./jumps
 import { ancestors, type StepNode } from "./nodes";
 import type { Outline } from "./outline";
 import { type Lens, rowFor, rowsOf, toggled } from "./rows";
-import { agent, drawn, failed, model, outlineOf, outlineOfAll, times, tool } from "./samples";
+import {
+  agent,
+  change,
+  drawn,
+  failed,
+  model,
+  outlineOf,
+  outlineOfAll,
+  times,
+  tool,
+} from "./samples";
 
 const ALL: Lens = { shows: () => true, closes: () => true };
 const rows = (outline: Outline) => drawn(rowsOf(outline, ALL, new Map()));
@@ -28,6 +38,14 @@ describe("the tree", () => {
     const calls = [model("m", tool("t")), model("n"), model("o")];
     const outline = outlineOf(...calls.map((call, index) => ({ ...call, task: 10 + index })));
     expect(rows(outline)).toEqual(["Task", " m", "  t", " n", "Task", " o"]);
+  });
+
+  test("keeps changed files and a rollback with the task before them", () => {
+    const outline = outlineOf(
+      ...[{ ...model("m"), task: 0 }, change("files")],
+      ...[{ ...model("n"), task: 1 }, change("rollback")],
+    );
+    expect(rows(outline)).toEqual(["First", " m", " files", "Second", " n", " rollback"]);
   });
 
   test("sums what is known, and leaves the rest unknown", () => {
@@ -70,6 +88,16 @@ describe("repeats", () => {
     expect(rows(outlineOf(...times(5, { ...tool("t"), likeness: undefined })))).toHaveLength(6);
     expect(rows(outlineOf(...times(5, model("m"))))).toHaveLength(6);
     expect(rows(outlineOf(...times(5, failed(model("m")))))).toEqual(["Task", " 5× m"]);
+  });
+
+  test("fold across changed files, but not across a rollback", () => {
+    const files = (likeness: string) => ({ ...change("files"), likeness });
+    const [plain, writing] = [model("m", tool("t")), model("m", tool("t", files("a")))];
+    const outline = outlineOf(files("b"), writing, files("c"), plain, plain, files("d"));
+    expect(rows(outline)).toEqual(["Task", " files", " 3× m files", " files"]);
+    expect(outline.sections[0]?.children[1]?.sums.steps).toBe(8);
+    const broken = outlineOf(plain, plain, change("rollback"), plain);
+    expect(rows(broken)).toHaveLength(8);
   });
 
   test("are stood for by their failure", () => {

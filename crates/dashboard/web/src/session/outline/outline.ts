@@ -1,6 +1,7 @@
+import { roleOf } from "../../files/steps";
 import type { Step, Structure } from "../types";
 import { absorb, branch, type Node, type Section, type StepNode, tokensOf, walk } from "./nodes";
-import { foldRepeats } from "./repeats";
+import { foldRepeats, isDeed } from "./repeats";
 
 /** A session's steps as a tree under its tasks, with repeats folded. Every view draws from it. */
 export interface Outline {
@@ -68,6 +69,7 @@ function plant(nodes: StepNode[], tasks: Structure["tasks"]): Section[] {
     if (step.thread === "side") return side;
     const place = step.task ?? -1;
     const last = sections.at(-1);
+    if (last && step.task == null && roleOf(step)) return last;
     const goesOn = !tasks[place]?.title && isMidTurn(nodes[number - 2]?.step);
     const known = byTask.get(place) ?? (goesOn ? last : undefined);
     const section = known ?? taskSection(tasks[place], sections.length + 1);
@@ -101,7 +103,7 @@ function gather(node: Node, shapes: Map<string, number>) {
   // Until they are folded below, all children are steps.
   const children = node.children as StepNode[];
   for (const child of children) absorb(node, child);
-  if (node.type === "step") node.shape = shapeOf(node.step, children, shapes);
+  if (node.type === "step") node.shape = shapeOf(node.step, children.filter(isDeed), shapes);
   node.children = foldRepeats(children);
 }
 

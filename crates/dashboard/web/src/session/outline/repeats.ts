@@ -1,3 +1,4 @@
+import { roleOf } from "../../files/steps";
 import { absorb, branch, type Fold, type Node, type StepNode } from "./nodes";
 
 const FEWEST_ROUNDS = 3;
@@ -11,15 +12,23 @@ interface Run {
 /** Puts each run of repeats, such as A A A or A B A B A B, under a fold. */
 export function foldRepeats(siblings: StepNode[]): Node[] {
   if (siblings.length < FEWEST_ROUNDS) return siblings;
+  const deeds = siblings.filter(isDeed);
   const folded: Node[] = [];
   let next = 0;
+  let deed = 0;
   siblings.forEach((sibling, at) => {
     if (at < next) return;
-    const run = longestRun(siblings, at);
-    if (run) next = at + run.length * run.count;
+    const run = isDeed(sibling) ? longestRun(deeds, deed) : null;
+    deed += run ? run.length * run.count : Number(isDeed(sibling));
+    if (run) next = siblings.indexOf(deeds[deed - 1] ?? sibling, at) + 1;
     folded.push(run ? fold(sibling.key, siblings.slice(at, next), run) : sibling);
   });
   return folded;
+}
+
+/** Changed files are a round's effect. Rounds that do the same are alike, whatever came of them. */
+export function isDeed({ step }: StepNode): boolean {
+  return roleOf(step) !== "files";
 }
 
 function longestRun(siblings: StepNode[], from: number): Run | null {
@@ -46,9 +55,11 @@ function countRounds(siblings: StepNode[], from: number, length: number): number
 function fold(firstKey: string, members: StepNode[], { length, count }: Run): Fold {
   const node: Fold = { ...branch(`fold:${firstKey}`), type: "fold", count };
   node.children = members;
-  members.forEach((member, place) => {
-    member.isRepeat = place >= length;
+  let deeds = 0;
+  for (const member of members) {
+    deeds += Number(isDeed(member));
+    member.isRepeat = deeds > length;
     absorb(node, member);
-  });
+  }
   return node;
 }

@@ -15,6 +15,7 @@ const sketch =
 export const agent = sketch("agent");
 export const model = sketch("model");
 export const tool = sketch("tool");
+export const change = sketch("state_change");
 export const failed = (step: Sketch): Sketch => ({ ...step, status: "error" });
 export const times = (count: number, ...round: Sketch[]) => Array(count).fill(round).flat();
 
@@ -51,6 +52,6 @@ export function drawn(rows: Node[]): string[] {
 function nameOf(node: Node): string {
   if (node.type === "step") return node.step.name;
   if (node.type === "section") return node.task ? (node.task.title ?? "Task") : "Side";
-  const round = node.children.slice(0, node.children.length / node.count);
+  const round = node.children.filter((child) => child.type === "step" && !child.isRepeat);
   return `${node.count}× ${round.map(nameOf).join(" ")}`;
 }

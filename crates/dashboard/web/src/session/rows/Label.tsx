@@ -1,9 +1,10 @@
+import { iconOf, roleOf, titleOf } from "../../files/steps";
 import { InlineText } from "../../recorded";
 import { Badge } from "../../ui/Badge";
 import { formatCount } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { interruptionName } from "../../ui/interruptionTypes";
-import { names, SEVERITY_TONES, STEP_KIND_ICONS, STEP_STATUS_TONES } from "../../ui/names";
+import { names, SEVERITY_TONES, STEP_STATUS_TONES } from "../../ui/names";
 import type { Fold, Node, Section, StepNode } from "../outline/nodes";
 import { canClose, isOpen } from "../outline/rows";
 import { useExcerpt, useReading } from "../reading";
@@ -29,7 +30,7 @@ export function KindIcon({ node }: { node: StepNode | Fold }) {
   const [icon, name] =
     node.type === "fold"
       ? (["repeat", text.repeats] as const)
-      : [STEP_KIND_ICONS[node.step.kind], names.stepKind[node.step.kind]];
+      : [iconOf(node.step), names.stepKind[node.step.kind]];
   return (
     <span class={styles.icon} role="img" aria-label={name} title={name}>
       <Icon name={icon} size={14} />
@@ -87,10 +88,10 @@ function StepName({ step, isBrief }: { step: Step; isBrief?: boolean }) {
   return (
     <span class="truncate" title={about || step.name}>
       <span class={styles.name}>
-        <InlineText text={shortName(step)} />
+        <InlineText text={titleOf(step) ?? shortName(step)} />
       </span>{" "}
       {about && (
-        <span class={step.kind === "tool" ? styles.command : "muted"}>
+        <span class={step.kind === "tool" || roleOf(step) ? styles.command : "muted"}>
           <InlineText text={shortPath(about, folder)} />
         </span>
       )}

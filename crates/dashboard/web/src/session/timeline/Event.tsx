@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { roleOf } from "../../files/steps";
 import { classes } from "../../ui/classes";
 import { formatDateTime, formatTime } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
@@ -114,6 +115,7 @@ type Form = "markdown" | "prose" | "code";
 
 /** Folded, a tool's arguments are left to its headline. */
 function partsOf(step: Step, excerpt: Excerpt, isUnfolded: boolean) {
+  if (roleOf(step)) return [];
   const isChange = step.kind === "state_change";
   const error = step.error && !excerpt.result ? { text: step.error, is_cut: false } : null;
   const parts: [keyof typeof text.parts, Clip | null | undefined, Form][] = [
