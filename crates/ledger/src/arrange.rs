@@ -173,19 +173,20 @@ fn stretch_timeless_agents(steps: &mut [Step]) {
     }
 }
 
-/// A change that is found after a tool goes under it. One that is found as a session begins has
-/// no task to be in yet, and joins the first.
+/// A change goes under the tool after which, or the call during which, it was found. One that is
+/// found as a session begins has no task to be in yet, and joins the first.
 fn place_changes_of_files(steps: &mut [Step]) {
     let mut first_task = steps.iter().find_map(|step| step.task.clone());
-    let mut last_tool = None;
+    let mut last_move = None;
     for step in steps {
         first_task.take_if(|_| step.task.is_some());
         match step.kind() {
             _ if step.thread.as_ref().is_some_and(|it| it.kind == ThreadKind::Side) => {}
-            StepKind::Tool => last_tool = Some(step.id.clone()),
-            StepKind::Model => last_tool = None,
+            StepKind::Tool => last_move = Some((step.id.clone(), Timestamp::MAX)),
+            StepKind::Model => last_move = Some(step.id.clone()).zip(step.ended_at),
             _ if step.is_change_of_files() && step.name == Step::FILES => {
-                step.parent_id = step.parent_id.take().or(last_tool.clone());
+                let around = last_move.as_ref().filter(|(_, until)| step.started_at <= *until);
+                step.parent_id = step.parent_id.take().or(around.map(|(id, _)| id.clone()));
                 step.task = step.task.take().or(first_task.clone());
             }
             _ => {}

@@ -120,8 +120,8 @@ mod tests {
     #[test]
     fn a_path_is_undone_only_if_nobody_else_has_a_share_in_it() {
         use Author::{Others, Rollback, Session};
-        let cases: [(&[(Author, u8)], &str, &str); 10] = [
-            (&[(Session, 1), (Session, 2)], "undone", "undone"),
+        let cases = [
+            (&[(Session, 1), (Session, 2)][..], "undone", "undone"),
             (&[(Session, 1), (Others, 0)], "", ""),
             (&[(Others, 1), (Session, 0)], "contested", "contested"),
             (&[(Others, 1)], "spared", "spared"),

@@ -22,7 +22,7 @@ pub enum Aim {
 
 pub(super) enum Target {
     Session { history: Box<History>, step: Option<StepId>, base: usize },
-    Checkpoint(Checkpoint),
+    Checkpoint(Box<Checkpoint>),
     Undo(PathBuf),
 }
 
@@ -52,7 +52,7 @@ impl Target {
                 let base = step.map_or(0, |step| history.link_after(step));
                 Self::Session { step: step.map(|step| step.id.clone()), history, base }
             }
-            Aim::Checkpoint(checkpoint) => Self::Checkpoint(checkpoint),
+            Aim::Checkpoint(checkpoint) => Self::Checkpoint(checkpoint.into()),
             Aim::Undo(folder) => {
                 let latest = checkpoints.latest_around(&folder)?;
                 Self::Undo(latest.with_context(|| nothing_to_undo(&folder))?.folder)

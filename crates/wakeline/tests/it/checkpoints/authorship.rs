@@ -48,6 +48,8 @@ fn an_edit_while_the_model_thinks_is_spared_and_one_as_soon_as_the_call_is_out_i
     assert!(stream.pass(Answer::events(&chat::last_events()).body).end());
     agent.finish();
 
+    let steps = me.steps();
+    assert_eq!([&steps[1]["output"], &steps[1]["parent_id"]], [&json!("A mine"), &steps[0]["id"]]);
     me.text(&["rollback", "last", "--yes"]);
     assert_eq!(me.files(), "mine=mine");
 }
