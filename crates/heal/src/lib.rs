@@ -8,6 +8,8 @@ mod endpoint;
 mod length;
 pub mod replan;
 pub mod retry;
+pub mod rollback;
+pub mod verify;
 
 pub use self::action::{Action, ActionKind, Mode, Outcome};
 pub use self::endpoint::{BaseUrl, ModelEndpoint, Protocol};

@@ -174,7 +174,7 @@ fn stretch_timeless_agents(steps: &mut [Step]) {
 }
 
 /// A change goes under the tool after which, or the call during which, it was found. One that is
-/// found as a session begins has no task to be in yet, and joins the first.
+/// found as a session begins has no task to be in yet, and joins the first, as does a check.
 fn place_changes_of_files(steps: &mut [Step]) {
     let mut first_task = steps.iter().find_map(|step| step.task.clone());
     let mut last_move = None;
@@ -184,6 +184,9 @@ fn place_changes_of_files(steps: &mut [Step]) {
             _ if step.thread.as_ref().is_some_and(|it| it.kind == ThreadKind::Side) => {}
             StepKind::Tool => last_move = Some((step.id.clone(), Timestamp::MAX)),
             StepKind::Model => last_move = Some(step.id.clone()).zip(step.ended_at),
+            StepKind::Check if step.parent_id.is_none() => {
+                step.task = step.task.take().or(first_task.clone());
+            }
             _ if step.is_change_of_files() && step.name == Step::FILES => {
                 let around = last_move.as_ref().filter(|(_, until)| step.started_at <= *until);
                 step.parent_id = step.parent_id.take().or(around.map(|(id, _)| id.clone()));

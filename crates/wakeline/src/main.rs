@@ -34,6 +34,11 @@ Examples:
 
 fn main() -> ExitCode {
     allocator::return_freed_memory_soon();
+    let mut words = std::env::args_os().skip(1);
+    if words.next().is_some_and(|word| word == "hook") {
+        commands::hook::execute(words.next());
+        return ExitCode::SUCCESS;
+    }
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         // Any other code could be the agent's own.

@@ -1,8 +1,13 @@
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
 use http::HeaderMap;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::arguments::Syntax;
-use super::{Agent, Identity, Resume, Sequel, Telemetry, header};
+use super::{Agent, Hook, Identity, Resume, Sequel, Telemetry, header};
 
 pub(super) const AGENT: Agent = Agent {
     user_agent: Some("claude-cli/"),
@@ -13,10 +18,12 @@ pub(super) const AGENT: Agent = Agent {
         "<task-notification>",
         "<local-command-",
         "[Request interrupted",
+        "Stop hook feedback:",
     ],
     volatile_system: Some("x-anthropic-billing-header:"),
     telemetry: Some(TELEMETRY),
     resume: Some(RESUME),
+    hooks: Some(hooks),
     ..Agent::named("claude-code", &["claude", "@anthropic-ai/claude-code"])
 };
 
@@ -63,6 +70,23 @@ const SYNTAX: Syntax = Syntax {
 /// The prompt comes first, where no list can swallow it.
 fn resume<'a>(earlier: &'a [String], sequel: Sequel<'a>) -> Option<Vec<&'a str>> {
     Some([vec![sequel.prompt, "--resume", sequel.conversation], SYNTAX.read(earlier).kept].concat())
+}
+
+/// As a plugin: `--settings` counts only once, and may be the user's.
+fn hooks(hook: &Hook, _: &[OsString], folder: &Path) -> Result<Vec<String>> {
+    let handler =
+        json!({"type": "command", "command": hook.command, "timeout": hook.timeout_seconds});
+    let hooks =
+        Value::from_iter(Hook::EVENTS.map(|(name, _)| (name, json!([{"hooks": [handler]}]))));
+    let plugin = folder.join("wakeline");
+    for (folder, name, content) in [
+        (plugin.join(".claude-plugin"), "plugin.json", json!({"name": "wakeline"})),
+        (plugin.join("hooks"), "hooks.json", json!({"hooks": hooks})),
+    ] {
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join(name), content.to_string())?;
+    }
+    Ok(vec![format!("--plugin-dir={}", plugin.display())])
 }
 
 fn identify(headers: &HeaderMap, _: &Value) -> Identity {

@@ -1,8 +1,13 @@
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
 use http::HeaderMap;
-use serde_json::Value;
+use ring::digest::{SHA256, digest};
+use serde_json::{Value, json};
 
 use super::arguments::{Syntax, is_among};
-use super::{Agent, Identity, Resume, Sequel, Telemetry, header};
+use super::{Agent, Hook, Identity, Resume, Sequel, Telemetry, header};
 
 pub(super) const AGENT: Agent = Agent {
     user_agent: Some("codex"),
@@ -12,12 +17,14 @@ pub(super) const AGENT: Agent = Agent {
         "<environment_context>",
         "<user_instructions>",
         "<turn_aborted>",
+        "<hook_prompt",
         "<subagent_notification>",
         "# AGENTS.md instructions",
     ],
     ignored_base_url: Some("OPENAI_BASE_URL"),
     telemetry: Some(TELEMETRY),
     resume: Some(RESUME),
+    hooks: Some(hooks),
     ..Agent::named("codex", &["codex", "@openai/codex"])
 };
 
@@ -69,6 +76,33 @@ fn resume<'a>(earlier: &'a [String], sequel: Sequel<'a>) -> Option<Vec<&'a str>>
     }
     let resume = vec!["resume", sequel.conversation, sequel.prompt];
     Some([exec, earlier_arguments.kept, resume].concat())
+}
+
+/// Codex skips a hook unless it is told to trust the hash of its definition.
+fn hooks(hook: &Hook, own: &[OsString], _: &Path) -> Result<Vec<String>> {
+    let sets_hooks = |word: &OsString| {
+        let word = word.to_string_lossy();
+        let setting = word.trim_start_matches("--config=").trim_start_matches("-c");
+        setting.starts_with("hooks.") || setting.starts_with("hooks=")
+    };
+    ensure!(!own.iter().any(sets_hooks), "its command line sets hooks of its own");
+    let (command, timeout) = (json!(hook.command), hook.timeout_seconds);
+    let handler = format!(r#"{{type="command",command={command},timeout={timeout}}}"#);
+    let trust = Hook::EVENTS.map(|(_, key)| {
+        let hash = trust_hash(hook, key);
+        format!(r#""/<session-flags>/config.toml:{key}:0:0"={{trusted_hash="sha256:{hash}"}}"#)
+    });
+    let settings = Hook::EVENTS.map(|(name, _)| format!("hooks.{name}=[{{hooks=[{handler}]}}]"));
+    let settings = settings.into_iter().chain([format!("hooks.state={{{}}}", trust.join(","))]);
+    Ok(settings.flat_map(|setting| ["-c".to_owned(), setting]).collect())
+}
+
+/// Of JSON with its keys in order.
+fn trust_hash(Hook { command, timeout_seconds }: &Hook, event: &str) -> String {
+    let handler =
+        json!({"async": false, "command": command, "timeout": timeout_seconds, "type": "command"});
+    let definition = json!({"event_name": event, "hooks": [handler]}).to_string();
+    hex::encode(digest(&SHA256, definition.as_bytes()))
 }
 
 fn identify(headers: &HeaderMap, _: &Value) -> Identity {

@@ -8,6 +8,9 @@ mod gemini_cli;
 mod mini_swe_agent;
 mod opencode;
 
+use std::ffi::OsString;
+use std::path::Path;
+
 use http::HeaderMap;
 use serde_json::Value;
 use wakeline_model::ToolCall;
@@ -37,6 +40,17 @@ pub(crate) struct Agent {
     pub(crate) ignored_base_url: Option<&'static str>,
     pub(crate) telemetry: Option<Telemetry>,
     pub(crate) resume: Option<Resume>,
+    pub(crate) hooks: Option<GiveHooks>,
+}
+
+/// Returns the arguments that add a hook for [`Hook::EVENTS`], to go before the user's own. Files
+/// may be put in the folder.
+type GiveHooks = fn(&Hook, &[OsString], &Path) -> anyhow::Result<Vec<String>>;
+
+pub(crate) struct Hook {
+    /// For a shell.
+    pub(crate) command: String,
+    pub(crate) timeout_seconds: u64,
 }
 
 /// How to have an agent take up one of its own conversations again.
@@ -87,6 +101,11 @@ pub(crate) struct Identity {
     pub(crate) is_side: bool,
 }
 
+impl Hook {
+    /// Each also as a key.
+    const EVENTS: [(&str, &str); 2] = [("SessionStart", "session_start"), ("Stop", "stop")];
+}
+
 impl Agent {
     const fn named(name: &'static str, programs: &'static [&'static str]) -> Self {
         Self {
@@ -101,6 +120,7 @@ impl Agent {
             ignored_base_url: None,
             telemetry: None,
             resume: None,
+            hooks: None,
         }
     }
 

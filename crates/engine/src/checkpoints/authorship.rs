@@ -84,7 +84,7 @@ impl Checkpoints {
 }
 
 /// The other sessions in its folder, inside that or around it.
-fn neighbours(reader: &Reader, history: &History) -> Result<Vec<Session>> {
+pub(super) fn neighbours(reader: &Reader, history: &History) -> Result<Vec<Session>> {
     let period = Period { since: Some(history.links[0].note.at), until: None };
     let lately = SessionFilter { period, ..SessionFilter::default() };
     let quiet =
@@ -130,7 +130,7 @@ impl Authorship {
     fn add_tool(&mut self, history: &History, tool: &Step) {
         let closed_at = history.round_of(tool).and_then(|round| round.closed_at);
         // The call with its result may have been held on its way, as in a pause.
-        let closed_at = closed_at.map(|at| match &history.links[history.link_at(at)].note {
+        let closed_at = closed_at.map(|at| match history.own_note_at(at) {
             note if note.moment == Moment::Request && note.at > tool.started_at => note.at,
             _ => at,
         });

@@ -143,6 +143,12 @@ impl History {
         place.min(self.last_of_run(step.started_at))
     }
 
+    /// The last step after which the workspace was as at this link, or earlier.
+    pub(super) fn step_leaving(&self, place: usize) -> Option<StepId> {
+        let leaves_it = |step: &&Step| self.own_link(step).is_some_and(|own| own <= place);
+        Some(self.steps.iter().rfind(leaves_it)?.id.clone())
+    }
+
     /// The one whose changes this step tells of.
     pub(super) fn own_link(&self, step: &Step) -> Option<usize> {
         let is_own = |link: &Link| step::id(&link.checkpoint) == step.id;
@@ -165,6 +171,23 @@ impl History {
     /// The latest that was due by then, or else the first.
     pub(super) fn link_at(&self, time: Timestamp) -> usize {
         self.links.partition_point(|link| link.note.at <= time).saturating_sub(1)
+    }
+
+    /// Of the latest link by then that a run took itself, and no rollback.
+    pub(super) fn own_note_at(&self, time: Timestamp) -> &Note {
+        let mut notes = self.links[..=self.link_at(time)].iter().map(|link| &link.note);
+        notes.rfind(|note| note.moment.is_of_run()).unwrap_or(&self.links[0].note)
+    }
+
+    /// Those of its latest run.
+    pub(super) fn latest_steps(&self) -> impl Iterator<Item = &Step> {
+        let start = self.links[self.runs.last().map_or(0, |(first, _)| *first)].note.at;
+        self.steps.iter().filter(move |step| step.started_at >= start)
+    }
+
+    /// For the tools of this model call, whose results the ledger does not have yet.
+    pub(super) fn close_round(&mut self, caller: &StepId, at: Timestamp) {
+        self.rounds.get_mut(caller).into_iter().for_each(|round| round.closed_at = Some(at));
     }
 
     /// The last link of the run that went on at this time.

@@ -41,7 +41,7 @@ struct Pace {
 }
 
 /// Resolves once the checkpoint is taken, or has failed.
-pub(crate) type Ticket = oneshot::Receiver<()>;
+pub(crate) type Ticket = oneshot::Receiver<TreeId>;
 
 /// How a run's checkpoints went.
 #[derive(Debug, Default)]
@@ -59,8 +59,9 @@ pub struct Kept {
 }
 
 struct Ask {
-    note: Note,
-    _ticket: oneshot::Sender<()>,
+    /// With none, no checkpoint is kept.
+    note: Option<Note>,
+    ticket: oneshot::Sender<TreeId>,
 }
 
 struct Work {
@@ -120,8 +121,17 @@ impl Keeper {
 
 impl Bell {
     pub(crate) fn ring(&self, moment: Moment) -> Ticket {
-        let (_ticket, ticket) = oneshot::channel();
-        let _ = self.asks.send(Ask { note: Note::at(moment, Timestamp::now()), _ticket });
+        self.ask(Some(Note::at(moment, Timestamp::now())))
+    }
+
+    /// For the files as they are, once all checkpoints that were asked for are taken.
+    pub(crate) fn look(&self) -> Ticket {
+        self.ask(None)
+    }
+
+    fn ask(&self, note: Option<Note>) -> Ticket {
+        let (sender, ticket) = oneshot::channel();
+        let _ = self.asks.send(Ask { note, ticket: sender });
         ticket
     }
 
@@ -139,9 +149,11 @@ impl Work {
     fn serve(mut self, asked: &Receiver<Ask>) -> Kept {
         while let Ok(first) = asked.recv() {
             let asks = Vec::from_iter([first].into_iter().chain(asked.try_iter()));
-            let is_last = asks.iter().any(|ask| ask.note.moment == Moment::RunEnd);
-            let outcome = self.take(&asks);
-            self.count(outcome, asks[0].note.at);
+            let notes = || asks.iter().flat_map(|ask| &ask.note);
+            let is_last = notes().any(|note| note.moment == Moment::RunEnd);
+            let asked_at = notes().next().map_or_else(Timestamp::now, |note| note.at);
+            let outcome = self.take(asks);
+            self.count(outcome, asked_at);
             self.pace.is_behind.store(false, Ordering::Relaxed);
             if is_last {
                 break;
@@ -151,15 +163,16 @@ impl Work {
     }
 
     /// One snapshot serves all who asked while the one before was taken.
-    fn take(&mut self, asks: &[Ask]) -> Result<()> {
+    fn take(&mut self, asks: Vec<Ask>) -> Result<()> {
         let snapshot = self.workspace.snapshot().map_err(with_advice)?;
         let mut served = Vec::new();
-        for Ask { note, .. } in asks {
+        for note in asks.iter().flat_map(|ask| &ask.note) {
             if !served.contains(&note.moment) && !served.contains(&Moment::RunEnd) {
                 served.push(note.moment);
                 self.keep(&snapshot, note)?;
             }
         }
+        asks.into_iter().for_each(|ask| _ = ask.ticket.send(snapshot.tree));
         Ok(())
     }
 

@@ -33,7 +33,7 @@ pub use self::listing::{CheckpointView, Contents, Occasion, Unheld};
 pub(crate) use self::note::Moment;
 pub use self::note::Note;
 pub use self::recap::Recap;
-pub use self::rollback::{Aim, Choices, Outdated, Preview, Rollback};
+pub use self::rollback::{Aim, Choices, Lull, Outdated, Preview, Rollback};
 pub use self::step_files::StepFiles;
 use crate::Home;
 use crate::config::Settings;

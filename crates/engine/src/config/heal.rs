@@ -5,6 +5,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use wakeline_heal::Mode;
 use wakeline_heal::replan::Replan;
+use wakeline_heal::rollback::Rollback;
+use wakeline_heal::verify::{Demands, Verify};
 
 use super::Settings;
 
@@ -13,6 +15,18 @@ use super::Settings;
 pub struct Healing {
     pub mode: Option<Mode>,
     pub replan: Option<Replan>,
+    pub verify: Option<Verify>,
+    pub rollback: Option<Rollback>,
+    /// Only flags have them.
+    #[serde(skip)]
+    pub demands: Option<Demands>,
+}
+
+impl Healing {
+    pub(super) fn check(&self) -> anyhow::Result<()> {
+        self.verify.iter().try_for_each(Verify::validate).map_err(anyhow::Error::msg)?;
+        self.rollback.iter().try_for_each(Rollback::validate).map_err(anyhow::Error::msg)
+    }
 }
 
 impl Settings {

@@ -216,6 +216,7 @@ fn parse(text: &str) -> Result<Layer> {
     checkpoints::check_protected(&layer.protect).context("protect")?;
     layer.detect.check()?;
     layer.alerts.check()?;
+    layer.heal.check()?;
     Ok(layer)
 }
 

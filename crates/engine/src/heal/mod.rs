@@ -11,8 +11,9 @@ mod record;
 mod replan;
 mod subject;
 mod subjects;
+pub(crate) mod verify;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
 use wakeline_heal::{Action, ActionKind, Mode, Outcome};
 use wakeline_model::Labels;
@@ -33,6 +34,8 @@ pub(crate) struct Healer {
     pub(crate) is_attended: bool,
     pub(crate) subjects: Arc<Subjects>,
     intake: Intake,
+    /// Of a run that has checks.
+    verifier: OnceLock<Weak<verify::Verifier>>,
 }
 
 impl Healer {
@@ -62,6 +65,7 @@ impl Healer {
             is_attended,
             subjects: subjects.into(),
             intake: intake.clone(),
+            verifier: OnceLock::new(),
         })
     }
 
@@ -69,6 +73,7 @@ impl Healer {
     pub(crate) fn layers(self: &Arc<Self>) -> Layers {
         let mut parts = Layers::default();
         // A part adds its layer here, in the order in which a request meets them.
+        parts.before_tap.extend(self.verifier().map(|it| Arc::new(verify::Watch(it)) as _));
         parts.before_tap.extend(replan::Replanning::layer(self));
 
         let reads_calls = !parts.before_tap.is_empty() || !parts.after_tap.is_empty();

@@ -18,7 +18,7 @@ use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::siginfo::Origin;
 use wakeline_model::Exit;
 
-const STOPPING: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
+pub(super) const STOPPING: [c_int; 4] = [SIGINT, SIGTERM, SIGHUP, SIGQUIT];
 const ALSO_FORWARDED: [c_int; 3] = [SIGTSTP, SIGUSR1, SIGUSR2];
 /// An exit this soon after a request to stop is taken to answer it.
 const STOPPING_TIME: Duration = Duration::from_secs(30);

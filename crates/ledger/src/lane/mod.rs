@@ -90,7 +90,11 @@ impl LaneFold {
         self.tasks.learn(observation);
         let mut changes = Vec::new();
         match &observation.event {
-            Event::RunStarted(_) => self.runs.start(),
+            Event::RunStarted(_) => {
+                // What the checks said of the run before does not bind this one.
+                self.note.verdict.take_if(|_| observation.source == Source::Run);
+                self.runs.start();
+            }
             Event::RunEnded(exit) => {
                 changes.extend(self.runs.end(observation, *exit).map(Change::Crash));
             }

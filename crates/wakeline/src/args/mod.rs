@@ -4,6 +4,7 @@ mod event;
 mod forward;
 mod heal;
 mod period;
+mod verify;
 
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -20,6 +21,7 @@ pub(crate) use self::event::EventArgs;
 pub(crate) use self::forward::{EndpointArgs, ForwardArgs};
 pub(crate) use self::heal::HealArgs;
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
+pub(crate) use self::verify::VerifyArgs;
 
 /// How to label and what to keep of what is recorded.
 #[derive(Args)]

@@ -9,6 +9,7 @@ mod event;
 mod exec;
 mod export;
 mod forwarding;
+pub(crate) mod hook;
 mod import;
 mod insights;
 mod interruption;

@@ -11,7 +11,7 @@ use wakeline_server::RunCollector;
 use super::alert::{Alerting, Terminal};
 use super::forwarding::{Beside, Forwarding};
 use super::{Context, block_on};
-use crate::args::{ForwardArgs, HealArgs, RecordArgs, one_of};
+use crate::args::{ForwardArgs, HealArgs, RecordArgs, VerifyArgs, one_of};
 use crate::ui;
 
 pub(super) const EXIT_CODES: &str = "Exits with the agent's code (128 + n after signal n), 123 if Wakeline stopped it or a hard check fails, or 125 if it could not be started.";
@@ -49,6 +49,8 @@ pub(super) struct Flags {
     forward: ForwardArgs,
     #[command(flatten)]
     heal: HealArgs,
+    #[command(flatten)]
+    verify: VerifyArgs,
 }
 
 impl Flags {
@@ -57,6 +59,7 @@ impl Flags {
         layer.proxy.extra_hosts.clone_from(&self.hosts);
         layer.checkpoints.enabled = self.no_checkpoints.then_some(false);
         layer.heal = self.heal.settings();
+        layer.heal.demands = Some(self.verify.demands());
         layer
     }
 
@@ -96,6 +99,8 @@ pub(super) fn record(
     if let Err(error) = summarize(context, settings, &finished) {
         ui::warn(format!("cannot sum up the run: {error:#}"));
     }
+    finished.findings.iter().for_each(ui::healing::about_finding);
+    finished.warnings.iter().for_each(ui::warn);
     let Some(why) = finished.halted else { return Ok(super::stand_in::exit_code(finished.exit)) };
     ui::warn(why);
     Ok(HALTED.into())
@@ -115,6 +120,7 @@ fn summarize(context: &Context, settings: &Settings, finished: &Finished) -> Res
         let trace = reader.trace(session)?;
         ui::notices::about_run(&trace, finished.health.stored_calls);
         ui::checkpoints::about_changes(&finished.checkpoints, &trace.session);
+        ui::healing::about_actions(&reader, trace)?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ pub(crate) mod checkpoints;
 mod facets;
 pub(crate) mod files;
 pub(crate) mod format;
+pub(crate) mod healing;
 pub(crate) mod import;
 pub(crate) mod insights;
 pub(crate) mod interruptions;

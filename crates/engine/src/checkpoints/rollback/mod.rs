@@ -1,6 +1,7 @@
 //! Takes files back: first as a preview, and then exactly as previewed.
 
 mod draft;
+mod live;
 mod moves;
 mod preview;
 mod session;
@@ -17,6 +18,7 @@ use wakeline_checkpoint::{Checkpoint, DatedChange, Plan, Protected, RelPath, Res
 use wakeline_model::{Labels, NameOrigin, Observation, Report, Source, Step};
 
 use self::draft::Draft;
+pub use self::live::Lull;
 use self::preview::Done;
 pub use self::preview::Preview;
 pub use self::target::Aim;

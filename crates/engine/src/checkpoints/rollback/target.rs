@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 use wakeline_checkpoint::{Checkpoint, Restore};
 use wakeline_model::{Session, SessionId, StepId};
 
-use crate::checkpoints::{Checkpoints, History};
+use crate::checkpoints::{Checkpoints, History, Lull};
 use crate::read::Reader;
 
 pub enum Aim {
     /// Undo what it changed: after a step, or from its start.
     Session { session: Session, step: Option<String> },
+    /// The same, by the run itself, back to a time.
+    Live { session: Session, lull: Lull },
     /// Restore all of one.
     Checkpoint(Checkpoint),
     /// Take back the last rollback in this folder, or in the nearest one around it.
@@ -51,6 +53,12 @@ impl Target {
                 let step = step.map(|step| history.step(&step)).transpose()?;
                 let base = step.map_or(0, |step| history.link_after(step));
                 Self::Session { step: step.map(|step| step.id.clone()), history, base }
+            }
+            Aim::Live { session, lull } => {
+                let mut history = Box::new(checkpoints.history(reader, session)?);
+                lull.settle(&mut history, reader)?;
+                let base = history.link_at(lull.back_to);
+                Self::Session { step: history.step_leaving(base), history, base }
             }
             Aim::Checkpoint(checkpoint) => Self::Checkpoint(checkpoint.into()),
             Aim::Undo(folder) => {

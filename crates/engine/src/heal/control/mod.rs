@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
 pub use self::request::{Declined, Request};
+pub use super::verify::HookEvent;
 use crate::socket::Line;
 
 const SOCKET: &str = "control";

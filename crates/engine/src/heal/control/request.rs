@@ -6,6 +6,8 @@ use wakeline_model::SessionId;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
+    /// The answer is why the agent may not stop, or null.
+    Hook(super::HookEvent),
     /// Of the session that has any of these names.
     State { names: Vec<SessionId> },
 }

@@ -49,6 +49,7 @@ impl Healer {
 
     async fn serve(self: &Arc<Self>, request: Request, peer: Peer) -> Result<Value, Declined> {
         match request {
+            Request::Hook(event) => Ok(self.hook(event).await.into()),
             Request::State { .. } => {
                 let course = self.subjects.run().map(|run| run.course());
                 Ok(json!({"going": course == Some(Course::Going), "asker": peer.pid}))

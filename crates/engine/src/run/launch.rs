@@ -1,0 +1,119 @@
+//! Points the agent at the run, and starts it: once, or again.
+
+use std::ffi::OsString;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::process::Command;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+use wakeline_model::Launch;
+use wakeline_proxy::{Authority, Entrance, HostList, Proxy};
+
+use super::base_urls::Plan;
+use super::input::Input;
+use super::{Child, Collector, Program, Run, has_piped_input, roots, telemetry};
+use crate::config::Settings;
+use crate::record::Start;
+use crate::recording::Recording;
+use crate::resume::Way;
+
+/// What every start of the agent needs.
+pub(super) struct Wiring<C> {
+    /// The user's, and Wakeline's among them.
+    pub(super) arguments: Vec<OsString>,
+    pub(super) collector: Option<C>,
+    /// For files that last as long as the run.
+    pub(super) folder: TempDir,
+}
+
+impl Run {
+    pub(super) async fn wire<C: Collector>(
+        &mut self,
+        program: &Program,
+        settings: &Settings,
+        recording: &Recording,
+        proxy: &Proxy,
+    ) -> Result<Wiring<C>> {
+        let plan = Plan::new(program, self.base_urls, &self.environment, &self.workspace)?;
+        for gateway in plan.gateways {
+            let address = serve(proxy, Entrance::Gateway(gateway.routes.clone())).await?;
+            self.environment.set(gateway.variable, gateway.url_at(address));
+        }
+
+        let authority = Arc::new(Authority::generate()?);
+        let folder = roots::add(authority.certificate_pem(), &mut self.environment)
+            .context("cannot write the run's CA certificate to the folder for temporary files")?;
+        let hosts = [settings.model_hosts(), plan.hosts].concat();
+        let (diversions, listed) = (plan.diversions, HostList::new(&hosts)?);
+        let entrance = Entrance::Intercept { authority, hosts: listed, diversions };
+        self.environment.use_proxy(serve(proxy, entrance).await?, &hosts);
+        if let Some(folder) = recording.folder() {
+            self.environment.set("WAKELINE_RUN", folder);
+        }
+
+        let mut arguments = self.arguments.clone();
+        let collector = self.collect(program, recording, &mut arguments).await?;
+        Ok(Wiring { arguments, collector, folder })
+    }
+
+    async fn collect<C: Collector>(
+        &mut self,
+        program: &Program,
+        recording: &Recording,
+        arguments: &mut Vec<OsString>,
+    ) -> Result<Option<C>> {
+        let plan =
+            || telemetry::Plan::new(program, &self.words(), &self.environment, &self.workspace);
+        let Some(plan) = self.collects_telemetry.then(plan).flatten() else { return Ok(None) };
+        let listener = listen().await?;
+        plan.apply(listener.local_addr()?, &mut self.environment, arguments);
+        Ok(Some(C::start(listener, recording.intake.clone())))
+    }
+
+    /// So that a mistyped name need not wait for the first checks.
+    pub(super) fn find_program(&self) -> Result<()> {
+        let Some(path) = self.environment.get("PATH") else { return Ok(()) };
+        let found = which::which_in(&self.program, Some(path), &self.workspace);
+        found.map(drop).with_context(|| self.cannot_start())
+    }
+
+    pub(super) fn spawn(&self, arguments: &[OsString], input: &mut Input) -> Result<Child> {
+        let mut command = Command::new(&self.program);
+        command.args(arguments).current_dir(&self.workspace);
+        command.env_clear().envs(self.environment.iter());
+        command.stdin(input.open_anew().with_context(|| self.cannot_start())?);
+        Child::spawn(command).with_context(|| self.cannot_start())
+    }
+
+    pub(super) fn start_of(&self, child: &Child) -> Start {
+        let (command, has_piped_input) = (self.words(), has_piped_input());
+        let is_rewritten = self.resumption.as_ref().is_some_and(|it| it.way == Way::Conversation);
+        Start {
+            launch: Launch { command, has_piped_input, is_rewritten, withheld_arguments: None },
+            pid: child.pid(),
+            earlier_run: self.resumption.as_ref().map(|it| it.earlier_run.clone()),
+        }
+    }
+
+    pub(super) fn words(&self) -> Vec<String> {
+        let words = [&self.program].into_iter().chain(&self.arguments);
+        words.map(|word| word.to_string_lossy().into_owned()).collect()
+    }
+
+    fn cannot_start(&self) -> String {
+        format!("cannot start {}", self.program.display())
+    }
+}
+
+async fn serve(proxy: &Proxy, entrance: Entrance) -> Result<SocketAddr> {
+    let listener = listen().await?;
+    let address = listener.local_addr()?;
+    proxy.serve(listener, entrance);
+    Ok(address)
+}
+
+async fn listen() -> Result<TcpListener> {
+    TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.context("cannot listen on 127.0.0.1")
+}
