@@ -65,19 +65,15 @@ impl Case {
     /// Plain facts, few enough for a small model. `advice` is a reviewer's.
     pub fn note(&self, advice: Option<&str>) -> String {
         let finding = format!("[Wakeline] {}.", self.trouble.finding);
-        let last = match self.trouble.trigger {
-            Trigger::TestRegression | Trigger::LowToolSuccess => {
-                self.history.steps.iter().rev().take(IN_FULL).find(|it| it.has_failed)
-            }
-            _ => self.history.steps.back(),
-        };
+        let mut recent = self.history.steps.iter().rev().take(IN_FULL);
+        let shown_by = recent.find(|it| Some(it.number) == self.trouble.step);
         let outlook = match advice {
             Some(advice) => {
                 format!("A reviewer of this run says: {advice}")
             }
             None => outlook(self.trouble.trigger).to_owned(),
         };
-        Vec::from_iter([finding].into_iter().chain(last.map(told)).chain([outlook])).join(" ")
+        Vec::from_iter([finding].into_iter().chain(shown_by.map(told)).chain([outlook])).join(" ")
     }
 
     fn summary_of(&self, bytes: usize) -> Summary<'_> {

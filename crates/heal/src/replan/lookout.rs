@@ -30,6 +30,8 @@ pub struct Trouble {
     pub trigger: Trigger,
     /// A sentence that quotes nothing but the names of tools.
     pub finding: String,
+    /// The number of the tool call that showed it. `None` if a reply did.
+    pub step: Option<u64>,
 }
 
 pub(super) struct Lookout {
@@ -37,9 +39,17 @@ pub(super) struct Lookout {
     /// It speaks up at the second error, where the ledger waits for more.
     eager: Detection,
     steps: u64,
+    tool_calls: u64,
     task: u64,
     /// The steps of the turn in hand.
-    fresh: Vec<StepId>,
+    fresh: Vec<Seen>,
+}
+
+struct Seen {
+    id: StepId,
+    name: String,
+    /// Among the tool calls, if it is one.
+    number: Option<u64>,
 }
 
 struct Detection {
@@ -55,7 +65,7 @@ impl Lookout {
         let mut eager = usual.clone();
         eager.thresholds.insert(Threshold::SameErrors, 2.0);
         let (usual, eager) = (Detection::new(usual), Detection::new(eager));
-        Self { usual, eager, steps: 0, task: 0, fresh: Vec::new() }
+        Self { usual, eager, steps: 0, tool_calls: 0, task: 0, fresh: Vec::new() }
     }
 
     pub(super) fn see(
@@ -78,7 +88,9 @@ impl Lookout {
         };
         self.usual.watch.see_step(&step);
         self.eager.watch.see_step(&step);
-        self.fresh.push(id);
+        self.tool_calls += u64::from(step.tool_use().is_some());
+        let number = step.tool_use().map(|_| self.tool_calls);
+        self.fresh.push(Seen { id, name: step.name, number });
     }
 
     pub(super) fn begin_task(&mut self) {
@@ -108,15 +120,16 @@ impl Detection {
         Self { watch: Watch::tuned(Arc::new(tuning)), found: BTreeMap::new() }
     }
 
-    fn troubles(&mut self, fresh: &[StepId]) -> impl Iterator<Item = Trouble> {
+    fn troubles(&mut self, fresh: &[Seen]) -> impl Iterator<Item = Trouble> {
         self.found.extend(self.watch.take_news().interruptions);
-        let is_fresh = |it: &&Interruption| it.steps.last().is_some_and(|it| fresh.contains(it));
-        self.found.values().flatten().filter(is_fresh).filter_map(Trouble::of)
+        self.found.values().flatten().filter_map(|found| {
+            Trouble::of(found, fresh.iter().find(|it| found.steps.last() == Some(&it.id))?)
+        })
     }
 }
 
 impl Trouble {
-    fn of(found: &Interruption) -> Option<Self> {
+    fn of(found: &Interruption, shown_by: &Seen) -> Option<Self> {
         let trigger = match found.kind {
             InterruptionKind::TestRegression => Trigger::TestRegression,
             InterruptionKind::DeadLoop => Trigger::DeadLoop,
@@ -125,6 +138,11 @@ impl Trouble {
             InterruptionKind::LowToolSuccess => Trigger::LowToolSuccess,
             _ => return None,
         };
-        Some(Self { trigger, finding: found.summary.clone() })
+        // A loop keeps its first words, though other tools have joined it since.
+        let finding = match found.subject.as_ref().is_none_or(|it| *it == shown_by.name) {
+            true => found.summary.clone(),
+            false => "The agent goes round the same calls, with the same results".to_owned(),
+        };
+        Some(Self { trigger, finding, step: shown_by.number })
     }
 }

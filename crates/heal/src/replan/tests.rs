@@ -88,6 +88,29 @@ fn a_note_states_the_facts_and_quotes_what_was_recorded() {
 }
 
 #[test]
+fn of_calls_that_ran_together_a_note_quotes_the_one_in_trouble() {
+    let mut agent = Agent::new();
+    agent.repeats(2, "ls", "a.txt");
+    agent.acts("ls", "a.txt");
+    assert!(agent.gets_case("pwd", "/srv").note(None).contains(r#"The call "ls" gave "a.txt"."#));
+}
+
+#[test]
+fn a_program_that_keeps_getting_the_same_reply_to_the_same_words_is_in_a_loop() {
+    let remedy_after = |words: fn(usize) -> String| {
+        let mut agent = Agent::new();
+        (0..6).find(|number| {
+            let time = agent.pass(1);
+            agent.replanner.see_reply(&[Part::text("I will now look for the report.")], time);
+            agent.replanner.see_prompt(&words(*number));
+            agent.replanner.decide().remedy.is_some()
+        })
+    };
+    assert_eq!(remedy_after(|_| "Give a command".to_owned()), Some(3));
+    assert_eq!(remedy_after(|number| format!("Question {number}")), None);
+}
+
+#[test]
 fn errors_that_are_only_alike_are_not_the_same_error() {
     let mut agent = Agent::new();
     assert_eq!(agent.repeats(1, "cat a", "Exit code 1\ncat: a: No such file or directory"), ".");
