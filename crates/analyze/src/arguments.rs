@@ -1,6 +1,7 @@
 //! What a tool call's arguments name, going by how tools are commonly called.
 
 use serde_json::Value;
+use wakeline_model::ToolCall;
 
 use crate::pattern::pattern;
 
@@ -41,6 +42,11 @@ pub fn shown_command(arguments: &Value) -> Option<String> {
     command(if path(arguments).is_some() { "editor" } else { "shell" }, arguments)
 }
 
+/// The shell command that this call runs, if it is known to run one.
+pub fn command_of(call: &ToolCall) -> Option<String> {
+    command(&spaced(&call.name), &call.arguments)
+}
+
 /// The shell command that a tool of this [`spaced`] name is given.
 pub(crate) fn command(name: &str, arguments: &Value) -> Option<String> {
     let is_shell =
@@ -70,7 +76,7 @@ pub(crate) fn field<'a>(arguments: &'a Value, names: &[&str]) -> Option<&'a str>
     fields.find_map(|(name, value)| value.as_str().filter(|_| names.contains(&name.as_str())))
 }
 
-pub(crate) fn strings(value: &Value) -> Vec<&str> {
+pub fn strings(value: &Value) -> Vec<&str> {
     scalars(value).into_iter().filter_map(Value::as_str).collect()
 }
 

@@ -17,6 +17,6 @@ mod spikes;
 mod trail;
 mod watch;
 
-pub use arguments::shown_command;
+pub use arguments::{command_of, shown_command, strings};
 pub use spikes::{Baseline, Spell};
 pub use watch::{News, Watch};

@@ -9,6 +9,7 @@ use wakeline_proxy::{Entrance, Proxy, Route};
 
 use crate::alert::Journal;
 use crate::config::Settings;
+use crate::control::Herald;
 use crate::heal::Healer;
 use crate::recording::{Recording, network};
 use crate::{Health, Home};
@@ -28,6 +29,7 @@ impl Gateway {
         routes: Vec<Route>,
         labels: Labels,
         journal: Option<Journal>,
+        herald: Herald,
     ) -> Result<Self> {
         Route::check_distinct(&routes)?;
         let listener = TcpListener::bind(listen).await;
@@ -35,8 +37,7 @@ impl Gateway {
         let address = listener.local_addr()?;
         let network = network()?;
         let recording = Recording::start(home, settings, labels.clone(), false, journal)?;
-        let healer = Healer::of_gateway(settings, &recording.intake, labels);
-        healer.open_control(recording.folder());
+        let healer = Healer::of_gateway(settings, &recording, labels, herald);
         let proxy = recording.proxy(network, healer.layers());
         proxy.serve(listener, Entrance::Gateway(routes));
         Ok(Self { address, proxy, recording })

@@ -102,6 +102,10 @@ pub(crate) fn is_live(home: &Home, id: &SessionId) -> bool {
     is_held(&home.path().join(RUNS).join(id.as_str()))
 }
 
+pub(crate) fn live_folders(home: &Home) -> impl Iterator<Item = PathBuf> {
+    folders(home).map(|(_, folder)| folder).filter(|folder| is_held(folder))
+}
+
 /// Has every live process store what it holds, and returns how those that answer are doing.
 pub(crate) fn flush_live(home: &Home) -> Vec<(SessionId, Health)> {
     let connect = |(id, folder): (_, PathBuf)| Some((id, socket::connect(&folder, SOCKET).ok()?));

@@ -35,6 +35,8 @@ pub enum ActionKind {
     Rollback,
     /// The agent is started again.
     Restart,
+    /// Only in a dry run: a call would have waited for approval.
+    Hold,
     Pause,
     Continue,
     Stop,

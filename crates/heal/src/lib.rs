@@ -4,6 +4,7 @@
 //! Internal to Wakeline: not a stable API.
 
 mod action;
+pub mod approve;
 mod endpoint;
 mod length;
 pub mod replan;

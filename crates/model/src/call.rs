@@ -106,6 +106,9 @@ pub struct Lineage {
     pub sub_agent: Option<String>,
     /// Whether the agent says that this is a side call.
     pub is_side: bool,
+    /// Whether Wakeline sent this history again, as it had kept the last reply from the agent.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub is_asked_again: bool,
     /// Set when the request ends in new words from the user.
     pub turn: Option<Turn>,
 }

@@ -15,6 +15,8 @@ use tokio_util::task::TaskTracker;
 use tower_layer::Layer;
 use tracing::debug;
 
+use crate::ports::Ports;
+
 const STREAMS: u32 = 16;
 const STREAM_WINDOW: u32 = 256 << 10;
 /// With less, streams that wait for admission could starve the one that they wait for.
@@ -27,7 +29,7 @@ pub(crate) struct Connections {
 }
 
 impl Connections {
-    /// Handlers can extract the peer's [`ConnectInfo`], and a [`CancellationToken`] that tells an
+    /// Handlers can extract the peer's [`ConnectInfo`], the [`Ports`], and a [`CancellationToken`] that tells an
     /// endless response when to end.
     pub(crate) fn accept(&self, mut listener: TcpListener, router: Router) {
         let this = self.clone();
@@ -53,7 +55,10 @@ impl Connections {
 /// Serves one connection to its end, or until it is idle after closing has begun.
 async fn serve(client: TcpStream, peer: SocketAddr, router: Router, closing: CancellationToken) {
     let _ = client.set_nodelay(true);
-    let service = TowerToHyperService::new(Extension(ConnectInfo(peer)).layer(router));
+    let ports =
+        Ports { client: peer.port(), server: client.local_addr().map_or(0, |it| it.port()) };
+    let service = (Extension(ConnectInfo(peer)), Extension(ports)).layer(router);
+    let service = TowerToHyperService::new(service);
     let builder = builder();
     let mut connection = pin!(builder.serve_connection(TokioIo::new(client), service));
     let outcome = match closing.run_until_cancelled(connection.as_mut()).await {

@@ -15,6 +15,7 @@ mod events;
 mod metrics;
 mod otlp;
 mod pages;
+mod ports;
 mod receiver;
 mod refusal;
 mod routes;

@@ -96,5 +96,6 @@ fn identify(headers: &HeaderMap, _: &Value) -> Identity {
         conversations: header(headers, "x-claude-code-session-id").into_iter().collect(),
         is_side: sub_agent.is_none() && class.is_some_and(|it| it != "main" && it != "subagent"),
         sub_agent,
+        ..Identity::default()
     }
 }

@@ -114,5 +114,6 @@ fn identify(headers: &HeaderMap, _: &Value) -> Identity {
         is_side: turn["request_kind"].as_str().is_some_and(|kind| kind != "turn")
             || turn["thread_source"] == "thread_title",
         conversations: session.into_iter().collect(),
+        ..Identity::default()
     }
 }

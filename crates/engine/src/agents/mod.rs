@@ -99,6 +99,7 @@ pub(crate) struct Identity {
     pub(crate) conversations: Vec<String>,
     pub(crate) sub_agent: Option<String>,
     pub(crate) is_side: bool,
+    pub(crate) is_asked_again: bool,
 }
 
 impl Hook {
@@ -136,7 +137,8 @@ impl Agent {
 
 pub(crate) fn identify(headers: &HeaderMap, settings: &Value) -> Identity {
     let mut identities = AGENTS.iter().map(|agent| (agent.identify)(headers, settings));
-    identities.find(|identity| *identity != Identity::default()).unwrap_or_default()
+    let known = identities.find(|identity| *identity != Identity::default()).unwrap_or_default();
+    Identity { is_asked_again: headers.contains_key(crate::heal::ASKED_AGAIN_HEADER), ..known }
 }
 
 /// The kind of sub-agent that this call starts, if its tool is known to start one.

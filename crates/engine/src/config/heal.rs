@@ -17,6 +17,7 @@ pub struct Healing {
     pub replan: Option<Replan>,
     pub verify: Option<Verify>,
     pub rollback: Option<Rollback>,
+    pub approve: Option<wakeline_heal::approve::Policy>,
     /// Only flags have them.
     #[serde(skip)]
     pub demands: Option<Demands>,

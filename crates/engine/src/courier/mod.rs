@@ -13,6 +13,7 @@ use wakeline_model::{Labels, Report, SessionId};
 
 pub(crate) use self::counter::Counter;
 use self::counter::Receipt;
+pub(crate) use self::signpost::parent;
 pub(crate) use self::terms::Terms;
 use crate::alert::Journal;
 use crate::config::Settings;

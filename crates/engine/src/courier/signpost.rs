@@ -58,14 +58,14 @@ fn name(pid: u32) -> String {
 }
 
 #[cfg(target_os = "linux")]
-fn parent(pid: u32) -> Option<u32> {
+pub(crate) fn parent(pid: u32) -> Option<u32> {
     let status = fs::read(format!("/proc/{pid}/status")).ok()?;
     let status = String::from_utf8_lossy(&status);
     status.lines().find_map(|line| line.strip_prefix("PPid:"))?.trim().parse().ok()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn parent(pid: u32) -> Option<u32> {
+pub(crate) fn parent(pid: u32) -> Option<u32> {
     let ps =
         process::Command::new("/bin/ps").args(["-o", "ppid=", "-p", &pid.to_string()]).output();
     String::from_utf8_lossy(&ps.ok()?.stdout).trim().parse().ok().filter(|parent| *parent > 0)

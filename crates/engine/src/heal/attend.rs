@@ -65,6 +65,7 @@ impl Attend {
             model: split.and_then(|split| split.model),
             body: body.clone(),
             listeners: Default::default(),
+            counters: Default::default(),
         });
         let minted = call.subject.name.as_ref().filter(|name| name.origin == NameOrigin::Trace);
         if let Some(name) = minted {

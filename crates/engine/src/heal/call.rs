@@ -27,6 +27,7 @@ pub(crate) struct Call {
     /// As the agent sent it, but decompressed. Empty if no part reads calls.
     pub(crate) body: Bytes,
     pub(super) listeners: Mutex<Vec<Listener>>,
+    pub(super) counters: Mutex<Vec<Counter>>,
 }
 
 /// What reached the agent.
@@ -38,6 +39,7 @@ pub(crate) struct Answer {
 }
 
 type Listener = Box<dyn FnOnce(&Answer) + Send>;
+type Counter = Arc<dyn Fn(&Answer) + Send + Sync>;
 
 /// Decodes a response as it passes, and tells the call's listeners once it is over.
 struct Overheard {
@@ -64,6 +66,17 @@ impl Call {
     /// if no response comes.
     pub(crate) fn on_answer(&self, listener: impl FnOnce(&Answer) + Send + 'static) {
         self.listeners.lock().push(Box::new(listener));
+    }
+
+    /// As [`Self::on_answer`], but also for each reply that is paid for and kept from the agent.
+    pub(crate) fn on_every_answer(&self, counter: impl Fn(&Answer) + Send + Sync + 'static) {
+        let counter = Arc::new(counter);
+        self.counters.lock().push(counter.clone());
+        self.on_answer(move |answer| counter(answer));
+    }
+
+    pub(super) fn keep_back(&self, answer: &Answer) {
+        self.counters.lock().iter().for_each(|counter| counter(answer));
     }
 
     /// Waits out a pause. Fails with the response for a session that is stopped.

@@ -26,21 +26,20 @@ pub(crate) struct Undertaking {
 impl Healer {
     /// `None` in a dry run: the action is recorded, and must not be carried out.
     pub(crate) async fn begin(&self, subject: &Subject, action: Action) -> Option<Undertaking> {
-        let Action { kind, trigger, facts } = action;
-        let now = Timestamp::now();
-        let mut summary = ActivitySummary::new(StepKind::Heal, Some(kind.to_string()), now, now);
-        let mut details =
-            Details { input: trigger.into(), attributes: facts, ..Details::default() };
-        let is_dry_run = self.mode == Mode::DryRun;
-        if is_dry_run {
-            details.attributes.insert("dry_run".to_owned(), true.into());
-            details.output = "Not done, as this is a dry run".into();
-        } else {
-            summary.phase = Phase::Begin;
+        if self.mode != Mode::DryRun {
+            return Some(self.undertake(subject, action).await);
         }
-        let report = subject.report(summary, details);
+        let mut report = subject.report_of(action.with("dry_run", true), Phase::Whole);
+        report.details.output = "Not done, as this is a dry run".into();
+        self.record(report).await;
+        None
+    }
+
+    /// As [`Self::begin`], for what is done whatever the mode.
+    pub(super) async fn undertake(&self, subject: &Subject, action: Action) -> Undertaking {
+        let report = subject.report_of(action, Phase::Begin);
         self.record(report.clone()).await;
-        (!is_dry_run).then(|| Undertaking { report, intake: self.intake.clone() })
+        Undertaking { report, intake: self.intake.clone() }
     }
 
     /// A higher revision of the same report replaces it.
@@ -58,6 +57,13 @@ impl Subject {
             details,
             ..Report::new(Source::Run, format!("heal-{}", new_session_id()), about)
         }
+    }
+
+    fn report_of(&self, Action { kind, trigger, facts }: Action, phase: Phase) -> Report {
+        let now = Timestamp::now();
+        let summary = ActivitySummary::new(StepKind::Heal, Some(kind.to_string()), now, now);
+        let details = Details { input: trigger.into(), attributes: facts, ..Details::default() };
+        self.report(ActivitySummary { phase, ..summary }, details)
     }
 }
 

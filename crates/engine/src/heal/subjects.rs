@@ -45,6 +45,14 @@ impl Subjects {
         self.run.as_ref()
     }
 
+    /// The one that has any of these names. `holder` is a run's.
+    pub(super) fn find(&self, names: &[SessionId], holder: &SessionId) -> Option<Arc<Subject>> {
+        match &self.run {
+            Some(run) => names.contains(holder).then(|| Arc::clone(run)),
+            None => names.iter().find_map(|name| self.named.lock().peek(name).cloned()),
+        }
+    }
+
     pub(super) fn of_call(
         &self,
         api: Api,

@@ -125,6 +125,7 @@ fn own_documents(observation: &Observation) -> Vec<(Form, Digest)> {
     let details = match kind {
         StepKind::Thought => Form::Thought,
         StepKind::Decision | StepKind::StateChange | StepKind::Process => Form::Event,
+        StepKind::Check | StepKind::Heal => Form::Event,
         StepKind::Other if observation.source == Source::Event => Form::Event,
         _ => Form::Span,
     };

@@ -100,6 +100,7 @@ impl RequestRecorder<'_, '_> {
             opening: if opens { marks.of_opening(&latest) } else { Vec::new() },
             sub_agent: identity.sub_agent.clone(),
             is_side: identity.is_side,
+            is_asked_again: identity.is_asked_again,
             turn: words.map(|words| turn(words, pieces)),
         };
         let sections = [&system, &tools, &messages].map(Vec::as_slice);

@@ -37,6 +37,7 @@ pub use self::workspace::labels as workspace_labels;
 use crate::alert::Journal;
 use crate::checkpoints::{Baseline, Keeper, Kept};
 use crate::config::Settings;
+use crate::control::Herald;
 use crate::heal::{Healer, verify};
 use crate::layers::HoldForCheckpoints;
 use crate::recording::{Recording, network};
@@ -58,6 +59,7 @@ pub struct Run {
     pub labels: Labels,
     /// Whether a person is at the agent's terminal.
     pub is_attended: bool,
+    pub herald: Herald,
     pub resumption: Option<Resumption>,
     /// With none, no checkpoints are taken.
     pub baseline: Option<Baseline>,
@@ -93,8 +95,7 @@ impl Run {
         let (labels, network) = (self.all_labels(&program), network()?);
         let (checks, mut warnings) = verify::Plan::new(settings, &self)?;
         let recording = Recording::start(home, settings, labels.clone(), true, journal)?;
-        let healer = Healer::of_run(settings, &recording.intake, labels, self.is_attended);
-        healer.open_control(recording.folder());
+        let healer = Healer::of_run(settings, &recording, labels, self.herald, self.is_attended);
         let subject = healer.subjects.run().context("a run is its own subject")?;
         let keeper = self.baseline.take().map(|baseline| {
             let (run, environment) = (recording.id.clone(), self.environment.clone());

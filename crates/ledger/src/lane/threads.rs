@@ -17,6 +17,8 @@ pub(super) struct Threads {
     by_setup: LruCache<Setup, Line>,
     /// Requests that got no whole reply, by their history.
     to_retry: LruCache<(Option<Mark>, Setup), Line>,
+    /// Recent requests, by their history, in case a reply is kept from the agent.
+    to_ask_again: LruCache<(Option<Mark>, Setup), Line>,
     /// Calls with no tools that nothing has continued yet, as main steps. Whether such a call is
     /// the conversation or a side call shows only in what comes after it.
     lone: LruCache<StepId, (Setup, Step)>,
@@ -50,6 +52,7 @@ impl Default for Threads {
             by_sub_agent: LruCache::new(MEMORY),
             by_setup: LruCache::new(MEMORY),
             to_retry: LruCache::new(MEMORY),
+            to_ask_again: LruCache::new(MEMORY),
             lone: LruCache::new(RECENT_LONE_CALLS),
             conversation: None,
             title: None,
@@ -74,7 +77,9 @@ impl Threads {
     ) -> Option<StepId> {
         let reply = call.lineage.follows.iter().find_map(|mark| self.by_reply.peek(mark));
         let (previous, line) = reply.map(Arc::as_ref).cloned().unzip();
-        let retried = self.to_retry.remove(&(call.lineage.history, Setup::of(call)));
+        let request = (call.lineage.history, Setup::of(call));
+        let asked_again = call.lineage.is_asked_again.then(|| self.to_ask_again.remove(&request));
+        let retried = self.to_retry.remove(&request).or(asked_again.flatten());
         let line = retried.unwrap_or_else(|| match self.line_to_continue(call, line) {
             Some(line) => self.continue_line(line, step, call, revised),
             None => self.begin_line(step, call, sub_agents, revised),
@@ -186,6 +191,7 @@ impl Threads {
         for &mark in &call.lineage.offers {
             self.by_reply.insert(mark, Arc::clone(&reply));
         }
+        self.to_ask_again.insert((call.lineage.history, line.setup), line.clone());
         if call.summary.outcome != Outcome::Complete && call.lineage.history.is_some() {
             self.to_retry.insert((call.lineage.history, line.setup), line.clone());
         }

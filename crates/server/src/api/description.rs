@@ -11,7 +11,7 @@ use crate::events;
 use crate::refusal::Problem;
 
 /// What a client sends, and what has other fields for each kind of step.
-const SPARSE: [&str; 3] = ["Verdict", "RollbackOrder", "StepDetail"];
+const SPARSE: [&str; 5] = ["Verdict", "RollbackOrder", "ApprovalAnswer", "Steering", "StepDetail"];
 
 #[derive(OpenApi)]
 #[openapi(

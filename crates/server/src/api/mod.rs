@@ -6,6 +6,7 @@ mod interruptions;
 mod live;
 mod reports;
 mod sessions;
+mod steering;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ use serde::de::DeserializeOwned;
 use tokio::task::JoinError;
 use utoipa_axum::router::OpenApiRouter;
 use wakeline_engine::checkpoints::Outdated;
+use wakeline_engine::control::Declined;
 use wakeline_engine::read::catalogue::{Catalogue, Missing, Refused};
 
 use crate::receiver::Receiver;
@@ -53,6 +55,7 @@ fn handlers() -> OpenApiRouter<Api> {
         reports::routes(),
         sessions::routes(),
         files::routes(),
+        steering::routes(),
         interruptions::routes(),
     ];
     OpenApiRouter::new()
@@ -84,7 +87,12 @@ impl Api {
                 error if error.is::<Missing>() => StatusCode::NOT_FOUND,
                 error if error.is::<Outdated>() => StatusCode::CONFLICT,
                 error if error.is::<Refused>() => StatusCode::UNPROCESSABLE_ENTITY,
-                _ => StatusCode::SERVICE_UNAVAILABLE,
+                error => match error.downcast_ref() {
+                    Some(Declined::Unknown(_)) => StatusCode::NOT_FOUND,
+                    Some(Declined::Forbidden(_)) => StatusCode::FORBIDDEN,
+                    Some(Declined::Invalid(_)) => StatusCode::UNPROCESSABLE_ENTITY,
+                    None => StatusCode::SERVICE_UNAVAILABLE,
+                },
             };
             Refusal::new(status, format!("{error:#}"))
         })

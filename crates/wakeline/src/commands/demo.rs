@@ -78,6 +78,7 @@ fn record_agent(context: &Context, settings: &Settings) -> Result<Finished> {
             collects_telemetry: false,
             labels: Labels { agent: Some("demo".to_owned()), scripted: true, ..Labels::default() },
             is_attended: false,
+            herald: crate::ui::steering::announce,
             resumption: None,
             baseline: None,
         };

@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod alert;
+mod approve;
 mod audit;
 mod checkpoint;
 mod config;
@@ -26,6 +27,7 @@ mod show;
 mod stand_in;
 mod stats;
 mod status;
+mod steer;
 mod stop;
 mod token;
 
@@ -93,6 +95,10 @@ pub(crate) enum Command {
     Checkpoint(checkpoint::Command),
     /// Undo what a session changed, or restore a checkpoint
     Rollback(rollback::Args),
+    /// List the tool calls that wait for you, and approve or deny one
+    Approve(approve::Args),
+    /// Pause, continue or stop a live session, or send it a note
+    Steer(steer::Args),
     /// Write sessions out whole, or follow what is recorded
     Export(export::Args),
     /// Show the settings, or trust a workspace's
@@ -135,6 +141,8 @@ impl Command {
             Self::Interruption(command) => interruption::execute(&Context::new()?, command),
             Self::Checkpoint(command) => checkpoint::execute(&Context::new()?, command),
             Self::Rollback(args) => rollback::execute(&Context::new()?, args),
+            Self::Approve(args) => approve::execute(&Context::new()?, args),
+            Self::Steer(args) => steer::execute(&Context::new()?, args),
             Self::Config(command) => config::execute(&Context::new()?, &command),
             Self::DemoAgent => block_on(crate::demo::agent::work()),
         }?;

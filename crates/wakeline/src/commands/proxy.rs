@@ -47,6 +47,7 @@ pub(super) fn execute(context: &Context, mut args: Args) -> Result<()> {
         !args.upstreams.is_empty(),
         "name an upstream, as in --upstream https://api.openai.com"
     );
+    ui::steering::about_rules(&settings, false);
     let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Service)?;
     let _index = BackgroundIndex::start(&context.home);
     let alerting = Alerting::start(context, &settings, Terminal::Own)?;
@@ -61,10 +62,17 @@ async fn serve(
 ) -> Result<()> {
     let mut stop = StopRequests::listen()?;
     let routes: Vec<_> = args.upstreams.iter().map(Route::to_string).collect();
-    let labels = args.record.labels();
-    let gateway =
-        Gateway::start(&context.home, settings, &args.listen, args.upstreams, labels, journal)
-            .await?;
+    let (labels, herald) = (args.record.labels(), ui::steering::announce);
+    let gateway = Gateway::start(
+        &context.home,
+        settings,
+        &args.listen,
+        args.upstreams,
+        labels,
+        journal,
+        herald,
+    )
+    .await?;
     ui::note(format!("Recording calls to {} at http://{}", routes.join(", "), gateway.address()));
     if !gateway.address().ip().is_loopback() {
         ui::warn("the proxy has no authentication: anyone who can reach this address can use it");

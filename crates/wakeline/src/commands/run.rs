@@ -74,6 +74,7 @@ impl Flags {
             collects_telemetry: !self.no_otlp,
             labels: self.record.labels(),
             is_attended: std::io::stdin().is_terminal() && ui::is_watched(),
+            herald: ui::steering::announce,
             resumption: None,
             baseline: None,
         }
@@ -91,6 +92,7 @@ pub(super) fn record(
     flags: &Flags,
     run: Run,
 ) -> Result<ExitCode> {
+    ui::steering::about_rules(settings, run.is_attended);
     let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let run = Run { baseline: super::checkpoint::baseline(context, settings), ..run };

@@ -5,10 +5,11 @@ use serde_json::Value;
 use wakeline_engine::read::StepView;
 use wakeline_engine::read::gist::{gist, text};
 use wakeline_engine::read::insights::Reduction;
-use wakeline_model::{Details, Source, StepKind};
+use wakeline_model::{Details, Source, StepKind, StepStatus};
 
 const ALTERNATIVES: &str = "alternatives";
 const REASON: &str = "reason";
+const NOTE: &str = "note";
 
 const RESOURCE: &str = "mcp.resource.uri";
 
@@ -25,6 +26,7 @@ pub(super) fn summary(step: &StepView) -> Option<String> {
             joined(choice, " · ", text(attribute(REASON)))
         }
         StepKind::StateChange | StepKind::Heal => joined(text(input), " → ", text(output)),
+        StepKind::Check => (step.status == StepStatus::Ok).then(|| "passes".to_owned()),
         StepKind::Other if let Some(reduction) = Reduction::reported(attributes) => {
             Some(super::insights::reduction(reduction))
         }
@@ -48,6 +50,7 @@ pub(super) fn sections(step: &StepView) -> Vec<(&'static str, String)> {
         StepKind::StateChange => ("From", "To"),
         StepKind::Heal => ("Trigger", "Outcome"),
         StepKind::Check => ("Check", "Output"),
+        StepKind::Approval if step.sources.contains(&Source::Run) => ("Command", "Answer"),
         _ => ("Input", "Output"),
     };
     let mut sections = vec![(before, block(input)), (after, block(output))];
@@ -57,6 +60,9 @@ pub(super) fn sections(step: &StepView) -> Vec<(&'static str, String)> {
         sections.push(("Alternatives", Vec::from_iter(listed).join("\n")));
         sections.push(("Reason", attributes.get(REASON).map(block).unwrap_or_default()));
         others.retain(|name, _| name != ALTERNATIVES && name != REASON);
+    }
+    if step.kind == StepKind::Heal {
+        sections.extend(others.shift_remove(NOTE).map(|note| ("Note to the model", block(&note))));
     }
     let lines = others.iter().map(|(name, value)| format!("{name} = {value}"));
     sections.push(("Attributes", Vec::from_iter(lines).join("\n")));

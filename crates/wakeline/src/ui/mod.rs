@@ -16,6 +16,7 @@ pub(crate) mod session;
 pub(crate) mod sheet;
 pub(crate) mod spending;
 pub(crate) mod stats;
+pub(crate) mod steering;
 pub(crate) mod step;
 pub(crate) mod style;
 pub(crate) mod table;

@@ -1,7 +1,10 @@
 //! The socket over which other processes ask things of a live `run` or `proxy`.
 
+mod kin;
+mod person;
 mod request;
 mod server;
+mod views;
 
 use std::path::Path;
 use std::time::Duration;
@@ -9,7 +12,11 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::de::DeserializeOwned;
 
+pub use self::person::Person;
 pub use self::request::{Declined, Request};
+pub use self::views::{
+    Approval, ApprovalAnswer, Herald, LiveCourse, LiveState, Notice, Steering, SteeringAction,
+};
 pub use super::verify::HookEvent;
 use crate::socket::Line;
 

@@ -3,13 +3,29 @@
 use serde::{Deserialize, Serialize};
 use wakeline_model::SessionId;
 
+use super::{ApprovalAnswer, Steering};
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
     /// The answer is why the agent may not stop, or null.
     Hook(super::HookEvent),
     /// Of the session that has any of these names.
-    State { names: Vec<SessionId> },
+    State {
+        names: Vec<SessionId>,
+    },
+    /// `clients` are the processes on whose behalf a server asks.
+    Steer {
+        names: Vec<SessionId>,
+        steering: Steering,
+        clients: Vec<u32>,
+    },
+    Approvals,
+    Answer {
+        id: String,
+        answer: ApprovalAnswer,
+        clients: Vec<u32>,
+    },
 }
 
 /// Why a request was not carried out.
@@ -22,4 +38,14 @@ pub enum Declined {
     Forbidden(String),
     #[error("{0}")]
     Invalid(String),
+}
+
+impl Declined {
+    pub(super) fn not_live() -> Self {
+        Self::Invalid("no live `run`, and no `proxy` that heals, has that session".to_owned())
+    }
+
+    pub(super) fn no_approval(id: &str) -> Self {
+        Self::Unknown(format!("no approval `{id}` waits; `wakeline approve` lists those that do"))
+    }
 }

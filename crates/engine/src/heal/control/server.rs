@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tokio::net::UnixStream;
-use tracing::warn;
+use wakeline_model::SessionId;
 
-use super::{Declined, Request, SOCKET};
-use crate::heal::{Course, Healer};
+use super::{Declined, Notice, Request, SOCKET, kin};
+use crate::heal::{Healer, Subject};
 use crate::socket;
 
 /// The process that asks.
@@ -21,10 +21,10 @@ pub(crate) struct Peer {
 impl Healer {
     /// Answers for as long as the runtime lives. A home that cannot be written, and so gives no
     /// `folder`, is reported as the store's failure.
-    pub(crate) fn open_control(self: &Arc<Self>, folder: Option<&Path>) {
+    pub(in crate::heal) fn open_control(self: &Arc<Self>, folder: Option<&Path>) {
         let listener = match folder.map(|folder| socket::listen(folder, SOCKET)) {
             Some(Ok(listener)) => listener,
-            Some(Err(error)) => return warn!(%error, "no socket for approvals, steering and hooks"),
+            Some(Err(error)) => return self.announce(Notice::Unreachable(error.to_string())),
             None => return,
         };
         let healer = Arc::clone(self);
@@ -50,10 +50,34 @@ impl Healer {
     async fn serve(self: &Arc<Self>, request: Request, peer: Peer) -> Result<Value, Declined> {
         match request {
             Request::Hook(event) => Ok(self.hook(event).await.into()),
-            Request::State { .. } => {
-                let course = self.subjects.run().map(|run| run.course());
-                Ok(json!({"going": course == Some(Course::Going), "asker": peer.pid}))
+            Request::State { names } => Ok(json!(self.state(&*self.subject_named(&names)?))),
+            Request::Steer { names, steering, clients } => {
+                peer.ensure_person(clients).await?;
+                let subject = self.subject_named(&names)?;
+                self.obey(&subject, steering).await.map(|()| json!(self.state(&subject)))
             }
+            Request::Approvals => Ok(json!(self.desk.waiting())),
+            Request::Answer { id, answer, clients } => {
+                peer.ensure_person(clients).await?;
+                let answered = self.desk.answer(&id, answer);
+                answered.map(|approval| json!(approval)).ok_or_else(|| Declined::no_approval(&id))
+            }
+        }
+    }
+
+    fn subject_named(&self, names: &[SessionId]) -> Result<Arc<Subject>, Declined> {
+        self.subjects.find(names, &self.holder).ok_or_else(Declined::not_live)
+    }
+}
+
+impl Peer {
+    async fn ensure_person(self, clients: Vec<u32>) -> Result<(), Declined> {
+        let any_agents = move || self.pid.into_iter().chain(clients).any(kin::is_agents);
+        match tokio::task::spawn_blocking(any_agents).await {
+            Ok(false) => Ok(()),
+            _ => Err(Declined::Forbidden(
+                "an agent's own processes cannot approve or steer; use another terminal".to_owned(),
+            )),
         }
     }
 }

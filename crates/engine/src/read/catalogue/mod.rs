@@ -20,6 +20,7 @@ mod session;
 mod sessions;
 mod shelf;
 mod shelves;
+mod steering;
 mod tools;
 
 use std::sync::Arc;

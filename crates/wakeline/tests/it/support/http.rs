@@ -46,6 +46,12 @@ pub(crate) struct OpenStream<'a> {
     runtime: &'a Runtime,
 }
 
+/// A call that has had no response yet.
+pub(crate) struct Waiting<'a> {
+    response: tokio::task::JoinHandle<(u16, String)>,
+    runtime: &'a Runtime,
+}
+
 impl Call {
     pub(crate) fn new(path: &str, body: impl ToString) -> Self {
         Self {
@@ -145,6 +151,33 @@ impl Upstream {
         (arrived, stream.pass(answer.body))
     }
 
+    /// For a call that may be held, or reach the upstream any number of times.
+    pub(crate) fn begin(&self, via: &str, call: Call) -> Waiting<'_> {
+        let mut request = Request::builder().method(call.method).uri(format!("{via}{}", call.path));
+        *request.headers_mut().unwrap() = call.headers;
+        let response = self.client.request(request.body(call.body.into()).unwrap());
+        let response = self.runtime.spawn(async {
+            let (head, body) = response.await.unwrap().into_parts();
+            let body = body.collect().await.unwrap().to_bytes();
+            (head.status.as_u16(), String::from_utf8_lossy(&body).into())
+        });
+        Waiting { response, runtime: &self.runtime }
+    }
+
+    /// Answers the next call in one piece, and returns its body.
+    pub(crate) fn answer_next(&self, answer: Answer) -> String {
+        self.runtime.block_on(async {
+            let (arrived, respond) = self.arrivals.lock().await.recv().await.unwrap();
+            assert!(!arrived.headers().keys().any(|name| name.as_str().starts_with("x-wakeline")));
+            let (mut upstream_end, body) = Channel::new(1);
+            let head = Response::builder().status(answer.status);
+            let response = head.header("content-type", answer.content_type).body(body).unwrap();
+            respond.send(response).unwrap();
+            upstream_end.send_data(answer.body).await.unwrap();
+            String::from_utf8_lossy(arrived.body()).into()
+        })
+    }
+
     /// The path and query with which a request for `url` arrives here.
     pub(crate) fn path_reached_by(&self, url: &str) -> String {
         self.runtime.block_on(async {
@@ -161,6 +194,18 @@ impl Upstream {
             let body = body.collect().await.unwrap().to_bytes();
             (head.status.as_u16(), String::from_utf8_lossy(&body).into())
         })
+    }
+}
+
+impl Waiting<'_> {
+    /// Its status and body.
+    pub(crate) fn response(self) -> (u16, String) {
+        self.runtime.block_on(self.response).unwrap()
+    }
+
+    pub(crate) fn give_up(self) {
+        self.response.abort();
+        assert!(self.runtime.block_on(self.response).is_err());
     }
 }
 

@@ -118,9 +118,10 @@ impl Bodies {
             }
             Detail::Tool(tool) => Self::of_tool(&contents, tool),
             Detail::Approval { decision, .. } => {
-                Ok(Self { headline: decision.map(|it| it.to_string()), ..Self::default() })
+                let asked = Self::of_plain(step, &contents.details(&step.remarks.details)?);
+                Ok(Self { headline: decision.map(|it| it.to_string()), ..asked })
             }
-            _ => Ok(Self::of_plain(step.kind(), &contents.details(&step.remarks.details)?)),
+            _ => Ok(Self::of_plain(step, &contents.details(&step.remarks.details)?)),
         }
     }
 
@@ -158,8 +159,15 @@ impl Bodies {
         })
     }
 
-    fn of_plain(kind: StepKind, Details { input, output, .. }: &Details) -> Self {
-        match kind {
+    fn of_plain(step: &Step, Details { input, output, .. }: &Details) -> Self {
+        let bodies = || Self { arguments: text(input), result: text(output), ..Self::default() };
+        match step.kind() {
+            StepKind::Check => {
+                let headline = (step.status == StepStatus::Ok).then(|| "passes".to_owned());
+                Self { headline, ..bodies() }
+            }
+            // Its outcome would be cut off, and shows in its node.
+            StepKind::Heal => Self { headline: text(input), ..bodies() },
             StepKind::Thought => {
                 Self { headline: text(output), reasoning: text(output), ..Self::default() }
             }
@@ -168,9 +176,7 @@ impl Bodies {
                     .into_iter()
                     .flatten()
                     .reduce(|a, b| a + " → " + &b),
-                arguments: text(input),
-                result: text(output),
-                ..Self::default()
+                ..bodies()
             },
         }
     }

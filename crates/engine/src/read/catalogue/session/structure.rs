@@ -14,7 +14,8 @@ use wakeline_model::{
 };
 
 use crate::read::catalogue::Catalogue;
-use crate::read::{InterruptionView, SessionView};
+use crate::read::content::Contents;
+use crate::read::{InterruptionView, Reader, SessionView};
 
 /// In characters.
 const LONGEST_ERROR: usize = 200;
@@ -78,6 +79,14 @@ pub struct Node {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub likeness: Option<String>,
+    /// Of a `heal` step, once that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub helped: Option<bool>,
+    /// Set for a `heal` step that was only recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub dry_run: Option<bool>,
 }
 
 /// Turns the ids that steps refer to into indices.
@@ -107,9 +116,9 @@ impl Catalogue {
         let node = |step| {
             let own = Step::call(step).map(|_| reader.spend(step, &plans)).unwrap_or_default();
             spend += own;
-            numbering.node(step, own.totals)
+            with_effect(numbering.node(step, own.totals), step, &reader)
         };
-        let nodes = steps.iter().map(node).collect();
+        let nodes = steps.iter().map(node).collect::<Result<_>>()?;
         let tool_calls = steps.iter().filter(|step| step.kind() == StepKind::Tool).count() as u64;
         Ok(Structure {
             has_checkpoints: self.has_checkpoints(&reader, &listing.session),
@@ -147,6 +156,8 @@ impl<'a> Numbering<'a> {
             task: step.task.as_ref().map(|task| self.task(task)),
             derived: step.remarks.is_derived.then_some(true),
             likeness: likeness(step).map(|hash| format!("{:x}", hash >> 16)),
+            helped: None,
+            dry_run: None,
         }
     }
 
@@ -157,6 +168,16 @@ impl<'a> Numbering<'a> {
             None => self.tasks.entry(&task.id).or_insert((next, task)).0,
         }
     }
+}
+
+/// An action's facts are content, so only those of `heal` steps are read.
+fn with_effect(node: Node, step: &Step, reader: &Reader) -> Result<Node> {
+    if step.kind() != StepKind::Heal {
+        return Ok(node);
+    }
+    let facts = Contents(reader.store.as_ref()).details(&step.remarks.details)?.attributes;
+    let fact = |name| facts.get(name)?.as_bool();
+    Ok(Node { helped: fact("helped"), dry_run: fact("dry_run"), ..node })
 }
 
 fn milliseconds(duration: SignedDuration) -> f64 {

@@ -1,0 +1,64 @@
+//! What a person can do to a live session: approve its calls, and steer it.
+
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{Path, State};
+use axum::{Extension, Json};
+use serde::Deserialize;
+use utoipa::IntoParams;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+use wakeline_engine::control::{Approval, ApprovalAnswer, LiveState, Steering};
+
+use super::sessions::AtSession;
+use super::{Answer, Api};
+use crate::ports::Ports;
+use crate::refusal::Refusal;
+
+#[derive(Deserialize, IntoParams)]
+struct AtApproval {
+    id: String,
+}
+
+pub(super) fn routes() -> OpenApiRouter<Api> {
+    OpenApiRouter::new()
+        .routes(routes!(live_state))
+        .routes(routes!(steer))
+        .routes(routes!(approvals))
+        .routes(routes!(answer_approval))
+}
+
+/// Whether a session is going, paused or stopped, and what of it waits for approval
+#[utoipa::path(get, path = "/sessions/{id}/live", params(AtSession), responses((status = OK, body = LiveState)))]
+async fn live_state(State(api): State<Api>, Path(at): Path<AtSession>) -> Answer<LiveState> {
+    api.ask(move |catalogue| catalogue.live_state(&at.id)).await
+}
+
+/// Pauses, continues or stops a live session, or sends it a note. 403 for an agent's own process, and 422 if it does not apply
+#[utoipa::path(post, path = "/sessions/{id}/steer", params(AtSession), request_body = Steering, responses((status = OK, body = LiveState)))]
+async fn steer(
+    State(api): State<Api>,
+    Path(at): Path<AtSession>,
+    Extension(ports): Extension<Ports>,
+    steering: Result<Json<Steering>, JsonRejection>,
+) -> Answer<LiveState> {
+    let Json(steering) = steering.map_err(|it| Refusal::malformed(it.body_text()))?;
+    api.ask(move |catalogue| catalogue.steer(&at.id, steering, ports.clients())).await
+}
+
+/// All that waits for approval, the oldest first
+#[utoipa::path(get, path = "/approvals", responses((status = OK, body = Vec<Approval>)))]
+async fn approvals(State(api): State<Api>) -> Answer<Vec<Approval>> {
+    api.ask(|catalogue| catalogue.approvals()).await
+}
+
+/// Approves or denies. 403 for an agent's own process, and 404 if it no longer waits
+#[utoipa::path(post, path = "/approvals/{id}", params(AtApproval), request_body = ApprovalAnswer, responses((status = OK, body = Approval)))]
+async fn answer_approval(
+    State(api): State<Api>,
+    Path(at): Path<AtApproval>,
+    Extension(ports): Extension<Ports>,
+    answer: Result<Json<ApprovalAnswer>, JsonRejection>,
+) -> Answer<Approval> {
+    let Json(answer) = answer.map_err(|it| Refusal::malformed(it.body_text()))?;
+    api.ask(move |catalogue| catalogue.answer(at.id, answer, ports.clients())).await
+}
