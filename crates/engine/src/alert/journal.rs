@@ -11,6 +11,7 @@ use wakeline_model::{
 use wakeline_store::Batch;
 
 use super::AlertKind;
+use super::watch::Wait;
 
 /// Anything older is history, and pages nobody.
 pub(super) const FRESH_FOR: SignedDuration = SignedDuration::from_mins(15);
@@ -41,6 +42,7 @@ pub(super) struct Arrival {
     pub(super) call: Option<Box<Step>>,
     pub(super) tells_of_loss: bool,
     pub(super) halt: Option<Halt>,
+    pub(super) wait: Option<Wait>,
 }
 
 /// The start of a pause or a stop that healing makes. A dry run's has none.
@@ -127,7 +129,8 @@ impl Arrival {
             Box::new(Step::new(observation.step_id(), call.name().into(), call.started_at, detail))
         });
         let (key, source) = (observation.key.clone(), observation.source);
-        Self { key, source, call, tells_of_loss: dropped > 0, halt: Halt::of(observation) }
+        let (halt, wait) = (Halt::of(observation), Wait::of(observation));
+        Self { key, source, call, tells_of_loss: dropped > 0, halt, wait }
     }
 
     pub(super) fn model(&self) -> Option<&str> {

@@ -54,6 +54,8 @@ pub enum AlertKind {
     /// By healing, as is the next.
     Paused,
     Stopped,
+    /// A tool call waits for a person.
+    Approval,
     Test,
     #[serde(untagged)]
     #[strum(transparent)]
@@ -140,7 +142,7 @@ impl AlertKind {
             Self::Interruption(kind) => kind.severity(),
             Self::CostBudget | Self::TokenBudget | Self::Silence | Self::DataLoss => Severity::High,
             Self::Paused | Self::Stopped => Severity::Critical,
-            Self::Blind => Severity::Medium,
+            Self::Blind | Self::Approval => Severity::Medium,
             Self::Test => Severity::Low,
         }
     }

@@ -48,6 +48,8 @@ pub(crate) enum Condition {
     DataLoss,
     /// Healing pauses or stops a session.
     Halt,
+    /// A tool call waits for a person.
+    Approval,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -1,5 +1,6 @@
 //! Holds what has arrived against the rules. Each kind of condition is one [`Watch`].
 
+mod approvals;
 mod blindness;
 mod budget;
 mod causes;
@@ -17,6 +18,8 @@ use jiff::{SignedDuration, Timestamp};
 use wakeline_model::{DigestKey, Mark, Project, Session, StepId};
 use wakeline_store::alerts::Cause;
 
+use self::approvals::Approvals;
+pub(super) use self::approvals::Wait;
 use self::blindness::Blindness;
 use self::budget::Spending;
 use self::halts::Halts;
@@ -132,6 +135,7 @@ fn watches(condition: &Condition) -> Vec<Box<dyn Watch>> {
         }
         Condition::Silence { length, source } => vec![Box::new(Silence::new(length, source))],
         Condition::Halt => vec![Box::new(Halts)],
+        Condition::Approval => vec![Box::new(Approvals)],
         Condition::DataLoss => vec![Box::new(Loss)],
     }
 }

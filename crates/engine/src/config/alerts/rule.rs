@@ -25,6 +25,8 @@ pub(super) struct RuleTable {
     data_loss: bool,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     halted: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    approval: bool,
 
     agent: Option<String>,
     #[serde(deserialize_with = "one_or_more", skip_serializing_if = "Vec::is_empty")]
@@ -45,11 +47,12 @@ impl RuleTable {
             self.silent_for.map(|it| Ok(Condition::Silence { length: it.0, source: self.source })),
             self.data_loss.then_some(Ok(Condition::DataLoss)),
             self.halted.then_some(Ok(Condition::Halt)),
+            self.approval.then_some(Ok(Condition::Approval)),
         ];
         let mut conditions = Vec::from_iter(conditions.into_iter().flatten());
         let condition = conditions.pop().filter(|_| conditions.is_empty()).context(
             "it needs exactly one condition: `type` or `severity` (or both), `cost_usd`, \
-             `tokens`, `silent_for`, `data_loss` or `halted`",
+             `tokens`, `silent_for`, `data_loss`, `halted` or `approval`",
         )??;
         self.check_beside(&condition).map(|()| condition)
     }
@@ -102,8 +105,8 @@ impl RuleTable {
             "`data_loss` takes no filter, as nothing is known of what was lost"
         );
         ensure!(
-            !(self.halted && self.model.is_some()),
-            "`halted` is of a session, and takes no `model`"
+            !((self.halted || self.approval) && self.model.is_some()),
+            "`halted` and `approval` are of a session, and take no `model`"
         );
         ensure!(
             self.tag.iter().all(|tag| parse_tag(tag).is_some()),

@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
 
 use super::{RULES, command, task};
+use crate::support::endpoint::Endpoint;
 use crate::support::server::{JSON, Reply, Server};
-use crate::support::{User, chat};
+use crate::support::{User, chat, column, wait_until};
 
 const WAKELINE: &str = env!("CARGO_BIN_EXE_wakeline");
 
@@ -92,7 +93,21 @@ fn an_action_shows_in_the_structure_and_its_excerpt() {
     assert_eq!((&steps[0]["helped"], &steps[0]["dry_run"]), (&json!(false), &json!(true)));
     let ids = [0, 1].map(|at| steps[at]["id"].as_str().unwrap()).join(",");
     let excerpts = api(&server, &format!("sessions/s/excerpts?steps={ids}"), Value::Null).json();
-    assert_eq!(crate::support::column(&excerpts, "headline"), json!(["A loop", "passes"]));
+    assert_eq!(column(&excerpts, "headline"), json!(["A loop", "passes"]));
+}
+
+#[test]
+fn a_rule_alerts_while_the_call_still_waits() {
+    let hook = Endpoint::start();
+    let alerts = "[alerts.rules.asks]\napproval = true\nto = 'hook'\n[alerts.destinations.hook]";
+    let user = User::with_settings(&format!("{RULES}{alerts}\nwebhook = '{}'", hook.url));
+    let run = user.run(&["--heal"]);
+    let _waiting = user.upstream.begin(&run.url, task());
+    user.upstream.answer_next(command("c1", "rm a"));
+    wait_until(|| !hook.requests().is_empty());
+    let alert: Value = serde_json::from_str(&hook.requests()[0].body).unwrap();
+    assert_eq!((&alert["type"], &alert["subject"]), (&json!("approval"), &json!("shell")));
+    assert_eq!(alert["step_id"], user.steps_of_kind("approval")[0]["id"]);
 }
 
 #[test]

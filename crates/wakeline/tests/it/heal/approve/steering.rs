@@ -3,7 +3,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::task;
-use crate::support::{Process, SHELL_AGENT, User, chat, column};
+use crate::support::{Process, SHELL_AGENT, User, chat, column, wait_until};
 
 #[test]
 fn a_person_steers_any_run_even_a_dry_one() {
@@ -42,7 +42,7 @@ fn a_home_too_deep_for_a_sockets_address_works_too() {
     let mut run = Process::start(command(&["run", "--", "sh", "-c", SHELL_AGENT]));
     run.read_line();
     let pause = || command(&["steer", "last", "pause"]).output().unwrap().status.success();
-    crate::support::wait_until(pause);
+    wait_until(pause);
     run.wait_for_notice("paused");
 }
 
