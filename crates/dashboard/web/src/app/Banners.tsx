@@ -1,4 +1,5 @@
 import { connection } from "../api/changes";
+import { WaitingBanner } from "../steering/WaitingBanner";
 import { pageHref } from "../ui/links";
 import { Notice } from "../ui/Notice";
 import { facets, isDemo } from "./scope";
@@ -12,6 +13,7 @@ export function Banners() {
           {text.lost}
         </Notice>
       )}
+      <WaitingBanner />
       {isDemo() && (
         <Notice tone="accent" isBanner>
           {text.demo} <WayOutOfDemo />

@@ -1,3 +1,5 @@
+import { ACTION_ICONS, actionOf } from "../healing/steps";
+import { text as healing } from "../healing/text";
 import type { Step } from "../step/types";
 import type { IconName } from "../ui/Icon";
 import { STEP_KIND_ICONS } from "../ui/names";
@@ -20,11 +22,15 @@ export function roleOf({ kind, name }: Named): Role | undefined {
 }
 
 export function iconOf(step: Named): IconName {
+  const action = actionOf(step);
+  if (action) return ACTION_ICONS[action];
   const role = roleOf(step);
   return role ? ROLES[role] : STEP_KIND_ICONS[step.kind];
 }
 
 export function titleOf(step: Named & Pick<Step, "status">): string | undefined {
+  const action = actionOf(step);
+  if (action) return healing.actions[action];
   const role = roleOf(step);
   if (role === "files" && step.status === "error") return text.failedCheckpoint;
   return role && text.steps[role];

@@ -1,5 +1,6 @@
 import { param } from "../app/router";
 import { Rollback } from "../rollback/Rollback";
+import { Steering } from "../steering/Steering";
 import { StepPanel } from "../step/StepPanel";
 import { Notice } from "../ui/Notice";
 import { Empty, Loaded } from "../ui/states";
@@ -38,6 +39,7 @@ function Session({ structure }: { structure: Structure }) {
   return (
     <ReadingContext.Provider value={reading}>
       <Header structure={structure} />
+      <Steering sessionId={structure.session.id} isLive={isLive(structure)} />
       <Interruptions />
       {missing && (
         <Notice tone="warning" isBanner>

@@ -77,7 +77,7 @@ export class Excerpts {
   }
 }
 
-/** Changes when a running step gets its result. */
-export function editionOf({ status, duration_ms, output_tokens }: Step): string {
-  return `${status} ${duration_ms} ${output_tokens}`;
+/** Changes when a running step gets its result, or an action its effect. */
+export function editionOf({ status, duration_ms, output_tokens, helped }: Step): string {
+  return `${status} ${duration_ms} ${output_tokens} ${helped}`;
 }

@@ -80,6 +80,7 @@ export const text = defineText({
 
     details: "Show or hide details",
     parts: {
+      trigger: "Trigger",
       prompt: "Prompt",
       thought: "Thought",
       reply: "Reply",
@@ -177,6 +178,7 @@ export const text = defineText({
 
     details: "显示或隐藏详情",
     parts: {
+      trigger: "起因",
       prompt: "提示",
       thought: "思考",
       reply: "回复",

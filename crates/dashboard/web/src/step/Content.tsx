@@ -1,9 +1,10 @@
 import type { ComponentType } from "preact";
+import { CheckBody, HealBody } from "../healing/bodies";
 import { Absent, Parts, RecordedText, RecordedValue } from "../recorded";
 import { Badge } from "../ui/Badge";
 import type { StepKind } from "../ui/names";
 import { Attempts } from "./Attempts";
-import { Facts } from "./layout";
+import { Facts, Given } from "./layout";
 import { text } from "./text";
 import type { Step, TabProps } from "./types";
 
@@ -14,6 +15,8 @@ const BODIES: Partial<Record<StepKind, ComponentType<Props>>> = {
   tool: ToolCall,
   approval: Approval,
   decision: Decision,
+  heal: HealBody,
+  check: CheckBody,
   thought: ({ step }) => <InAndOut step={step} names={[text.input, text.thought]} isProse />,
   state_change: ({ step }) => <InAndOut step={step} names={[text.from, text.to]} />,
 };
@@ -119,8 +122,4 @@ function InAndOut({
 
 export function Attributes({ step }: Props) {
   return <Given title={text.attributes} value={step.attributes} />;
-}
-
-function Given(props: { title: string; value: unknown; isProse?: boolean }) {
-  return props.value == null ? null : <RecordedValue {...props} />;
 }

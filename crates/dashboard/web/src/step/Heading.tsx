@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
 import type { Answer } from "../api/types";
 import { iconOf, titleOf } from "../files/steps";
+import { Verdict } from "../healing/badges";
+import { judged } from "../healing/bodies";
 import { InlineText } from "../recorded";
 import { Badge } from "../ui/Badge";
 import {
@@ -11,7 +13,7 @@ import {
   totalTokens,
 } from "../ui/format";
 import { Icon } from "../ui/Icon";
-import { names, STEP_STATUS_TONES } from "../ui/names";
+import { names } from "../ui/names";
 import { Cost } from "../ui/values";
 import styles from "./StepPanel.module.css";
 import { text } from "./text";
@@ -26,7 +28,7 @@ interface Props {
 
 /** `children` are what can be done with the step. */
 export function Heading({ step, costBasis, children }: Props & { children: ComponentChildren }) {
-  const { kind, status, thread } = step;
+  const { kind, thread } = step;
   return (
     <header class={styles.heading}>
       <div>
@@ -36,9 +38,7 @@ export function Heading({ step, costBasis, children }: Props & { children: Compo
             text={step.name === kind ? names.stepKind[kind] : (titleOf(step) ?? step.name)}
           />
         </h2>
-        {status !== "ok" && (
-          <Badge tone={STEP_STATUS_TONES[status]}>{names.stepStatus[status]}</Badge>
-        )}
+        <Verdict step={judged(step)} />
         {thread && thread.kind !== "main" && <Badge>{text.threads[thread.kind]}</Badge>}
         {step.derived && (
           <Badge tone="warning" title={text.derivedHint}>

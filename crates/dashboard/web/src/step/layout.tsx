@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
+import { RecordedValue } from "../recorded";
 import { Icon } from "../ui/Icon";
 import styles from "./layout.module.css";
 
@@ -41,6 +42,11 @@ export function Facts({ title, facts }: { title?: string; facts: Fact[] }) {
       </dl>
     </Section>
   );
+}
+
+/** Shows nothing where there is no value. */
+export function Given(props: { title: string; value: unknown; isProse?: boolean }) {
+  return props.value == null ? null : <RecordedValue {...props} />;
 }
 
 export function List({ children }: { children: ComponentChildren }) {

@@ -97,8 +97,8 @@ export const STEP_KIND_ICONS: Record<StepKind, IconName> = {
   decision: "branch",
   state_change: "swap",
   process: "terminal",
-  check: "terminal",
-  heal: "swap",
+  check: "checklist",
+  heal: "heal",
   other: "dot",
 };
 

@@ -20,6 +20,8 @@ export type Round = string | { commands: string[]; byHand?: Files };
 export class Project {
   readonly folder: string;
   session = "";
+  /** Of `wakeline run`. */
+  flags: string[] = [];
 
   constructor(
     private readonly wakeline: Wakeline,
@@ -50,11 +52,20 @@ export class Project {
       { reply: { content: "Done." } },
     ];
     await withModel(script, (origin) =>
-      this.wakeline.run(["run", "--agent", "tidy", "--", process.execPath, AGENT], "", {
-        cwd: this.folder,
-        env: { OPENAI_BASE_URL: `${origin}/v1` },
-      }),
+      this.wakeline.run(
+        ["run", "--agent", "tidy", ...this.flags, "--", process.execPath, AGENT],
+        "",
+        {
+          cwd: this.folder,
+          env: { OPENAI_BASE_URL: `${origin}/v1` },
+        },
+      ),
     );
+    await this.findSession();
+  }
+
+  /** Fails until the run has begun. */
+  async findSession() {
     this.session = JSON.parse(await this.wakeline.run(["show", "last", "--json"])).session.id;
   }
 

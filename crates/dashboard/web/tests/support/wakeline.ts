@@ -1,6 +1,6 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -34,6 +34,11 @@ export class Wakeline {
     const link = new URL(path, this.origin);
     link.searchParams.set("token", this.token);
     return link.href;
+  }
+
+  /** Sets the user's own settings, for commands that start later. */
+  configure(toml: string) {
+    writeFileSync(join(this.options.env.WAKELINE_HOME, "wakeline.toml"), toml);
   }
 
   /** After `stop`, it comes back at the same address. */

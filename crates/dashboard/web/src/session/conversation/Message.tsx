@@ -1,3 +1,4 @@
+import { isOversight } from "../../healing/steps";
 import type { Node, StepNode } from "../outline/nodes";
 import { useExcerpt } from "../reading";
 import { Figures, nesting } from "../rows/feed";
@@ -36,7 +37,9 @@ function Content({ node }: { node: Node }) {
         {node.type === "step" && <Figures node={node} />}
         <Toggle node={node} />
       </div>
-      {node.type === "step" && node.step.kind === "tool" && <Result node={node} />}
+      {node.type === "step" && (node.step.kind === "tool" || isOversight(node.step)) && (
+        <Result node={node} />
+      )}
     </div>
   );
 }

@@ -73,7 +73,7 @@ export function branch(key: string): Branch {
 export function absorb(whole: Node, part: Node) {
   const { sums } = whole;
   const isFirstFailure = sums.failures === 0 && part.sums.failures > 0;
-  if (isFirstFailure || !whole.exemplar) whole.exemplar = part.exemplar;
+  if (isFirstFailure || !whole.exemplar) whole.exemplar = part.exemplar ?? whole.exemplar;
   sums.start = Math.min(sums.start, part.sums.start);
   sums.end = Math.max(sums.end, part.sums.end);
   sums.steps += part.sums.steps;

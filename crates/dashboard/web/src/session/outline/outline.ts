@@ -1,4 +1,5 @@
 import { roleOf } from "../../files/steps";
+import { isOversight } from "../../healing/steps";
 import type { Step, Structure } from "../types";
 import { absorb, branch, type Node, type Section, type StepNode, tokensOf, walk } from "./nodes";
 import { foldRepeats, isDeed } from "./repeats";
@@ -56,7 +57,7 @@ function stepNode(step: Step, index: number, isTimed: boolean): StepNode {
     shape: null,
     isRepeat: false,
   };
-  if (failures > 0 || step.kind === "tool") node.exemplar = node;
+  if (step.kind === "tool" || (failures > 0 && !isOversight(step))) node.exemplar = node;
   return node;
 }
 
@@ -69,7 +70,7 @@ function plant(nodes: StepNode[], tasks: Structure["tasks"]): Section[] {
     if (step.thread === "side") return side;
     const place = step.task ?? -1;
     const last = sections.at(-1);
-    if (last && step.task == null && roleOf(step)) return last;
+    if (last && step.task == null && (roleOf(step) || isOversight(step))) return last;
     const goesOn = !tasks[place]?.title && isMidTurn(nodes[number - 2]?.step);
     const known = byTask.get(place) ?? (goesOn ? last : undefined);
     const section = known ?? taskSection(tasks[place], sections.length + 1);

@@ -1,4 +1,5 @@
 import { roleOf } from "../../files/steps";
+import { isOversight } from "../../healing/steps";
 import { absorb, branch, type Fold, type Node, type StepNode } from "./nodes";
 
 const FEWEST_ROUNDS = 3;
@@ -26,9 +27,9 @@ export function foldRepeats(siblings: StepNode[]): Node[] {
   return folded;
 }
 
-/** Changed files are a round's effect. Rounds that do the same are alike, whatever came of them. */
+/** Rounds that do the same are alike, whatever came of them: changed files, checks or healing. */
 export function isDeed({ step }: StepNode): boolean {
-  return roleOf(step) !== "files";
+  return roleOf(step) !== "files" && !isOversight(step);
 }
 
 function longestRun(siblings: StepNode[], from: number): Run | null {

@@ -1,11 +1,14 @@
+import { useMemo } from "preact/hooks";
 import { iconOf, roleOf, titleOf } from "../../files/steps";
+import { TallyBadge, Verdict } from "../../healing/badges";
+import { tally } from "../../healing/steps";
 import { InlineText } from "../../recorded";
 import { Badge } from "../../ui/Badge";
 import { formatCount } from "../../ui/format";
 import { Icon } from "../../ui/Icon";
 import { interruptionName } from "../../ui/interruptionTypes";
-import { names, SEVERITY_TONES, STEP_STATUS_TONES } from "../../ui/names";
-import type { Fold, Node, Section, StepNode } from "../outline/nodes";
+import { names, SEVERITY_TONES } from "../../ui/names";
+import { type Fold, type Node, type Section, type StepNode, walk } from "../outline/nodes";
 import { canClose, isOpen } from "../outline/rows";
 import { useExcerpt, useReading } from "../reading";
 import { text } from "../text";
@@ -82,7 +85,9 @@ function FoldName({ fold }: { fold: Fold }) {
 
 function StepName({ step, isBrief }: { step: Step; isBrief?: boolean }) {
   const { folder } = useReading().structure.session;
-  const headline = useExcerpt(step)?.headline;
+  const excerpt = useExcerpt(step);
+  // That of a check is its verdict, in English.
+  const headline = step.kind === "check" ? undefined : excerpt?.headline;
   const about =
     !isBrief && (step.kind === "tool" ? (headline ?? step.error) : (step.error ?? headline));
   return (
@@ -103,22 +108,22 @@ function Status({ node: { step } }: { node: StepNode }) {
   return (
     <>
       {step.derived && <Badge title={text.derivedMeans}>{text.derived}</Badge>}
-      {step.status !== "ok" && (
-        <Badge tone={STEP_STATUS_TONES[step.status]}>{names.stepStatus[step.status]}</Badge>
-      )}
+      <Verdict step={step} />
     </>
   );
 }
 
-/** The interruption that rests on a node, and the failures that it hides. */
+/** The interruption that rests on a node, and the failures and the healing that it hides. */
 function Troubles({ node }: { node: Node }) {
   const { evidence, lens, toggles } = useReading();
   const found = evidence.get(node);
   const own = node.type === "step" && node.step.status === "error" ? 1 : 0;
-  const hidden = canClose(node, lens) && !isOpen(node, toggles) ? node.sums.failures - own : 0;
+  const isClosed = canClose(node, lens) && !isOpen(node, toggles);
+  const hidden = isClosed ? node.sums.failures - own : 0;
   const name = found && interruptionName(found.interruption.type);
   return (
     <>
+      {isClosed && <HiddenActions node={node} />}
       {hidden > 0 && <Badge tone="danger">{text.failures(hidden)}</Badge>}
       {found && (
         <Badge
@@ -131,4 +136,12 @@ function Troubles({ node }: { node: Node }) {
       )}
     </>
   );
+}
+
+function HiddenActions({ node }: { node: Node }) {
+  const actions = useMemo(
+    () => tally(walk(node.children).flatMap((it) => (it.type === "step" ? [it.step] : []))),
+    [node],
+  );
+  return actions.map((it) => <TallyBadge key={it.action} {...it} />);
 }

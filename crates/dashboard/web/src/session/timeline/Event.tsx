@@ -13,6 +13,8 @@ import type { Clip, Excerpt, Step } from "../types";
 import styles from "./Timeline.module.css";
 
 const PREVIEW_LINES = 2;
+/** Their line says what their parts leave out. */
+const HEADLINED: Step["kind"][] = ["tool", "heal", "check"];
 
 interface Props<Of> {
   node: Of;
@@ -59,7 +61,7 @@ function Deed({ node, isUnfolded, onToggle }: Props<StepNode>) {
   return (
     <>
       <div class={styles.line}>
-        <Label node={node} isBrief={step.kind !== "tool" && hasBody === true} />
+        <Label node={node} isBrief={!HEADLINED.includes(step.kind) && hasBody === true} />
         <Figures node={node} />
         <span class={styles.toggle}>
           {step.kind === "agent" ? (
@@ -113,21 +115,22 @@ function Part({
 
 type Form = "markdown" | "prose" | "code";
 
-/** Folded, a tool's arguments are left to its headline. */
+/** Folded, a tool's arguments and an action's trigger are left to the headline. */
 function partsOf(step: Step, excerpt: Excerpt, isUnfolded: boolean) {
   if (roleOf(step)) return [];
   const isChange = step.kind === "state_change";
+  const given = step.kind === "heal" ? "trigger" : "action";
   const error = step.error && !excerpt.result ? { text: step.error, is_cut: false } : null;
   const parts: [keyof typeof text.parts, Clip | null | undefined, Form][] = [
     ["prompt", excerpt.prompt, "prose"],
     ["thought", excerpt.reasoning, "markdown"],
     ["reply", excerpt.text, "markdown"],
     [
-      isChange ? "before" : "action",
-      isUnfolded || step.kind !== "tool" ? excerpt.arguments : null,
+      isChange ? "before" : given,
+      isUnfolded || !HEADLINED.includes(step.kind) ? excerpt.arguments : null,
       "code",
     ],
-    [isChange ? "after" : "result", excerpt.result, "code"],
+    [isChange ? "after" : "result", excerpt.result, step.kind === "heal" ? "prose" : "code"],
     ["error", error, "code"],
   ];
   return parts.flatMap(([name, clip, form]) => (clip ? [{ name, clip, form }] : []));
