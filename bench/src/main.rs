@@ -14,7 +14,8 @@ use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
 use crate::parts::{
-    Bench, Peers, checkpoint, dashboard, detection, disk, import, latency, otlp, throughput,
+    Bench, Peers, checkpoint, dashboard, detection, disk, healing, import, latency, otlp,
+    throughput,
 };
 
 #[derive(Parser)]
@@ -63,6 +64,8 @@ enum Part {
     Dashboard,
     /// A large tree with one changed file, beside git
     Checkpoint,
+    /// What healing adds to a call's latency
+    Healing,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -109,6 +112,9 @@ async fn main() -> Result<()> {
     if wants(Part::Checkpoint) {
         let [later, first] = checkpoint::measure(&bench)?;
         println!("{later}\n{first}");
+    }
+    if wants(Part::Healing) {
+        println!("{}", healing::measure(&bench).await?);
     }
     Ok(())
 }

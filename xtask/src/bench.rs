@@ -18,7 +18,7 @@ use crate::web::WebApp;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The parts to run; throughput includes memory [default: all]
-    #[arg(value_parser = ["latency", "throughput", "disk", "otlp", "import", "detection", "dashboard", "checkpoint"])]
+    #[arg(value_parser = ["latency", "throughput", "disk", "otlp", "import", "detection", "dashboard", "checkpoint", "healing"])]
     parts: Vec<String>,
     /// Measure this program instead of building Wakeline
     #[arg(long, value_name = "PATH")]

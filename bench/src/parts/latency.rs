@@ -10,8 +10,8 @@ use crate::report::{Table, verdict};
 use crate::traffic::{Agent, WORKLOADS, Workload};
 
 const MOST_TIMES_NGINX: f64 = 3.0;
-const ROUNDS: usize = 60;
-const REQUESTS_PER_ROUND: usize = 50;
+pub(super) const ROUNDS: usize = 60;
+pub(super) const REQUESTS_PER_ROUND: usize = 50;
 const LITELLM_REQUESTS_PER_ROUND: usize = 2;
 /// Keeps one proxy's background work out of the next one's round.
 const PAUSE_AFTER_ROUND: Duration = Duration::from_millis(60);
@@ -41,11 +41,7 @@ async fn row(bench: &Bench, peers: &Peers, workload: Workload) -> Result<[String
         Path::new(peers.litellm.address, workload, LITELLM_REQUESTS_PER_ROUND),
         Path::new(proxy.address(), workload, REQUESTS_PER_ROUND),
     ];
-    for _ in 0..=bench.scaled(ROUNDS) {
-        for path in &mut paths {
-            path.run_round().await?;
-        }
-    }
+    Path::take_turns(&mut paths, bench).await?;
     let [.., through_wakeline] = &paths;
     let recorded = proxy.finish(through_wakeline.agent.client.tally).await?.recorded;
 
@@ -64,15 +60,24 @@ async fn row(bench: &Bench, peers: &Peers, workload: Workload) -> Result<[String
 }
 
 /// One way to the upstream, and the latencies seen on it.
-struct Path {
-    agent: Agent,
+pub(super) struct Path {
+    pub(super) agent: Agent,
     requests_per_round: usize,
     samples: Vec<Duration>,
 }
 
 impl Path {
-    fn new(address: SocketAddr, workload: Workload, requests_per_round: usize) -> Self {
+    pub(super) fn new(address: SocketAddr, workload: Workload, requests_per_round: usize) -> Self {
         Self { agent: Agent::new(address, workload), requests_per_round, samples: Vec::new() }
+    }
+
+    pub(super) async fn take_turns(paths: &mut [Self], bench: &Bench) -> Result<()> {
+        for _ in 0..=bench.scaled(ROUNDS) {
+            for path in &mut *paths {
+                path.run_round().await?;
+            }
+        }
+        Ok(())
     }
 
     async fn run_round(&mut self) -> Result<()> {
@@ -84,7 +89,7 @@ impl Path {
     }
 
     /// Leaves out the first round, which warms up.
-    fn median_millis(mut self) -> f64 {
+    pub(super) fn median_millis(mut self) -> f64 {
         let warm = &mut self.samples[self.requests_per_round..];
         warm.sort_unstable();
         warm[warm.len() / 2].as_secs_f64() * 1e3

@@ -5,6 +5,7 @@ pub(crate) mod checkpoint;
 pub(crate) mod dashboard;
 pub(crate) mod detection;
 pub(crate) mod disk;
+pub(crate) mod healing;
 pub(crate) mod import;
 pub(crate) mod latency;
 pub(crate) mod otlp;

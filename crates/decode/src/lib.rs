@@ -37,7 +37,7 @@ pub use read::{read_message, read_reply, read_system, read_tools};
 pub use refusal::refusal;
 pub use request::{
     Anchor, Annotated, Request, assemble_request, restore_cache_markers, split_request,
-    take_cache_markers,
+    take_cache_markers, with_model,
 };
 pub use response::{Response, ResponseDecoder};
 pub use schemas::Schemas;

@@ -93,6 +93,16 @@ impl ResponseDecoder {
         self.may_have_whole_tool_call || self.is_complete()
     }
 
+    /// Whether a stream has brought text, reasoning or part of a tool call.
+    pub fn has_output(&self) -> bool {
+        self.first_token_after.is_some() || self.has_tool_call
+    }
+
+    /// Whether a stream has brought an error.
+    pub fn has_failed(&self) -> bool {
+        self.stream_error.is_some()
+    }
+
     /// Whether its content is all there. Its usage may still follow.
     pub fn is_complete(&self) -> bool {
         self.assembler.is_complete() || matches!(self.seen, Seen::Document(..))

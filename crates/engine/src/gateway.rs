@@ -1,6 +1,7 @@
 //! A long-lived proxy that services use as their base URL.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
@@ -18,6 +19,7 @@ pub struct Gateway {
     address: SocketAddr,
     proxy: Proxy,
     recording: Recording,
+    healer: Arc<Healer>,
 }
 
 impl Gateway {
@@ -40,7 +42,7 @@ impl Gateway {
         let healer = Healer::of_gateway(settings, &recording, labels, herald);
         let proxy = recording.proxy(network, healer.layers());
         proxy.serve(listener, Entrance::Gateway(routes));
-        Ok(Self { address, proxy, recording })
+        Ok(Self { address, proxy, recording, healer })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -49,6 +51,11 @@ impl Gateway {
 
     pub fn health(&self) -> Health {
         self.recording.pipeline().health()
+    }
+
+    /// What healing cannot do as it was told. The list only grows.
+    pub fn warnings(&self) -> Vec<String> {
+        self.healer.warnings()
     }
 
     /// Finishes the open calls, unless `give_up` comes first, and stores everything.

@@ -69,6 +69,10 @@ impl Intake {
         }))
     }
 
+    pub(crate) fn home(&self) -> &Home {
+        self.0.store.home()
+    }
+
     /// Lets an alerter know of what is stored from now on.
     pub fn keep_journal(&self, journal: Journal) {
         self.0.store.keep_journal(journal);

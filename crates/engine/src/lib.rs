@@ -27,6 +27,7 @@ mod socket;
 pub use courier::Courier;
 pub use gateway::Gateway;
 pub use heal::control;
+pub use heal::{chance, step as action_step};
 pub use home::Home;
 pub use index::BackgroundIndex;
 pub use intake::{Appended, Intake, Recorded};

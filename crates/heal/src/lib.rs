@@ -7,6 +7,7 @@ mod action;
 pub mod approve;
 mod endpoint;
 mod length;
+pub mod limits;
 pub mod replan;
 pub mod retry;
 pub mod rollback;

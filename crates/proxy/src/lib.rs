@@ -12,6 +12,7 @@ mod entrance;
 mod error;
 mod layers;
 mod network;
+mod peek;
 mod proxy;
 mod relay;
 mod server;
@@ -23,6 +24,7 @@ pub use entrance::{Authority, Diversion, Entrance, HostList, MODEL_HOSTS, Route,
 pub use error::{BoxError, ProxyError};
 pub use layers::{Layer, Layers, Sending, Upstream};
 pub use network::Network;
+pub use peek::{Peeked, peek};
 pub use proxy::Proxy;
-pub use relay::{Passage, Relay};
+pub use relay::{ExchangeNumber, Passage, Relay};
 pub use tap::{Captured, Tap, Tapped};

@@ -7,5 +7,6 @@ pub mod import;
 pub mod mcp;
 mod pipe;
 mod recorder;
+mod retry;
 
 pub use recorder::Destination;

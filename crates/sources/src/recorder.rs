@@ -97,7 +97,7 @@ impl<N: Send + 'static> Recorder<N> {
     }
 
     pub(crate) fn feed(&self) -> Feed<N> {
-        Feed { entries: self.feed.entries.clone(), backlog: self.feed.backlog.clone() }
+        self.feed.clone()
     }
 
     /// Returns once all is stored, or the user knows that it is not.
@@ -107,6 +107,12 @@ impl<N: Send + 'static> Recorder<N> {
         if self.done.recv_timeout(CLOSING_PATIENCE).is_err() {
             (self.warn)("gave up waiting for the store: the last steps are not recorded".into());
         }
+    }
+}
+
+impl<N> Clone for Feed<N> {
+    fn clone(&self) -> Self {
+        Self { entries: self.entries.clone(), backlog: self.backlog.clone() }
     }
 }
 

@@ -23,8 +23,8 @@ pub(super) enum Message {
 pub(super) type Answer = Result<Value, Value>;
 
 /// Each side numbers its own requests. The number 1 and the string "1" are different ids.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) enum Id {
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Id {
     Number(String),
     Text(String),
 }

@@ -6,6 +6,7 @@
 mod body;
 mod connection;
 mod content;
+mod gist;
 mod http;
 mod lines;
 mod message;
@@ -13,7 +14,9 @@ mod reporter;
 mod request;
 mod stdio;
 
+pub use self::gist::{Gist, Gists};
 pub use self::http::{Ending, Http};
+pub use self::message::Id;
 pub use self::stdio::Stdio;
 
 /// Who sent a message.

@@ -29,6 +29,12 @@ impl Stdio {
         self.connection.reporter.take()
     }
 
+    /// Puts a step of the relay's own into the session.
+    pub fn adopt(&mut self, report: Report) -> Vec<Report> {
+        self.connection.reporter.adopt(report);
+        self.connection.reporter.take()
+    }
+
     /// Some bytes, of either side, will never be pushed.
     pub fn skip(&mut self, cause: &str, at: Timestamp) -> Vec<Report> {
         self.lines.fill_with(Lines::after_gap);

@@ -35,8 +35,11 @@ impl<'a> Route<'a> {
     }
 
     pub(crate) fn model(self) -> Option<String> {
-        let name = self.bedrock_model().or(self.google_model()).or(self.azure_deployment())?;
-        Some(percent_decode_str(name).decode_utf8_lossy().into_owned())
+        Some(percent_decode_str(self.model_as_written()?).decode_utf8_lossy().into_owned())
+    }
+
+    pub(crate) fn model_as_written(self) -> Option<&'a str> {
+        self.bedrock_model().or(self.google_model()).or(self.azure_deployment())
     }
 
     /// An ARN has slashes of its own.

@@ -3,11 +3,13 @@
 mod assemble;
 mod cache_markers;
 mod cursor;
+mod model;
 mod notes;
 mod split;
 
 pub use assemble::assemble_request;
 pub use cache_markers::{restore_cache_markers, take_cache_markers};
+pub use model::with_model;
 pub use notes::{Anchor, Annotated};
 pub use split::{Request, split_request};
 

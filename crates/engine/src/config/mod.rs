@@ -24,7 +24,7 @@ use wakeline_proxy::{HostList, MODEL_HOSTS, Route};
 pub use self::file::Layer;
 use self::file::Payload;
 pub use self::forward::{Forward, Protocol};
-pub use self::heal::Healing;
+pub use self::heal::{Healing, Retrying};
 use crate::Home;
 use crate::forward::{Destination, Reach};
 

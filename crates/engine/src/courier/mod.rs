@@ -16,7 +16,7 @@ use self::counter::Receipt;
 pub(crate) use self::signpost::parent;
 pub(crate) use self::terms::Terms;
 use crate::alert::Journal;
-use crate::config::Settings;
+use crate::config::{Retrying, Settings};
 use crate::record::Stamp;
 use crate::shared_store::SharedStore;
 use crate::socket::Line;
@@ -29,6 +29,7 @@ pub struct Courier {
     labels: Labels,
     line: Mutex<Option<Line>>,
     own: Intake,
+    retrying: Retrying,
 }
 
 impl Courier {
@@ -38,15 +39,22 @@ impl Courier {
             let mut all = Labels { tags: settings.tags(), ..Labels::default() };
             all.update(&labels);
             let own = intake(home.clone(), settings, Stamp::default());
-            return Self { run: None, labels: all, line: Mutex::default(), own };
+            let retrying = settings.retrying();
+            return Self { run: None, labels: all, line: Mutex::default(), own, retrying };
         };
+        let retrying = settings.retrying_under(terms.retrying.clone());
         // The run cannot know that this command was told to keep less.
         let (settings, line) = match settings.withholding_flags() {
             Some(flags) => (terms.settings().with_flags(flags), None),
             None => (terms.settings(), counter::connect(&folder).ok()),
         };
         let own = intake(terms.home(), &settings, terms.stamp());
-        Self { run: Some(terms.run), labels, line: Mutex::new(line), own }
+        Self { run: Some(terms.run), labels, line: Mutex::new(line), own, retrying }
+    }
+
+    /// Under a run, as the run was told when it started.
+    pub fn retrying(&self) -> &Retrying {
+        &self.retrying
     }
 
     /// The run whose session the reports join, so that they need name none.

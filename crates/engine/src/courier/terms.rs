@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use wakeline_model::{Labels, NameOrigin, SessionId, SessionName};
 
 use crate::Home;
-use crate::config::{Layer, Settings};
+use crate::config::{Layer, Retrying, Settings};
 use crate::record::Stamp;
 
 const TERMS: &str = "terms.json";
@@ -19,13 +19,16 @@ pub(crate) struct Terms {
     /// The agent's names choose the payload policy.
     labels: Labels,
     privacy: Vec<Layer>,
+    #[serde(default)]
+    pub(super) retrying: Retrying,
 }
 
 impl Terms {
     pub(crate) fn new(run: SessionId, home: &Home, settings: &Settings, labels: &Labels) -> Self {
         let (agent, guessed_agent) = (labels.agent.clone(), labels.guessed_agent.clone());
         let labels = Labels { agent, guessed_agent, ..Labels::default() };
-        Self { run, home: home.path().to_owned(), labels, privacy: settings.privacy() }
+        let (privacy, retrying) = (settings.privacy(), settings.retrying());
+        Self { run, home: home.path().to_owned(), labels, privacy, retrying }
     }
 
     pub(super) fn read(folder: &Path) -> io::Result<Self> {

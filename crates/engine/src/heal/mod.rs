@@ -8,15 +8,20 @@ mod ask;
 mod attend;
 mod call;
 pub mod control;
+mod limits;
 mod record;
 mod replan;
+mod retry;
 mod steering;
+pub mod step;
 mod subject;
 mod subjects;
 pub(crate) mod verify;
+mod warnings;
 
 use std::sync::{Arc, OnceLock, Weak};
 
+use parking_lot::Mutex;
 use wakeline_heal::Mode;
 use wakeline_model::{Labels, SessionId};
 use wakeline_proxy::Layers;
@@ -26,7 +31,10 @@ use self::approve::{Approve, Desk};
 use self::attend::{Attend, DeliverNotes};
 pub(crate) use self::call::{Answer, Call, Refusals};
 use self::control::Herald;
+use self::limits::Limiter;
 pub(crate) use self::record::Undertaking;
+use self::retry::Retrier;
+pub use self::retry::chance;
 pub(crate) use self::subject::{Course, Subject};
 pub(crate) use self::subjects::{SESSION_HEADER, Subjects};
 use crate::Intake;
@@ -46,6 +54,7 @@ pub(crate) struct Healer {
     holder: SessionId,
     herald: Herald,
     desk: Desk,
+    warnings: Mutex<Vec<String>>,
 }
 
 impl Healer {
@@ -87,6 +96,7 @@ impl Healer {
             holder: recording.id.clone(),
             herald,
             desk: Desk::default(),
+            warnings: Mutex::default(),
         });
         healer.open_control(recording.folder());
         healer
@@ -96,9 +106,11 @@ impl Healer {
     pub(crate) fn layers(self: &Arc<Self>) -> Layers {
         let mut parts = Layers::default();
         // A part adds its layer here, in the order in which a request meets them.
+        parts.before_tap.extend(Limiter::layer(self));
         parts.before_tap.extend(self.verifier().map(|it| Arc::new(verify::Watch(it)) as _));
         parts.before_tap.extend(replan::Replanning::layer(self));
         parts.before_tap.extend(Approve::new(self).map(|it| Arc::new(it) as _));
+        parts.after_tap.extend(Retrier::layer(self));
 
         let reads_calls = !parts.before_tap.is_empty() || !parts.after_tap.is_empty();
         if reads_calls || self.subjects.run().is_some() {

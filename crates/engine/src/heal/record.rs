@@ -2,20 +2,15 @@
 
 use std::time::Duration;
 
-use jiff::Timestamp;
 use tracing::debug;
 use wakeline_heal::{Action, Mode, Outcome};
-use wakeline_model::{
-    ActivitySummary, Details, Phase, Report, Source, StepKind, StepStatus, Subject as About,
-};
+use wakeline_model::{Details, Report, Subject as About};
 
-use super::{Healer, Subject};
-use crate::{Intake, new_session_id};
+use super::{Healer, Subject, step};
+use crate::Intake;
 
 /// A store that does not answer must not hang the agent. The write goes on meanwhile.
 const STORE_PATIENCE: Duration = Duration::from_secs(2);
-/// The wire's own observations come in an order of their own.
-const CHANNEL: &str = "heal";
 
 /// An action that is recorded, and has no outcome yet.
 pub(crate) struct Undertaking {
@@ -29,15 +24,13 @@ impl Healer {
         if self.mode != Mode::DryRun {
             return Some(self.undertake(subject, action).await);
         }
-        let mut report = subject.report_of(action.with("dry_run", true), Phase::Whole);
-        report.details.output = "Not done, as this is a dry run".into();
-        self.record(report).await;
+        self.record(subject.adopt(step::begun(action, Mode::DryRun))).await;
         None
     }
 
     /// As [`Self::begin`], for what is done whatever the mode.
     pub(super) async fn undertake(&self, subject: &Subject, action: Action) -> Undertaking {
-        let report = subject.report_of(action, Phase::Begin);
+        let report = subject.adopt(step::begun(action, Mode::On));
         self.record(report.clone()).await;
         Undertaking { report, intake: self.intake.clone() }
     }
@@ -51,19 +44,11 @@ impl Healer {
 impl Subject {
     /// Of a step in this session.
     pub(crate) fn report(&self, about: impl Into<About>, details: Details) -> Report {
-        Report {
-            channel: CHANNEL.to_owned(),
-            names: Vec::from_iter(self.name.clone()),
-            details,
-            ..Report::new(Source::Run, format!("heal-{}", new_session_id()), about)
-        }
+        self.adopt(step::report(about, details))
     }
 
-    fn report_of(&self, Action { kind, trigger, facts }: Action, phase: Phase) -> Report {
-        let now = Timestamp::now();
-        let summary = ActivitySummary::new(StepKind::Heal, Some(kind.to_string()), now, now);
-        let details = Details { input: trigger.into(), attributes: facts, ..Details::default() };
-        self.report(ActivitySummary { phase, ..summary }, details)
+    fn adopt(&self, report: Report) -> Report {
+        Report { names: Vec::from_iter(self.name.clone()), ..report }
     }
 }
 
@@ -75,23 +60,7 @@ impl Undertaking {
 
     /// Can be called again, once it shows whether the action helped.
     pub(crate) async fn end(&mut self, outcome: Outcome) {
-        let About::Activity(activity) = &mut self.report.subject else { return };
-        let (summary, details) = (&mut activity.summary, &mut self.report.details);
-        if std::mem::replace(&mut summary.phase, Phase::Whole) == Phase::Begin {
-            summary.ended_at = Timestamp::now();
-        }
-        let (sentence, helped) = match outcome {
-            Outcome::Done(sentence) => (sentence, None),
-            Outcome::Helped(sentence) => (sentence, Some(true)),
-            Outcome::DidNotHelp(sentence) => (sentence, Some(false)),
-            Outcome::Failed(sentence) => {
-                summary.status = StepStatus::Error;
-                (sentence, Some(false))
-            }
-        };
-        details.output = sentence.into();
-        details.attributes.extend(helped.map(|helped| ("helped".to_owned(), helped.into())));
-        self.report.revision += 1;
+        step::conclude(&mut self.report, outcome);
         store(&self.intake, self.report.clone()).await;
     }
 }

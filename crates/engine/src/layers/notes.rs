@@ -3,7 +3,6 @@
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
-use http::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_LENGTH, TRANSFER_ENCODING};
 use http::request::Parts;
 use http_body_util::{BodyExt, Full};
 use jiff::Timestamp;
@@ -16,7 +15,8 @@ use wakeline_model::{
 };
 use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
 
-use crate::agents::{self, header};
+use super::{describe_plain_body, is_signed};
+use crate::agents;
 use crate::record::forces_tool;
 use crate::{Intake, new_session_id};
 
@@ -97,9 +97,7 @@ impl Notes {
         let mut entries = self.entries.lock();
         match annotate(&mut entries, api, head, &body, steps) {
             Ok(Some(edited)) => {
-                head.headers.remove(CONTENT_ENCODING);
-                head.headers.remove(TRANSFER_ENCODING);
-                head.headers.insert(CONTENT_LENGTH, edited.len().into());
+                describe_plain_body(head, &edited);
                 return edited.into();
             }
             Ok(None) => {}
@@ -215,10 +213,4 @@ impl Note {
             ..Report::new(Source::Run, format!("note-{}", new_session_id()), activity)
         }
     }
-}
-
-/// By AWS Signature Version 4, which covers the body.
-fn is_signed(head: &Parts) -> bool {
-    header(&head.headers, AUTHORIZATION.as_str()).is_some_and(|it| it.starts_with("AWS4-"))
-        || head.uri.query().is_some_and(|query| query.contains("X-Amz-Signature="))
 }

@@ -79,7 +79,7 @@ pub struct Finished {
     pub halted: Option<String>,
     /// How its checks stand at its end.
     pub findings: Vec<Finding>,
-    /// About its checks.
+    /// What healing could not do as it was told.
     pub warnings: Vec<String>,
 }
 
@@ -150,7 +150,7 @@ impl Run {
             checkpoints,
             halted,
             findings,
-            warnings,
+            warnings: [warnings, healer.warnings()].concat(),
         })
     }
 

@@ -86,8 +86,8 @@ impl Failure {
     }
 }
 
-fn mentions(text: &str, phrases: &[&str]) -> bool {
-    phrases.iter().any(|phrase| text.contains(phrase))
+pub(super) fn mentions(text: &str, phrases: &[impl AsRef<str>]) -> bool {
+    phrases.iter().any(|phrase| text.contains(phrase.as_ref()))
 }
 
 fn seconds(text: &str) -> Option<Duration> {

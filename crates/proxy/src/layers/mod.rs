@@ -65,7 +65,7 @@ pub(crate) fn unwatched(upstream: impl Upstream, tasks: Tasks) -> Arc<dyn Upstre
     Arc::new(StripHopHeaders { next: RelayUpgrades { tasks, next: upstream } })
 }
 
-fn stack(layers: Vec<Arc<dyn Layer>>, last: Arc<dyn Upstream>) -> Arc<dyn Upstream> {
+pub(crate) fn stack(layers: Vec<Arc<dyn Layer>>, last: Arc<dyn Upstream>) -> Arc<dyn Upstream> {
     layers.into_iter().rfold(last, |next, layer| Arc::new(Layered { layer, next }))
 }
 

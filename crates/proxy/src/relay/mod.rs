@@ -19,7 +19,7 @@ use self::tee::{Sink, Witness};
 use self::until::Until;
 use crate::body::{Body, Request, Response, error_response};
 use crate::entrance::find_route;
-use crate::layers::{Upstream, bad_gateway, unwatched};
+use crate::layers::{Layer, Upstream, bad_gateway, stack, unwatched};
 use crate::network::bare_host;
 use crate::server::{self, Handler};
 use crate::tasks::Tasks;
@@ -41,6 +41,10 @@ pub enum Passage {
     Failed(String),
 }
 
+/// Among a request's extensions, for the layers.
+#[derive(Debug, Clone, Copy)]
+pub struct ExchangeNumber(pub u64);
+
 struct Door {
     routes: Vec<Route>,
     is_local: bool,
@@ -53,18 +57,20 @@ struct Door {
 impl Relay {
     /// Serves in the background. A route's URL is one endpoint: see [`Route::endpoint_path`].
     ///
-    /// `sink` gets each exchange's number and passages. It must not block.
+    /// `sink` gets each exchange's number and passages. It must not block. What `layers` do to a
+    /// response, it is told as the upstream's doing.
     pub fn start(
         network: Network,
         listener: TcpListener,
         routes: Vec<Route>,
+        layers: Vec<Arc<dyn Layer>>,
         sink: impl Fn(u64, Passage) + Send + Sync + 'static,
     ) -> Self {
         let tasks = Tasks::default();
         let door = Door {
             routes,
             is_local: listener.local_addr().is_ok_and(|address| address.ip().is_loopback()),
-            upstream: unwatched(network, tasks.clone()),
+            upstream: stack(layers, unwatched(network, tasks.clone())),
             sink: Arc::new(sink),
             exchanges: AtomicU64::new(0),
             tasks: tasks.clone(),
@@ -93,7 +99,9 @@ impl Handler for Door {
         if let Err(error) = route.readdress_to_endpoint(&mut request) {
             return error_response(StatusCode::BAD_REQUEST, &error.to_string());
         }
-        let witness = Witness::new(self.exchanges.fetch_add(1, Ordering::Relaxed), &self.sink);
+        let number = self.exchanges.fetch_add(1, Ordering::Relaxed);
+        request.extensions_mut().insert(ExchangeNumber(number));
+        let witness = Witness::new(number, &self.sink);
         let is_listening = request.method() == Method::GET;
         match self.upstream.send(witness.watch_request(request)).await {
             Ok(response) if is_listening => {

@@ -7,7 +7,7 @@ use wakeline_decode::mend_utf8;
 /// Of each end.
 const KEPT: usize = 128 << 10;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Excerpt {
     head: Vec<u8>,
     tail: VecDeque<u8>,

@@ -4,17 +4,15 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{mem, thread};
 
 use parking_lot::Mutex;
 use rustix::fs::fstat;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use wakeline_engine::run::is_ignored;
 
 use super::excerpt::Excerpt;
+use super::stop::StopFlag;
 use crate::pipe;
 
 /// For a reader that has stalled, once Wakeline has been told to stop.
@@ -25,7 +23,6 @@ pub(super) struct Outputs {
     running: PipeWriter,
     /// Disconnected when every tee has.
     passing: Receiver<()>,
-    is_told_to_stop: Arc<AtomicBool>,
     excerpts: Vec<(&'static str, Arc<Mutex<Excerpt>>)>,
 }
 
@@ -49,19 +46,15 @@ impl Outputs {
             (stderr, vec![("stdout", first), ("stderr", second)])
         };
         command.stdout(stdout).stderr(stderr);
-        let is_told_to_stop = Arc::default();
-        for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|it| !is_ignored(*it)) {
-            signal_hook::flag::register(signal, Arc::clone(&is_told_to_stop))?;
-        }
-        Ok(Self { running, passing, is_told_to_stop, excerpts })
+        Ok(Self { running, passing, excerpts })
     }
 
     /// To be called once the command has ended. Returns when all that it wrote is passed on.
-    pub(super) fn finish(self) -> Vec<(&'static str, Excerpt)> {
+    pub(super) fn finish(self, stop: &StopFlag) -> Vec<(&'static str, Excerpt)> {
         drop(self.running);
-        while self.passing.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout)
-            && !self.is_told_to_stop.load(Ordering::Relaxed)
-        {}
+        while self.passing.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) && !stop.is_up()
+        {
+        }
         self.excerpts.into_iter().map(|(name, it)| (name, mem::take(&mut *it.lock()))).collect()
     }
 }

@@ -21,6 +21,7 @@ pub(super) struct Step {
 
 pub(crate) enum News {
     Started { pid: u32 },
+    Retry(Box<Report>),
     NotStarted { reason: String, code: i32 },
     Ended { exit: Exit, outputs: Vec<(&'static str, Excerpt)> },
 }
@@ -109,6 +110,7 @@ impl Decoder for Step {
                 self.activity.summary.pid = Some(pid);
                 [self.report(Phase::Begin, at)].into_iter().chain(self.note(None, at)).collect()
             }
+            News::Retry(step) => vec![self.setup.adopt(*step)],
             News::NotStarted { reason, code } => self.end(Exit::Code(code), Some(reason), at),
             News::Ended { exit, outputs } => {
                 self.keep_outputs(outputs);
@@ -117,7 +119,7 @@ impl Decoder for Step {
         }
     }
 
-    /// Its two pieces of news always fit.
+    /// Its few pieces of news always fit.
     fn skip(&mut self, _: &str, _: Timestamp) -> Vec<Report> {
         Vec::new()
     }

@@ -1,8 +1,9 @@
 //! Stands between an MCP client and its server. Bytes go on at once and unchanged; a copy goes to
-//! the recorder.
+//! the recorder. Only with healing on is an answer held, in case its tool is to be tried again.
 
 mod group;
 mod proxy;
+mod retry;
 mod wrap;
 
 pub use wakeline_decode::mcp::Server;

@@ -1,6 +1,7 @@
 //! The streamable HTTP transport.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -8,8 +9,9 @@ use tokio::net::TcpListener;
 use wakeline_decode::Setup;
 use wakeline_decode::mcp::{Ending, Http, Side};
 use wakeline_model::Report;
-use wakeline_proxy::{Passage, Relay, Route};
+use wakeline_proxy::{Layer, Passage, Relay, Route};
 
+use super::retry::HttpRetrier;
 use crate::recorder::{Decoder, Destination, Recorder};
 
 /// About what the headers of a request or a response take up.
@@ -23,6 +25,7 @@ pub struct Proxy {
 
 pub(crate) enum News {
     Passage(u64, Passage),
+    Retry(u64, Box<Report>),
     Stopped,
 }
 
@@ -38,9 +41,13 @@ impl Proxy {
         let listener = TcpListener::bind(listen).await;
         let listener = listener.with_context(|| format!("cannot listen on {listen}"))?;
         let address = listener.local_addr()?;
+        let retrying = Some(destination.courier.retrying().clone()).filter(|it| it.is_on());
         let recorder = Recorder::start(Http::new(setup), destination);
         let feed = recorder.feed();
-        let relay = Relay::start(network, listener, routes, move |exchange, passage| {
+        let retrier =
+            retrying.map(|it| Arc::new(HttpRetrier::new(it, feed.clone())) as Arc<dyn Layer>);
+        let layers = Vec::from_iter(retrier);
+        let relay = Relay::start(network, listener, routes, layers, move |exchange, passage| {
             let bytes = match &passage {
                 Passage::RequestPiece(piece) | Passage::ResponsePiece(piece) => piece.len(),
                 Passage::Request(..) | Passage::Response(..) => HEAD_BYTES,
@@ -66,7 +73,11 @@ impl Decoder for Http {
     type News = News;
 
     fn see(&mut self, news: News, at: Timestamp) -> Vec<Report> {
-        let News::Passage(exchange, passage) = news else { return self.close(at) };
+        let (exchange, passage) = match news {
+            News::Passage(exchange, passage) => (exchange, passage),
+            News::Retry(exchange, step) => return self.adopt(exchange, *step),
+            News::Stopped => return self.close(at),
+        };
         match passage {
             Passage::Request(method, url, headers) => {
                 self.request(exchange, method, &url, &headers);

@@ -4,7 +4,8 @@ use std::ffi::c_int;
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, ExitStatus, Stdio};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -15,10 +16,12 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM, SIGUSR1, SI
 use signal_hook::iterator::Signals;
 use wakeline_decode::Setup;
 use wakeline_decode::mcp::{self, Server, Side};
+use wakeline_engine::config::Retrying;
 use wakeline_engine::run::is_ignored;
 use wakeline_model::{Exit, Report};
 
 use super::group::Group;
+use super::retry::StdioRetrier;
 use crate::pipe;
 use crate::recorder::{Decoder, Destination, Feed, Recorder};
 
@@ -35,6 +38,7 @@ pub struct Wrap {
 
 pub(crate) enum News {
     Bytes(Side, Vec<u8>),
+    Retry(Box<Report>),
     Exit(Exit),
 }
 
@@ -65,8 +69,9 @@ impl Wrap {
         let group = Group::led_by(&child);
 
         let decoder = mcp::Stdio::new(setup, server, Some(child.id()));
+        let retrying = destination.courier.retrying().clone();
         let recorder = Recorder::start(decoder, destination);
-        let events = watch(child, signals, &recorder);
+        let events = watch(child, signals, recorder.feed(), retrying);
         let mut supervisor = Supervisor {
             events,
             grace,
@@ -83,19 +88,21 @@ impl Wrap {
 }
 
 /// Each of these blocks on a peer, so each has a thread, and none is waited for without a deadline.
-fn watch(mut child: Child, mut signals: Signals, recorder: &Recorder<News>) -> Receiver<Event> {
+fn watch(
+    mut child: Child,
+    mut signals: Signals,
+    feed: Feed<News>,
+    retrying: Retrying,
+) -> Receiver<Event> {
     let (events, receiver) = mpsc::channel();
     if let Some((input, output)) = child.stdin.take().zip(child.stdout.take()) {
-        let feed = recorder.feed();
-        spawn(&events, move |events| {
-            copy(io::stdin(), input, Side::Client, &feed);
-            events.send(Event::InputEnded)
-        });
-        let feed = recorder.feed();
-        spawn(&events, move |events| {
-            copy(output, io::stdout(), Side::Server, &feed);
-            events.send(Event::OutputEnded)
-        });
+        let ends = [Event::InputEnded, Event::OutputEnded];
+        for (relay, end) in relays(input, output, feed, retrying).into_iter().zip(ends) {
+            spawn(&events, move |events| {
+                relay();
+                events.send(end)
+            });
+        }
     }
     // The copy cannot reach the end of the input while the server reads none of it.
     spawn(&events, |events| {
@@ -107,6 +114,28 @@ fn watch(mut child: Child, mut signals: Signals, recorder: &Recorder<News>) -> R
     });
     spawn(&events, move |events| events.send(Event::Exited(child.wait())));
     receiver
+}
+
+/// The client's way to the server, and the way back.
+fn relays(
+    input: ChildStdin,
+    output: ChildStdout,
+    feed: Feed<News>,
+    retrying: Retrying,
+) -> [Box<dyn FnOnce() + Send>; 2] {
+    if retrying.is_on() {
+        let there = StdioRetrier::new(retrying, input, feed);
+        let back = Arc::clone(&there);
+        return [
+            Box::new(move || there.relay_input()),
+            Box::new(move || back.relay_output(output)),
+        ];
+    }
+    let (there, back) = (feed.clone(), feed);
+    [
+        Box::new(move || copy(io::stdin(), input, Side::Client, &there)),
+        Box::new(move || copy(output, io::stdout(), Side::Server, &back)),
+    ]
 }
 
 fn spawn<T>(events: &Sender<Event>, work: impl FnOnce(Sender<Event>) -> T + Send + 'static) {
@@ -182,6 +211,7 @@ impl Decoder for mcp::Stdio {
     fn see(&mut self, news: News, at: Timestamp) -> Vec<Report> {
         match news {
             News::Bytes(from, bytes) => self.push(from, &bytes, at),
+            News::Retry(step) => self.adopt(*step),
             News::Exit(exit) => self.close(exit, at),
         }
     }

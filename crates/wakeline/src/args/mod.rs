@@ -3,6 +3,7 @@
 mod event;
 mod forward;
 mod heal;
+mod limits;
 mod period;
 mod verify;
 
@@ -19,7 +20,7 @@ use wakeline_model::{Keep, Labels, SessionStatus, parse_tag};
 
 pub(crate) use self::event::EventArgs;
 pub(crate) use self::forward::{EndpointArgs, ForwardArgs};
-pub(crate) use self::heal::HealArgs;
+pub(crate) use self::heal::{HealArgs, ModeArg};
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
 pub(crate) use self::verify::VerifyArgs;
 

@@ -78,20 +78,23 @@ async fn serve(
         ui::warn("the proxy has no authentication: anyone who can reach this address can use it");
     }
 
+    let mut warnings_told = 0;
     tokio::select! {
         () = stop.next() => {}
-        () = report_trouble(&gateway) => {}
+        () = report_trouble(&gateway, &mut warnings_told) => {}
     }
+    tell_warnings(&gateway, &mut warnings_told);
     let health = gateway.stop(stop.next_within(STOP_PATIENCE)).await;
     ui::note(format!("Recorded {}.", ui::format::count(health.stored_calls, "model call")));
     ui::notices::about_ended_recording(&health);
     Ok(())
 }
 
-async fn report_trouble(gateway: &Gateway) {
+async fn report_trouble(gateway: &Gateway, warnings_told: &mut usize) {
     let mut last = Health::default();
     loop {
         tokio::time::sleep(HEALTH_INTERVAL).await;
+        tell_warnings(gateway, warnings_told);
         let health = gateway.health();
         if health.store_error.is_none() && last.store_error.is_some() {
             ui::note("The store works again.");
@@ -102,4 +105,9 @@ async fn report_trouble(gateway: &Gateway) {
         }
         last = health;
     }
+}
+
+fn tell_warnings(gateway: &Gateway, told: &mut usize) {
+    let warnings = gateway.warnings();
+    warnings.iter().skip(std::mem::replace(told, warnings.len())).for_each(ui::warn);
 }

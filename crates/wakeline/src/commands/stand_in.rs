@@ -7,30 +7,37 @@ use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use wakeline_decode::{Membership, Setup};
+use wakeline_engine::config::Layer;
 use wakeline_engine::{Courier, new_session_id, run};
 use wakeline_model::{Exit, Labels};
 use wakeline_sources::Destination;
 use wakeline_sources::exec::failure_code;
 
 use super::Context;
-use crate::args::RecordArgs;
+use crate::args::{ModeArg, RecordArgs};
 use crate::ui;
 
 pub(super) const EXIT_CODES: &str = "Exits with the command's code: 127 if it was not found, 126 if \
     it could not be started, and 125 for a fault of Wakeline's own.";
+const HEAL_HELP: &str = "Try a tool again that fails in passing, as [heal.retry] allows \
+    [default: as the enclosing run]";
 
 #[derive(clap::Args)]
+#[command(mut_arg("heal", |arg| arg.help(HEAL_HELP)))]
 pub(super) struct StandInArgs {
     /// The session to add to [default: that of the enclosing run, else a new one]
     #[arg(long, value_name = "ID", env = "WAKELINE_SESSION")]
     session: Option<String>,
     #[command(flatten)]
     record: RecordArgs,
+    #[command(flatten)]
+    heal: ModeArg,
 }
 
 impl StandInArgs {
     pub(super) fn open(&self, context: &Context) -> Result<(Setup, Destination)> {
-        let settings = context.settings()?.with_flags(self.record.settings());
+        let flags = Layer { heal: self.heal.settings(), ..self.record.settings() };
+        let settings = context.settings()?.with_flags(flags);
         let courier = Courier::open(&context.home, &settings, self.record.labels());
         let membership = match self.session.as_deref().map(str::trim).filter(|it| !it.is_empty()) {
             Some(name) => Membership::Named(name.into()),

@@ -79,6 +79,13 @@ impl Http {
         self.clients.take_reports()
     }
 
+    /// Puts a step of the relay's own into the session of an exchange that is under way.
+    pub fn adopt(&mut self, exchange: u64, report: Report) -> Vec<Report> {
+        let Some(exchange) = self.exchanges.get(&exchange) else { return Vec::new() };
+        self.clients.with_known(&exchange.caller, |it| it.reporter.adopt(report));
+        self.clients.take_reports()
+    }
+
     /// Some news of the exchanges under way will never come.
     pub fn skip(&mut self, cause: &str, at: Timestamp) -> Vec<Report> {
         self.exchanges.clear();

@@ -61,6 +61,11 @@ impl Reporter {
         StepId::of(&self.new_key().into())
     }
 
+    /// Puts a step that no message tells of into the session.
+    pub(super) fn adopt(&mut self, report: Report) {
+        self.reports.push(self.setup.adopt(report));
+    }
+
     /// Says this of the session, unless others share it.
     pub(super) fn tell_of_session(&mut self, subject: Subject) {
         if self.setup.membership == Membership::Own {

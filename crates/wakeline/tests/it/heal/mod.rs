@@ -1,5 +1,8 @@
 //! Healing, with the test itself as the agent and its model.
 
 mod approve;
+mod limits;
+mod raw;
 mod replan;
+mod retry;
 mod verify;
