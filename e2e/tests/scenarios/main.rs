@@ -9,6 +9,7 @@
 mod agents;
 mod crash;
 mod lab;
+mod likeness;
 mod provider;
 mod recording;
 mod suites;

@@ -42,6 +42,8 @@ pub(crate) enum Suite {
     Loops,
     /// The other agents resume, also in a terminal (--full)
     Resuming,
+    /// Four real agents fail unaided, and are healed or stopped (--full)
+    Healing,
     /// An existing proxy (--full)
     Proxies,
     /// An interactive agent (--full)
@@ -93,7 +95,7 @@ impl Suite {
         match self {
             Self::Workspace | Self::Corpus => &[],
             Self::Browser => &[Namespaces],
-            Self::Agents | Self::Loops | Self::Sdks => &[Namespaces, NodeTools, PythonTools],
+            Self::Agents | Self::Loops | Self::Healing | Self::Sdks => &[Namespaces, NodeTools, PythonTools],
             Self::Transparency | Self::Sources | Self::Recovery | Self::Logins | Self::Proxies => {
                 &[Namespaces, NodeTools]
             }

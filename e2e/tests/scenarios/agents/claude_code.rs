@@ -1,6 +1,6 @@
 use std::process::Command;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::lab::{Lab, tools};
 use crate::provider::{Script, Turn};
@@ -9,6 +9,19 @@ use crate::task::{ANSWER, COUNT, FAIL, PROMPT, SUB_ANSWER, SUB_PROMPT, WRITE};
 pub(crate) fn command(lab: &Lab) -> Command {
     let mut command = program(lab);
     command.args(["--allowedTools", "Bash", "-p", PROMPT]);
+    command
+}
+
+pub(crate) fn without_retries(lab: &Lab) -> Command {
+    let mut command = command(lab);
+    command.env("CLAUDE_CODE_MAX_RETRIES", "0");
+    command
+}
+
+pub(crate) fn with_mcp_server(lab: &Lab, server: &Value) -> Command {
+    let servers = json!({ "mcpServers": { "archive": server } });
+    let mut command = command(lab);
+    command.args(["--mcp-config", &servers.to_string(), "--allowedTools", "mcp__archive"]);
     command
 }
 
@@ -47,6 +60,10 @@ pub(crate) fn delegating_script() -> Script {
 
 pub(crate) fn shell(line: &str) -> Turn {
     Turn::call("Bash", json!({ "command": line }))
+}
+
+pub(crate) fn look_up() -> Turn {
+    Turn::call("mcp__archive__lookup", json!({}))
 }
 
 /// The sub-agent runs in the background, and its end wakes the parent for another turn.

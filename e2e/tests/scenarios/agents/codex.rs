@@ -14,6 +14,23 @@ pub(crate) fn command(lab: &Lab) -> Command {
     command
 }
 
+/// The built-in provider's retries cannot be set, so this is another at the same address.
+pub(crate) fn without_retries(lab: &Lab) -> Command {
+    let provider = "model_providers.once={name='OpenAI',base_url='https://api.openai.com/v1',\
+                    env_key='OPENAI_API_KEY',request_max_retries=0,stream_max_retries=0}";
+    let mut command = command(lab);
+    command.args(["-c", provider, "-c", "model_provider='once'"]);
+    command
+}
+
+pub(crate) fn with_mcp_server(lab: &Lab, server: &Value) -> Command {
+    let (program, arguments) = (&server["command"], &server["args"]);
+    let server = format!("{{command={program},args={arguments},required=true}}");
+    let mut command = command(lab);
+    command.args(["-c", &format!("mcp_servers.archive={server}")]);
+    command
+}
+
 /// It asks before a command leaves its sandbox.
 pub(crate) fn interactive(lab: &Lab) -> Command {
     let mut command = in_terminal(lab);
@@ -44,6 +61,10 @@ pub(crate) fn shell_outside_sandbox(line: &str) -> Turn {
 /// Codex reaches the shell through a tool that takes JavaScript.
 fn execute(arguments: &Value) -> Turn {
     Turn::call("exec", format!("text(await tools.exec_command({arguments}));").into())
+}
+
+pub(crate) fn look_up() -> Turn {
+    Turn::call("exec", "text(await tools.mcp__archive__lookup({}));".into())
 }
 
 /// The sub-agent runs in the background, on a copy of its parent's history.

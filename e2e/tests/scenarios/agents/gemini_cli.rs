@@ -12,6 +12,27 @@ pub(crate) fn command(lab: &Lab) -> Command {
     command
 }
 
+pub(crate) fn without_retries(lab: &Lab) -> Command {
+    with_settings(lab, &json!({ "general": { "maxAttempts": 1 } }))
+}
+
+/// By default it ends a turn in which one call comes five times in a row.
+pub(crate) fn without_loop_detection(lab: &Lab) -> Command {
+    with_settings(lab, &json!({ "model": { "disableLoopDetection": true } }))
+}
+
+pub(crate) fn with_mcp_server(lab: &Lab, server: &Value) -> Command {
+    let mut command = with_settings(lab, &json!({ "mcpServers": { "archive": server } }));
+    // Its flag for this comes too late for servers to be started.
+    command.env("GEMINI_CLI_TRUST_WORKSPACE", "true");
+    command
+}
+
+fn with_settings(lab: &Lab, settings: &Value) -> Command {
+    lab.write_home(".gemini/settings.json", settings);
+    command(lab)
+}
+
 /// It asks before it runs a command. The first prompt is to follow.
 pub(crate) fn interactive(lab: &Lab) -> Command {
     let auth = json!({ "selectedType": "gemini-api-key" });
@@ -32,6 +53,10 @@ pub(crate) fn routing() -> Value {
 
 pub(crate) fn shell(line: &str) -> Turn {
     Turn::call("run_shell_command", json!({ "command": line }))
+}
+
+pub(crate) fn look_up() -> Turn {
+    Turn::call("mcp_archive_lookup", json!({}))
 }
 
 pub(crate) fn delegate() -> Turn {

@@ -17,6 +17,13 @@ pub(crate) fn command(lab: &Lab) -> Command {
     command
 }
 
+/// The SDK under it still tries three times.
+pub(crate) fn without_retries(lab: &Lab) -> Command {
+    let mut command = command(lab);
+    command.env("MSWEA_MODEL_RETRY_STOP_AFTER_ATTEMPT", "1");
+    command
+}
+
 pub(crate) fn shell(line: &str) -> Turn {
     Turn::call("bash", json!({ "command": line }))
 }

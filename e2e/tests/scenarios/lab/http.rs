@@ -2,19 +2,25 @@
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
+use hyper::StatusCode;
 use hyper::http::request::Builder;
 use hyper_util::client::legacy::Client;
 use hyper_util::rt::TokioExecutor;
 
 /// The answer's body, which must be a success's.
 pub(crate) fn fetch(request: Builder, body: String) -> String {
+    let (status, body) = send(request, body);
+    assert!(status.is_success(), "{status}: {body}");
+    body
+}
+
+pub(crate) fn send(request: Builder, body: String) -> (StatusCode, String) {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(async {
         let client = Client::builder(TokioExecutor::new()).build_http();
         let request = request.body(Full::<Bytes>::from(body)).unwrap();
         let (head, body) = client.request(request).await.unwrap().into_parts();
         let body = String::from_utf8(body.collect().await.unwrap().to_bytes().into()).unwrap();
-        assert!(head.status.is_success(), "{}: {body}", head.status);
-        body
+        (head.status, body)
     })
 }

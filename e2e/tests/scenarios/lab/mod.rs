@@ -14,7 +14,7 @@ use std::{fs, thread};
 use serde_json::Value;
 use wakeline_e2e::Sandbox;
 
-pub(crate) use self::http::fetch;
+pub(crate) use self::http::{fetch, send};
 pub(crate) use self::terminal::Terminal;
 use crate::provider::{Identity, Provider, Script};
 
@@ -54,6 +54,18 @@ impl Lab {
         let mut command = self.command(program);
         command.env_clear().envs(variables);
         command
+    }
+
+    /// Prompts quote the folders' paths, so a second run needs the same folders, emptied.
+    pub(crate) fn start_afresh(&self, script: Script) {
+        for folder in [self.sandbox.home(), self.sandbox.workspace(), self.sandbox.wakeline_home()]
+        {
+            if folder.exists() {
+                fs::remove_dir_all(&folder).unwrap();
+            }
+            fs::create_dir(folder).unwrap();
+        }
+        self.provider.restart(script);
     }
 
     /// Puts a file into the home folder.

@@ -3,7 +3,7 @@
 use hyper::StatusCode;
 
 use super::apis::{Answer, Api, Reply};
-use super::{Bill, Exchange, Request, Script};
+use super::{Bill, Exchange, Request, Script, conversation};
 
 pub(super) struct Desk {
     script: Script,
@@ -22,11 +22,18 @@ impl Desk {
             Some(api) => self.play(api, &request),
             None => (self.errand(&request), None),
         };
-        self.log.push(Exchange { request, answer: answer.to_string(), bill });
+        let flaw = if let Answer::Malformed(flaw) = answer { Some(flaw) } else { None };
+        self.log.push(Exchange { request, answer: answer.to_string(), bill, flaw });
         answer
     }
 
     fn play(&mut self, api: Api, request: &Request) -> (Answer, Option<Bill>) {
+        if let Some(flaw) = conversation::flaw(&api.messages(&request.body)) {
+            return (Answer::Malformed(flaw), None);
+        }
+        if self.script.is_overloaded(request) {
+            return (api.overload(), None);
+        }
         let Some((speaker, turn)) = self.script.next_turn(request) else {
             return (Answer::Refusal(StatusCode::BAD_REQUEST), None);
         };

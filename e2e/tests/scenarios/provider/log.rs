@@ -6,6 +6,7 @@ use hyper::http::request::Parts;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::conversation::Flaw;
 use super::{Route, Speaker, Turn};
 use crate::lab::fetch;
 use crate::usage::Usage;
@@ -16,6 +17,8 @@ pub(crate) struct Exchange {
     pub(crate) answer: String,
     /// Only model calls are billed.
     pub(crate) bill: Option<Bill>,
+    /// Why its conversation was rejected.
+    pub(crate) flaw: Option<Flaw>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -37,6 +40,9 @@ pub(crate) struct Request {
     pub(crate) headers: Vec<(String, String)>,
     /// Decompressed. A body that is not JSON becomes a string.
     pub(crate) body: Value,
+    /// The same, as it was written.
+    #[serde(skip)]
+    pub(crate) text: String,
 }
 
 impl Request {
@@ -55,6 +61,7 @@ impl Request {
             version: format!("{:?}", head.version),
             headers: headers.map(|(name, it)| (name.to_string(), lossy(it.as_bytes()))).collect(),
             body: serde_json::from_slice(&body).unwrap_or_else(|_| lossy(&body).into()),
+            text: lossy(&body),
         }
     }
 

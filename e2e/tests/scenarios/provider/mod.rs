@@ -3,6 +3,7 @@
 //! It shares no code with Wakeline, so what it billed is an independent check of what was recorded.
 
 mod apis;
+mod conversation;
 mod desk;
 mod identity;
 mod log;
@@ -16,6 +17,8 @@ use serde::Serialize;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;
 
+use self::apis::Api;
+pub(crate) use self::conversation::Message;
 use self::desk::Desk;
 pub(crate) use self::identity::Identity;
 pub(crate) use self::log::{Bill, Exchange, Request};
@@ -90,6 +93,14 @@ impl Provider {
     pub(crate) fn model_requests(&self) -> Vec<Request> {
         let billed = self.log().into_iter().filter(|exchange| exchange.bill.is_some());
         billed.map(|exchange| exchange.request).collect()
+    }
+
+    /// What the model was shown for each of its replies to the main agent, in order.
+    pub(crate) fn conversations(&self) -> Vec<Vec<Message>> {
+        let is_main =
+            |it: &Exchange| it.bill.as_ref().is_some_and(|it| it.speaker == Speaker::Main);
+        let requests = self.log().into_iter().filter(is_main).map(|exchange| exchange.request);
+        requests.map(|it| Api::of(&it).unwrap().messages(&it.body)).collect()
     }
 
     /// One bill for each reply of the model, in order.

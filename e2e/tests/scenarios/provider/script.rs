@@ -8,12 +8,15 @@ use serde_json::Value;
 use super::Request;
 
 /// The model's part in a scenario.
+#[derive(Clone)]
 pub(crate) struct Script {
     conversations: Vec<Conversation>,
     aside: String,
     pages: Vec<(&'static str, Value)>,
+    outage: usize,
 }
 
+#[derive(Clone)]
 struct Conversation {
     speaker: Speaker,
     /// What each of its requests holds.
@@ -65,7 +68,12 @@ impl Script {
 
     /// For a client that offers no tools, and so only ever gets the reply to side calls.
     pub(crate) fn asides_only() -> Self {
-        Self { conversations: Vec::new(), aside: "An aside".to_owned(), pages: Vec::new() }
+        Self {
+            conversations: Vec::new(),
+            aside: "An aside".to_owned(),
+            pages: Vec::new(),
+            outage: 0,
+        }
     }
 
     /// Plays `turns` to the sub-agent that was given `prompt`.
@@ -100,6 +108,17 @@ impl Script {
     pub(crate) fn with_page(mut self, path: &'static str, page: Value) -> Self {
         self.pages.push((path, page));
         self
+    }
+
+    /// Is overloaded for the first so many `requests` that offer tools.
+    pub(crate) fn with_outage(self, requests: usize) -> Self {
+        Self { outage: requests, ..self }
+    }
+
+    pub(super) fn is_overloaded(&mut self, request: &Request) -> bool {
+        let is_overloaded = self.outage > 0 && request.offers_tools();
+        self.outage -= usize::from(is_overloaded);
+        is_overloaded
     }
 
     pub(super) fn page(&self, path: &str) -> Option<&Value> {

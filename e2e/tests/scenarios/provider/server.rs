@@ -91,7 +91,10 @@ fn response(answer: &Answer) -> Response<Body> {
     let whole = || Full::from(answer.to_string()).boxed();
     let (status, content_type, body) = match answer {
         Answer::Whole(_) => (StatusCode::OK, "application/json", whole()),
-        Answer::Refusal(status) => (*status, "application/json", whole()),
+        Answer::Refusal(status) | Answer::Error(status, _) => {
+            (*status, "application/json", whole())
+        }
+        Answer::Malformed(_) => (StatusCode::BAD_REQUEST, "application/json", whole()),
         Answer::Events(events) => (StatusCode::OK, "text/event-stream", frames(events.clone())),
     };
     Response::builder().status(status).header(CONTENT_TYPE, content_type).body(body).unwrap()

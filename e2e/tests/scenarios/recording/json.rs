@@ -69,6 +69,8 @@ pub(crate) enum Kind {
     Tool(ToolRun),
     Approval { decision: Option<String> },
     StateChange,
+    Heal,
+    Check,
     Other,
 }
 

@@ -11,7 +11,7 @@ use std::process::Command;
 
 use serde::de::DeserializeOwned;
 
-use self::json::{ModelCall, Session, Shown, Step, TokenReport, ToolRun, Totals};
+use self::json::{Kind, ModelCall, Session, Shown, Step, TokenReport, ToolRun, Totals};
 pub(crate) use self::log::import;
 pub(crate) use self::reported::Counts;
 pub(crate) use self::server::{SERVER_URL, Service, report_to_server};
@@ -28,8 +28,12 @@ pub(crate) struct Recording {
 
 /// `wakeline run -- COMMAND`, in the command's own environment and with no flags.
 pub(crate) fn under_wakeline(lab: &Lab, command: &Command) -> Command {
+    with_flags(lab, &[], command)
+}
+
+pub(crate) fn with_flags(lab: &Lab, flags: &[&str], command: &Command) -> Command {
     let mut wrapped = lab.wrap(tools::wakeline(), command);
-    wrapped.args(["run", "--"]).arg(command.get_program()).args(command.get_args());
+    wrapped.arg("run").args(flags).arg("--").arg(command.get_program()).args(command.get_args());
     wrapped
 }
 
@@ -57,6 +61,12 @@ impl Recording {
 
     pub(crate) fn model_calls(&self) -> impl Iterator<Item = &ModelCall> {
         self.steps.iter().filter_map(Step::as_model)
+    }
+
+    /// What healing did, in order.
+    pub(crate) fn actions(&self) -> Vec<&str> {
+        let actions = self.steps.iter().filter(|step| matches!(step.kind, Kind::Heal));
+        actions.map(|step| step.name.as_str()).collect()
     }
 
     fn tool_runs(&self) -> impl Iterator<Item = &ToolRun> {

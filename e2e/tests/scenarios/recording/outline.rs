@@ -39,7 +39,7 @@ fn label(step: &Step) -> Option<String> {
         Kind::StateChange => {
             &format!("{}: {}", step.name, step.output.as_str().unwrap_or_default())
         }
-        Kind::Tool(_) | Kind::Other => &step.name,
+        Kind::Tool(_) | Kind::Heal | Kind::Check | Kind::Other => &step.name,
     };
     Some(if step.status == "ok" { name.to_owned() } else { format!("{name}: {}", step.status) })
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod examples;
 mod frameworks;
+mod healing;
 mod logins;
 mod loops;
 mod mcp;

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Reply, halves, merged, named_event};
+use super::{Answer, Reply, halves, items, merged, named_event};
+use crate::provider::conversation::{Message, Piece, Role, texts};
 use crate::provider::{Request, Turn};
 use crate::usage::Usage;
 
@@ -89,4 +90,26 @@ fn deltas(kind: &str, field: &str, text: &str) -> [Value; 2] {
     halves(text).map(|half| {
         json!({ "type": "content_block_delta", "index": 0, "delta": { "type": kind, field: half } })
     })
+}
+
+pub(super) fn messages(body: &Value) -> Vec<Message> {
+    let message = |message: &Value| {
+        let pieces = match &message["content"] {
+            Value::Array(blocks) => blocks.iter().map(piece).collect(),
+            text => vec![Piece::text(text)],
+        };
+        Message { role: Role::named(&message["role"]), pieces }
+    };
+    items(&body["messages"]).map(message).collect()
+}
+
+fn piece(block: &Value) -> Piece {
+    match block["type"].as_str() {
+        Some("text") => Piece::text(&block["text"]),
+        Some("tool_use") => Piece::Call(block["id"].clone()),
+        Some("tool_result") => {
+            Piece::Result(block["tool_use_id"].clone(), texts(&block["content"]))
+        }
+        _ => Piece::Other,
+    }
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Reply, event, halves};
+use super::{Answer, Reply, event, halves, items};
+use crate::provider::conversation::{Message, Piece, Role};
 use crate::provider::{Request, Turn};
 use crate::usage::Usage;
 
@@ -63,4 +64,22 @@ fn usage(usage: Usage) -> Value {
         "thoughtsTokenCount": usage.reasoning_tokens,
         "totalTokenCount": usage.input_tokens.unwrap() + output,
     })
+}
+
+pub(super) fn messages(body: &Value) -> Vec<Message> {
+    let message = |content: &Value| Message {
+        role: Role::named(&content["role"]),
+        pieces: items(&content["parts"]).map(piece).collect(),
+    };
+    items(&body.get("request").unwrap_or(body)["contents"]).map(message).collect()
+}
+
+/// Calls need no ids here, and are answered by name.
+fn piece(part: &Value) -> Piece {
+    match (part.get("functionCall"), part.get("functionResponse"), part.get("text")) {
+        (Some(call), ..) => Piece::Call(call["name"].clone()),
+        (_, Some(it), _) => Piece::Result(it["name"].clone(), vec![it["response"].to_string()]),
+        (.., Some(text)) => Piece::text(text),
+        _ => Piece::Other,
+    }
 }

@@ -10,6 +10,7 @@ use std::fmt;
 use hyper::StatusCode;
 use serde_json::{Value, json};
 
+use super::conversation::{Flaw, Message};
 use super::{Request, Turn};
 use crate::usage::Usage;
 
@@ -35,6 +36,8 @@ pub(super) enum Answer {
     /// Server-sent events, each with its closing blank line.
     Events(Vec<String>),
     Refusal(StatusCode),
+    Error(StatusCode, Value),
+    Malformed(Flaw),
 }
 
 impl Api {
@@ -60,6 +63,33 @@ impl Api {
         }
     }
 
+    pub(super) fn messages(self, body: &Value) -> Vec<Message> {
+        match self {
+            Self::Anthropic => anthropic::messages(body),
+            Self::Gemini => gemini::messages(body),
+            Self::OpenAiChat => openai_chat::messages(body),
+            Self::OpenAiResponses => openai_responses::messages(body),
+        }
+    }
+
+    pub(super) fn overload(self) -> Answer {
+        let message = "The model is overloaded.";
+        let (status, body) = match self {
+            Self::Anthropic => {
+                let error = json!({ "type": "overloaded_error", "message": message });
+                (529, json!({ "type": "error", "error": error }))
+            }
+            Self::Gemini => (
+                503,
+                json!({ "error": { "code": 503, "status": "UNAVAILABLE", "message": message } }),
+            ),
+            Self::OpenAiChat | Self::OpenAiResponses => {
+                (503, json!({ "error": { "type": "server_error", "message": message } }))
+            }
+        };
+        Answer::Error(StatusCode::from_u16(status).unwrap(), body)
+    }
+
     pub(super) fn render(self, request: &Request, reply: &Reply) -> Answer {
         match self {
             Self::Anthropic => anthropic::render(request, reply),
@@ -73,13 +103,20 @@ impl Api {
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Whole(body) => body.fmt(f),
+            Self::Whole(body) | Self::Error(_, body) => body.fmt(f),
+            Self::Malformed(flaw) => {
+                json!({ "error": { "type": "invalid_request_error", "message": flaw } }).fmt(f)
+            }
             Self::Events(events) => f.write_str(&events.concat()),
             Self::Refusal(status) => {
                 json!({ "error": { "message": format!("{status}: not in the script") } }).fmt(f)
             }
         }
     }
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
 }
 
 fn event(data: impl fmt::Display) -> String {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Reply, event, halves, merged};
+use super::{Answer, Reply, event, halves, items, merged};
+use crate::provider::conversation::{Message, Piece, Role, texts};
 use crate::provider::{Request, ToolCall, Turn};
 use crate::usage::Usage;
 
@@ -80,4 +81,18 @@ fn usage(usage: Usage) -> Value {
         "completion_tokens_details": { "reasoning_tokens": usage.reasoning_tokens },
         "total_tokens": usage.input_tokens.unwrap() + usage.output_tokens.unwrap(),
     })
+}
+
+pub(super) fn messages(body: &Value) -> Vec<Message> {
+    let message = |it: &Value| Message { role: Role::named(&it["role"]), pieces: pieces(it) };
+    items(&body["messages"]).map(message).collect()
+}
+
+fn pieces(message: &Value) -> Vec<Piece> {
+    let texts = texts(&message["content"]);
+    if message["role"] == "tool" {
+        return vec![Piece::Result(message["tool_call_id"].clone(), texts)];
+    }
+    let calls = items(&message["tool_calls"]).map(|call| Piece::Call(call["id"].clone()));
+    texts.into_iter().filter(|text| !text.is_empty()).map(Piece::Text).chain(calls).collect()
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Answer, Reply, halves, merged, named_event};
+use super::{Answer, Reply, halves, items, merged, named_event};
+use crate::provider::conversation::{Message, Piece, Role, texts};
 use crate::provider::{Request, ToolCall, Turn};
 
 pub(super) fn render(request: &Request, reply: &Reply) -> Answer {
@@ -99,4 +100,30 @@ fn deltas(kind: &str, text: &str) -> Vec<Value> {
     halves(text)
         .map(|half| json!({ "type": format!("response.{kind}.delta"), "delta": half }))
         .into()
+}
+
+pub(super) fn messages(body: &Value) -> Vec<Message> {
+    match &body["input"] {
+        text @ Value::String(_) => {
+            vec![Message { role: Role::User, pieces: vec![Piece::text(text)] }]
+        }
+        input => items(input).filter_map(message).collect(),
+    }
+}
+
+fn message(item: &Value) -> Option<Message> {
+    let id = item["call_id"].clone();
+    let (role, pieces) = match item["type"].as_str().unwrap_or("message") {
+        "message" => {
+            let texts = texts(&item["content"]).into_iter();
+            (Role::named(&item["role"]), texts.map(Piece::Text).collect())
+        }
+        "function_call" | "custom_tool_call" => (Role::Model, vec![Piece::Call(id)]),
+        "function_call_output" | "custom_tool_call_output" => {
+            (Role::User, vec![Piece::Result(id, texts(&item["output"]))])
+        }
+        "agent_message" => (Role::User, vec![Piece::Other]),
+        _ => return None,
+    };
+    Some(Message { role, pieces })
 }
