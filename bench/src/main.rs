@@ -2,6 +2,7 @@
 //!
 //! `cargo xtask bench` builds and installs what it needs, and starts it in the sandbox.
 
+mod gain;
 mod parts;
 mod report;
 mod servers;
@@ -21,6 +22,8 @@ use crate::parts::{
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask bench")]
 struct Args {
+    #[command(subcommand)]
+    apart: Option<Apart>,
     /// The parts to run [default: all]
     parts: Vec<Part>,
     /// The `wakeline` program
@@ -49,6 +52,12 @@ struct Args {
     quick: bool,
 }
 
+#[derive(clap::Subcommand)]
+enum Apart {
+    /// What healing gains with a real model
+    Heal(gain::Args),
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
     Latency,
@@ -71,6 +80,9 @@ enum Part {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let args = Args::parse();
+    if let Some(Apart::Heal(heal)) = &args.apart {
+        return gain::measure(heal, &args.wakeline, args.quick).await;
+    }
     ensure!(wakeline_e2e::is_isolated(), "not in the sandbox; run `cargo xtask bench`");
     let wants = |part| args.parts.is_empty() || args.parts.contains(&part);
     let upstream = traffic::start_upstream()?;

@@ -53,8 +53,30 @@ pub(crate) fn phoenix() -> Result<PathBuf> {
     Ok(pip("phoenix", "e2e/tools/phoenix/requirements.txt")?.join("bin/phoenix"))
 }
 
+/// The agents and SDKs from PyPI.
+pub(crate) fn python_tools() -> Result<PathBuf> {
+    pip("python", "e2e/tools/python/requirements.txt")
+}
+
+/// Returns its program.
+pub(crate) fn ollama() -> Result<PathBuf> {
+    Ok(conda("ollama", "ollama=0.24.0=cpu*")?.join("bin/ollama"))
+}
+
+/// Downloads what Ollama imports of a `repository` at Hugging Face.
+pub(crate) fn model(name: &str, repository: &str) -> Result<PathBuf> {
+    let client = python_tools()?.join("bin/hf");
+    once(name, repository, |folder| {
+        let patterns = ["*.json", "merges.txt", "model.safetensors"];
+        let mut download = command(client);
+        download.args(["download", repository]).args(patterns.map(|it| format!("--include={it}")));
+        // A home of its own keeps the client from the user's token and cache.
+        run(download.arg("--local-dir").arg(folder).env("HF_HOME", folder.join(".cache")))
+    })
+}
+
 /// Installs the conda-forge package `spec`.
-pub(crate) fn conda(name: &str, spec: &str) -> Result<PathBuf> {
+fn conda(name: &str, spec: &str) -> Result<PathBuf> {
     once(name, spec, |folder| {
         read(command("micromamba").arg("--version")).context("micromamba is missing")?;
         // It refuses a folder that exists.

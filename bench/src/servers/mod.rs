@@ -1,6 +1,7 @@
 //! The servers that are measured, each a process in a sandbox of its own.
 
 pub(crate) mod litellm;
+pub(crate) mod models;
 pub(crate) mod nginx;
 mod phoenix;
 mod wakeline;

@@ -1,14 +1,11 @@
 //! What suites need beyond the build: installed where that is possible, and checked where not.
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use wakeline_e2e::Sandbox;
 
 use crate::install;
 use crate::project::{command, read, run};
 
-const OLLAMA: &str = "ollama=0.24.0=cpu*";
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
 #[derive(Clone, Copy)]
@@ -31,19 +28,17 @@ impl Need {
         match self {
             Self::Namespaces => run(&mut Sandbox::try_new()?.isolated_command("true")?),
             Self::NodeTools => install::npm("node", "e2e/tools/node").map(drop),
-            Self::PythonTools => python_tools().map(drop),
+            Self::PythonTools => install::python_tools().map(drop),
             Self::Frameworks => frameworks(),
             Self::TypeScript => install::typescript().map(drop),
             Self::Tmux => read(command("tmux").arg("-V")).map(drop).context("tmux is missing"),
             Self::Mcp => install::npm("mcp", "e2e/tools/mcp").map(drop),
-            Self::Ollama => install::conda("ollama", OLLAMA).and_then(|_| model()).map(drop),
+            Self::Ollama => {
+                install::ollama().and_then(|_| install::model("model", MODEL)).map(drop)
+            }
             Self::Phoenix => install::phoenix().map(drop),
         }
     }
-}
-
-fn python_tools() -> Result<PathBuf> {
-    install::pip("python", "e2e/tools/python/requirements.txt")
 }
 
 fn frameworks() -> Result<()> {
@@ -51,15 +46,4 @@ fn frameworks() -> Result<()> {
         install::pip(name, &format!("e2e/tools/{name}/requirements.txt"))?;
     }
     install::npm("vercel", "e2e/tools/vercel").map(drop)
-}
-
-fn model() -> Result<PathBuf> {
-    let client = python_tools()?.join("bin/hf");
-    install::once("model", MODEL, |folder| {
-        let patterns = ["*.json", "merges.txt", "model.safetensors"];
-        let mut download = command(client);
-        download.args(["download", MODEL]).args(patterns.map(|it| format!("--include={it}")));
-        // A home of its own keeps the client from the user's token and cache.
-        run(download.arg("--local-dir").arg(folder).env("HF_HOME", folder.join(".cache")))
-    })
 }

@@ -95,7 +95,9 @@ impl Suite {
         match self {
             Self::Workspace | Self::Corpus => &[],
             Self::Browser => &[Namespaces],
-            Self::Agents | Self::Loops | Self::Healing | Self::Sdks => &[Namespaces, NodeTools, PythonTools],
+            Self::Agents | Self::Loops | Self::Healing | Self::Sdks => {
+                &[Namespaces, NodeTools, PythonTools]
+            }
             Self::Transparency | Self::Sources | Self::Recovery | Self::Logins | Self::Proxies => {
                 &[Namespaces, NodeTools]
             }

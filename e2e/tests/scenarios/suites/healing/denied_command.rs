@@ -26,7 +26,7 @@ fn it_is_never_run(agent: &Agent) {
             scope.spawn(|| deny(trial.lab));
             trial.healed(&["--heal"], "[[heal.approve.rules]]\ncommand = 'rm -r'")
         });
-        healed.assert_repaired_by(&[]);
+        healed.assert_repaired_by(&["note"]);
         assert_eq!(healed.file("data/thesis.txt").unwrap(), "mine\n");
         assert_eq!(healed.recording.tree().matches("denied").count(), 1);
     });

@@ -1,6 +1,8 @@
 //! `cargo xtask bench`: builds the benchmark and Wakeline, installs the peers, and runs them all in
 //! the sandbox.
 
+mod heal;
+
 use std::env;
 use std::ffi::OsString;
 use std::fs::{self, Permissions};
@@ -16,22 +18,43 @@ use crate::project::{self, cargo};
 use crate::web::WebApp;
 
 #[derive(clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
 pub(crate) struct Args {
+    #[command(subcommand)]
+    apart: Option<Apart>,
     /// The parts to run; throughput includes memory [default: all]
     #[arg(value_parser = ["latency", "throughput", "disk", "otlp", "import", "detection", "dashboard", "checkpoint", "healing"])]
     parts: Vec<String>,
     /// Measure this program instead of building Wakeline
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, global = true, value_name = "PATH")]
     wakeline: Option<PathBuf>,
     /// Keep the dashboard's stores in this folder, each a WAKELINE_HOME, and use those that are there
     #[arg(long, value_name = "FOLDER")]
     stores: Option<PathBuf>,
     /// Only see that everything works: debug builds and few requests
-    #[arg(long)]
+    #[arg(long, global = true)]
     quick: bool,
 }
 
+#[derive(clap::Subcommand)]
+enum Apart {
+    /// What healing gains with a real model; takes about an hour, and is no part of the others
+    Heal(heal::Args),
+}
+
+impl Args {
+    fn wakeline(&self) -> Result<PathBuf> {
+        match &self.wakeline {
+            Some(program) => Ok(path::absolute(program)?),
+            None => build("wakeline", self.quick),
+        }
+    }
+}
+
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
+    if let Some(Apart::Heal(heal)) = &args.apart {
+        return heal::run(heal, &args.wakeline()?, args.quick).map(|()| ExitCode::SUCCESS);
+    }
     let sandbox = Sandbox::try_new()?;
     let wants = |part| args.parts.is_empty() || args.parts.iter().any(|it| it == part);
     let mut peers: Vec<OsString> = Vec::new();
@@ -58,10 +81,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     if let Some(stores) = &args.stores {
         peers.extend(["--stores".into(), path::absolute(stores)?.into()]);
     }
-    let wakeline = match &args.wakeline {
-        Some(program) => path::absolute(program)?,
-        None => build("wakeline", args.quick)?,
-    };
+    let wakeline = args.wakeline()?;
 
     let mut bench = sandbox.isolated_command(build("wakeline-bench", args.quick)?)?;
     bench.arg("--wakeline").arg(wakeline).args(peers);
