@@ -2,9 +2,12 @@ use std::{panic, thread};
 
 use anyhow::{Context as _, Result, bail, ensure};
 use jiff::Timestamp;
-use wakeline_engine::config::Settings;
+use wakeline_engine::checkpoints::Checkpoints;
+use wakeline_engine::config::{Healing, Layer, Settings};
 use wakeline_engine::read::Reader;
 use wakeline_engine::run::{BaseUrls, Environment, Finished, Run};
+use wakeline_heal::Mode;
+use wakeline_heal::verify::Demands;
 use wakeline_model::{Exit, Labels};
 use wakeline_server::RunCollector;
 
@@ -12,6 +15,9 @@ use super::{Context, block_on};
 use crate::dashboard::browser::BrowserArgs;
 use crate::dashboard::{self, Page};
 use crate::{demo, ui};
+
+const UNAIDED: &str = "Unaided, with only --check 'sh test.sh' to judge it";
+const HEALED: &str = "The same with --heal";
 
 #[derive(clap::Args)]
 #[command(
@@ -25,27 +31,32 @@ pub(crate) struct Args {
 pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let settings = context.settings()?;
     ui::note(format!(
-        "A real agent with real shell tools is fixing a bug in a scratch folder, through the real proxy.\n\
-         The model is scripted: it only poses as {}, nothing is spent, and the run stays out of your totals.\n",
+        "A real agent with real shell tools is fixing a bug in a scratch folder, through the real proxy, twice.\n\
+         The model is scripted: it only poses as {}, nothing is spent, and the runs stay out of your totals.\n",
         demo::model::NAME
     ));
-    let (finished, earlier_runs) = thread::scope(|scope| {
+    let (runs, earlier_runs) = thread::scope(|scope| {
         let history = scope.spawn(|| demo::history::record(&context.home, Timestamp::now()));
-        let finished = record_agent(context, &settings);
-        (finished, history.join().unwrap_or_else(|it| panic::resume_unwind(it)))
+        let runs = [Mode::Off, Mode::On].map(|mode| record_agent(context, mode));
+        (runs, history.join().unwrap_or_else(|it| panic::resume_unwind(it)))
     });
-    let (finished, earlier_runs) = (finished?, earlier_runs?);
+    let ([unaided, healed], earlier_runs) = (runs, earlier_runs?);
+    let (unaided, healed) = (unaided?, healed?);
 
     let reader = Reader::open(&context.home, &settings)?;
-    let mut trace = reader.trace(reader.resolve(finished.session.as_str(), &context.workspace)?)?;
-    reader.fill_in(&mut trace)?;
-    ui::print(&ui::session::render(&trace))?;
-    ensure!(finished.exit == Exit::Code(0), "the demo's agent did not finish its task");
+    for (heading, run) in [(UNAIDED, &unaided), (HEALED, &healed)] {
+        let mut trace = reader.trace(reader.resolve(run.session.as_str(), &context.workspace)?)?;
+        reader.fill_in(&mut trace)?;
+        let heading = ui::style::paint(ui::style::ACCENT, heading);
+        ui::print(&format!("{heading}\n\n{}\n", ui::session::render(&trace)))?;
+    }
+    let has_finished = healed.exit == Exit::Code(0) && healed.halted.is_none();
+    ensure!(has_finished, "the demo's agent did not finish its task");
     ui::note(format!(
-        "\nOne step in full:  wakeline show {} --step 5\n\
+        "One step in full:  wakeline show {} --step 5\n\
          {earlier_runs} made-up runs:   wakeline sessions\n\
-         Your own agent:    wakeline run -- claude",
-        trace.session.id
+         Your own agent:    wakeline run --heal -- claude",
+        healed.session
     ));
     if ui::is_watched() {
         open_dashboard(context, args.browser)
@@ -63,7 +74,11 @@ fn open_dashboard(context: &Context, browser: BrowserArgs) -> Result<()> {
     Ok(())
 }
 
-fn record_agent(context: &Context, settings: &Settings) -> Result<Finished> {
+/// With none of the user's settings, whose checks and reviewers are meant for real runs.
+fn record_agent(context: &Context, mode: Mode) -> Result<Finished> {
+    let demands = Demands { checks: vec![demo::CHECK.to_owned()], ..Demands::default() };
+    let heal = Healing { mode: Some(mode), demands: Some(demands), ..Healing::default() };
+    let settings = &Settings::default().with_flags(Layer { heal, ..Layer::default() });
     let project = demo::project().context("cannot make a scratch folder")?;
     let finished = block_on(async {
         let mut environment = Environment::default();
@@ -80,7 +95,7 @@ fn record_agent(context: &Context, settings: &Settings) -> Result<Finished> {
             is_attended: false,
             herald: crate::ui::steering::announce,
             resumption: None,
-            baseline: None,
+            baseline: Checkpoints::open(&context.home, settings)?.baseline(project.path()).ok(),
         };
         run.record::<RunCollector>(&context.home, settings, None).await
     })?;

@@ -11,6 +11,8 @@ use tempfile::TempDir;
 
 const TASK: &str = "The checkout test fails. Find out why and fix it.";
 
+pub(crate) const CHECK: &str = "sh test.sh";
+
 const FILES: [(&str, &str); 2] = [
     ("total.sh", "# Prints the price of $1 items at $2 cents each.\necho $(( $1 + $2 ))\n"),
     (

@@ -3,7 +3,7 @@ use serde_json::{Value, json};
 use crate::support::{User, column};
 
 #[test]
-fn the_demo_records_a_real_agent_and_stays_out_of_the_totals() {
+fn the_demo_records_a_real_agent_unaided_and_healed_and_stays_out_of_the_totals() {
     let me = User::new();
     let (demo, step) = (me.text(&["demo"]), me.text(&["show", "last", "--step", "5"]));
     insta::with_settings!({ filters => vec![
@@ -17,7 +17,9 @@ fn the_demo_records_a_real_agent_and_stays_out_of_the_totals() {
         insta::assert_snapshot!("tree", demo);
         insta::assert_snapshot!("step", step);
     });
-    assert_eq!(me.json(&["sessions"])[0]["scripted"], true);
+    let runs = me.json(&["sessions", "--agent", "demo"]);
+    assert_eq!(column(&runs, "status"), json!(["succeeded", "failed"]));
+    assert_eq!(column(&runs, "scripted"), json!([true, true]));
     assert_eq!(me.json(&["token", "--period", "all"])["total"]["model_calls"], 0);
 }
 
@@ -26,7 +28,7 @@ fn its_made_up_runs_show_what_wakeline_finds_and_are_not_copied() {
     let me = User::new();
     me.text(&["demo"]);
     me.text(&["demo"]);
-    assert_eq!(me.json(&["sessions", "--limit", "0"]).as_array().unwrap().len(), 25 + 2);
+    assert_eq!(me.json(&["sessions", "--limit", "0"]).as_array().unwrap().len(), 25 + 2 * 2);
 
     let found = me.json(&["interruption", "list", "--limit", "0"]);
     let found = found.as_array().unwrap().iter().filter(|it| it["agent"] != "demo");
