@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 use wakeline_model::{
-    Decision, Detail, Step, StepId, StepKind, StepStatus, Task, Thread, ThreadKind,
+    Decision, Detail, Source, Step, StepId, StepKind, StepStatus, Task, Thread, ThreadKind,
 };
 
 const MISSING_PARENT: &str = "(not received)";
@@ -22,7 +22,7 @@ pub fn arrange(mut steps: Vec<Step>) -> Vec<Step> {
     add_missing_parents(&mut steps);
     stretch_timeless_agents(&mut steps);
     steps.sort_by_cached_key(Step::order);
-    place_changes_of_files(&mut steps);
+    place_own_steps(&mut steps);
     let walk = top_down(&mut steps);
     inherit(&mut steps, &walk);
     share_titles(&mut steps, &walk);
@@ -173,10 +173,13 @@ fn stretch_timeless_agents(steps: &mut [Step]) {
     }
 }
 
-/// A change goes under the tool after which, or the call during which, it was found. One that is
-/// found as a session begins has no task to be in yet, and joins the first, as does a check.
-fn place_changes_of_files(steps: &mut [Step]) {
+/// A change of files or a retry goes under the last tool, or the call that was going on. A change
+/// that is found as a session begins has no task to be in yet, and joins the first.
+fn place_own_steps(steps: &mut [Step]) {
     let mut first_task = steps.iter().find_map(|step| step.task.clone());
+    let is_own = |step: &Step| {
+        step.sources == [Source::Run] && [Step::FILES, Step::RETRY].contains(&step.name.as_str())
+    };
     let mut last_move = None;
     for step in steps {
         first_task.take_if(|_| step.task.is_some());
@@ -187,7 +190,7 @@ fn place_changes_of_files(steps: &mut [Step]) {
             StepKind::Check if step.parent_id.is_none() => {
                 step.task = step.task.take().or(first_task.clone());
             }
-            _ if step.is_change_of_files() && step.name == Step::FILES => {
+            StepKind::StateChange | StepKind::Heal if is_own(step) => {
                 let around = last_move.as_ref().filter(|(_, until)| step.started_at <= *until);
                 step.parent_id = step.parent_id.take().or(around.map(|(id, _)| id.clone()));
                 step.task = step.task.take().or(first_task.clone());

@@ -151,6 +151,7 @@ impl Step {
     /// The name of a change that a checkpoint found.
     pub const FILES: &str = "files";
     pub const ROLLBACK: &str = "rollback";
+    pub const RETRY: &str = "retry";
 
     /// Sources that record no times number their steps in nanoseconds.
     const SHORTEST_MEASURED: SignedDuration = SignedDuration::from_micros(1);
