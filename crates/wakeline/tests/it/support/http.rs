@@ -136,19 +136,21 @@ impl Upstream {
             assert_eq!(arrived.uri().to_string(), call.path);
             assert_eq!(arrived.method(), call.method);
             assert!(!arrived.headers().keys().any(|name| name.as_str().starts_with("x-wakeline")));
-            let (upstream_end, body) = Channel::new(1);
+            let (mut upstream_end, body) = Channel::new(1);
             let mut head = Response::builder().status(answer.status);
             if !answer.content_type.is_empty() {
                 head = head.header("content-type", &answer.content_type);
             }
             respond.send(head.body(body).unwrap()).unwrap();
+            // With healing on, the client gets no head before there is content.
+            upstream_end.send_data(answer.body.clone()).await.unwrap();
 
             let response = response.await.unwrap().unwrap();
             assert_eq!(response.status(), answer.status);
             let (client_end, runtime) = (response.into_body(), &self.runtime);
             (arrived.into_body(), OpenStream { upstream_end, client_end, runtime })
         });
-        (arrived, stream.pass(answer.body))
+        (arrived, stream.receive(&answer.body))
     }
 
     /// For a call that may be held, or reach the upstream any number of times.
@@ -212,8 +214,12 @@ impl Waiting<'_> {
 impl OpenStream<'_> {
     /// Sends bytes from the upstream, and waits until the client has exactly those.
     pub(crate) fn pass(mut self, bytes: Bytes) -> Self {
+        self.runtime.block_on(self.upstream_end.send_data(bytes.clone())).unwrap();
+        self.receive(&bytes)
+    }
+
+    fn receive(mut self, bytes: &[u8]) -> Self {
         self.runtime.block_on(async {
-            self.upstream_end.send_data(bytes.clone()).await.unwrap();
             let mut received = Vec::new();
             while received.len() < bytes.len() {
                 received
