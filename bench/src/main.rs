@@ -15,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
 use crate::parts::{
-    Bench, Peers, checkpoint, dashboard, detection, disk, healing, import, latency, otlp,
+    Bench, Peers, checkpoint, dashboard, detection, disk, healing, hook, import, latency, otlp,
     throughput,
 };
 
@@ -127,6 +127,7 @@ async fn main() -> Result<()> {
     }
     if wants(Part::Healing) {
         println!("{}", healing::measure(&bench).await?);
+        println!("{}", hook::measure(&bench)?);
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ pub(crate) mod dashboard;
 pub(crate) mod detection;
 pub(crate) mod disk;
 pub(crate) mod healing;
+pub(crate) mod hook;
 pub(crate) mod import;
 pub(crate) mod latency;
 pub(crate) mod otlp;

@@ -1,7 +1,7 @@
 use rustix::process::Signal;
 
 use crate::support::chat::hello;
-use crate::support::{Process, Recorder, User};
+use crate::support::{Process, Recorder, User, is_running, wait_until};
 
 /// It ends when the test tells it to.
 const AGENT: &str = r#"echo "$OPENAI_BASE_URL"; until rm "$HOME/end"; do sleep 0.05; done 2>&-"#;
@@ -52,6 +52,19 @@ fn an_interruption_is_never_answered_by_a_restart() {
     run.signal(Signal::TERM);
     assert_eq!((run.finish().0, me.files()), (Some(123), "starts=x".into()));
     assert_eq!(me.last_status(), "stopped");
+}
+
+#[test]
+fn a_stopped_run_takes_its_descendants_with_it() {
+    let me = User::new();
+    let agent = "sh -c 'sleep 600 & echo $! > pid; wait' >&- 2>&- & wait";
+    let flags = ["--max-time", "2s", "--check", "false", "--attempts", "3"];
+    assert_eq!(me.runs_script(&flags, agent).0, Some(123));
+    assert_eq!(
+        (me.last_status(), me.actions_taken()),
+        ("stopped".into(), vec!["stop null".into()])
+    );
+    wait_until(|| !is_running(me.sh("cat pid").trim()));
 }
 
 #[test]

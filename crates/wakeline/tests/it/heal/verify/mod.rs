@@ -75,9 +75,11 @@ impl Agent<'_> {
     }
 
     fn hears(&mut self, reply: Value) -> String {
-        let asked = self.run.forward(call(&self.messages), answer(reply.clone()));
+        let waiting = self.me.upstream.begin(&self.run.url, call(&self.messages));
+        let asked = self.me.upstream.answer_next(answer(reply.clone()));
+        assert_eq!(waiting.response().0, 200);
         self.messages.push(reply);
-        String::from_utf8(asked.into()).unwrap()
+        asked
     }
 
     /// Why it may not.

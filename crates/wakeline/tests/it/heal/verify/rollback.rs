@@ -108,7 +108,9 @@ fn another_threads_open_tool_prevents_it() {
     let mut agent = breaks(&me, FLAGS);
     agent.runs("echo worse > code");
     let aside = call(&[user("Look around")]).header("x-claude-code-agent-id", "scout");
-    agent.run.forward(aside, answer(tool_call("aside", "sleep 600")));
+    let waiting = me.upstream.begin(&agent.run.url, aside);
+    me.upstream.answer_next(answer(tool_call("aside", "sleep 600")));
+    waiting.response();
     assert!(!agent.says("Done.").contains("undid"));
     assert_eq!(agent.exits().0, Some(123));
     assert!(last_outcome(&me).contains("another thread has a tool open"));
