@@ -50,6 +50,7 @@ pub(crate) struct Healer {
     intake: Intake,
     /// Of a run that has checks.
     verifier: OnceLock<Weak<verify::Verifier>>,
+    limits: OnceLock<Weak<limits::Limits>>,
     /// The id of this process, which is a run's name too.
     holder: SessionId,
     herald: Herald,
@@ -92,6 +93,7 @@ impl Healer {
             is_attended,
             subjects: subjects.into(),
             verifier: OnceLock::new(),
+            limits: OnceLock::new(),
             intake: recording.intake.clone(),
             holder: recording.id.clone(),
             herald,

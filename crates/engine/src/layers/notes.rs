@@ -73,9 +73,9 @@ impl Notes {
         anchor.map(drop)
     }
 
-    /// For an agent that starts afresh.
+    /// For an agent that starts afresh. An action's note that is still on its way stays.
     pub(crate) fn clear(&self) {
-        self.entries.lock().clear();
+        self.entries.lock().retain(|entry| entry.anchors.is_empty() && entry.note.name.is_none());
     }
 
     /// Why, for the first note that no call has carried.

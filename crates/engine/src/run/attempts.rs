@@ -10,7 +10,7 @@ use super::halt::Halt;
 use super::input::Input;
 use super::interrupts::Interrupts;
 use super::{Child, Run};
-use crate::heal::verify::{Parting, Verifier};
+use crate::heal::verify::{Parting, Sequel, Verifier};
 use crate::heal::{Course, Subject};
 use crate::pipeline::Handle;
 
@@ -43,6 +43,9 @@ impl Attempts<'_> {
         let mut interrupts = Interrupts::listen()?;
         let begun = interrupts.allow(verifier.begin()).await;
         begun.map_err(|_| anyhow!("interrupted before the agent was started"))?;
+        if matches!(self.subject.course(), Course::Stopped(_)) {
+            return Ok(self.outcome(Exit::Code(0)));
+        }
         let mut input = if verifier.may_restart() { Input::repeatable() } else { Input::Inherited };
         let (mut child, mut starts) = (self.first(&mut input)?, 1);
         loop {
@@ -51,7 +54,11 @@ impl Attempts<'_> {
             let parting = match ended.halted {
                 Some(_) => Parting::Halted,
                 None if is_stopped => Parting::Interrupted,
-                None => Parting::Done { starts, can_repeat: input.can_repeat() },
+                None => Parting::Done {
+                    is_clean: ended.exit == Exit::Code(0),
+                    starts,
+                    can_repeat: input.can_repeat(),
+                },
             };
             let sequel = match interrupts.allow(verifier.after(parting)).await {
                 Ok(sequel) => sequel,
@@ -61,7 +68,11 @@ impl Attempts<'_> {
                 Some(Ok(next)) => (child, starts) = (next, starts + 1),
                 last => {
                     let warning = last.and_then(Result::err).map(|error| format!("{error:#}"));
-                    return Ok(ended.judged(sequel.findings, warning, verifier.is_dry_run()));
+                    return Ok(self.outcome(ended.exit).judged(
+                        sequel,
+                        warning,
+                        verifier.is_dry_run(),
+                    ));
                 }
             }
         }
@@ -89,6 +100,10 @@ impl Attempts<'_> {
             }
         };
         halt.end_the_rest().await;
+        self.outcome(exit)
+    }
+
+    fn outcome(&self, exit: Exit) -> Outcome {
         let (exit, halted) = match self.subject.course() {
             Course::Stopped(why) => (exit.code().map_or(exit, Exit::Stopped), Some(why)),
             _ => (exit, None),
@@ -105,9 +120,12 @@ impl Outcome {
         has_failed.then_some(Event::Note(failure)).into_iter().chain([Event::RunEnded(self.exit)])
     }
 
-    fn judged(self, findings: Vec<Finding>, warning: Option<String>, is_dry_run: bool) -> Self {
-        let is_failure = !is_dry_run && findings.iter().any(Finding::blocks);
-        let failure = is_failure.then(|| "a hard check still fails".to_owned());
+    fn judged(self, sequel: Sequel, warning: Option<String>, is_dry_run: bool) -> Self {
+        let Sequel { findings, is_undone, .. } = sequel;
+        let failure = match !is_dry_run && findings.iter().any(Finding::blocks) {
+            true => Some("a hard check still fails".to_owned()),
+            false => is_undone.then(|| "the agent's work broke a check, and is undone".to_owned()),
+        };
         Self { halted: self.halted.or(failure), findings, warning, ..self }
     }
 

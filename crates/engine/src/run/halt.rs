@@ -1,5 +1,4 @@
-//! Ends an agent whose session has been stopped, if it does not end by itself, and all that it
-//! has started.
+//! Ends an agent whose session has been stopped, if it does not end by itself, and its descendants.
 
 use std::convert::Infallible;
 use std::time::Duration;

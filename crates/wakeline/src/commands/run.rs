@@ -6,6 +6,7 @@ use anyhow::Result;
 use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::read::Reader;
 use wakeline_engine::run::{BaseUrls, Environment, Finished, Run};
+use wakeline_heal::Mode;
 use wakeline_server::RunCollector;
 
 use super::alert::{Alerting, Terminal};
@@ -93,6 +94,11 @@ pub(super) fn record(
     run: Run,
 ) -> Result<ExitCode> {
     ui::steering::about_rules(settings, run.is_attended);
+    if settings.healing(|it| &it.mode) == Mode::DryRun {
+        ui::note(
+            "wakeline: this is a dry run of healing, so limits and checks are only recorded too",
+        );
+    }
     let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let run = Run { baseline: super::checkpoint::baseline(context, settings), ..run };

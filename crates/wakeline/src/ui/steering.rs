@@ -66,7 +66,7 @@ fn approval(approval: &Approval) -> String {
     page.fact("session", Some(&approval.session_id));
     page.fact("agent", approval.agent.as_ref());
     page.fact("rule", Some(&approval.rule));
-    page.fact("denied at", Some(format::time(approval.expires_at)));
+    page.fact("expires", Some(format::time(approval.expires_at)));
     page.section("Command", &approval.command);
     page.line(&format!("\n`wakeline approve {id}` lets it run, and `--deny` does not."));
     page.0

@@ -82,7 +82,7 @@ impl Approve {
             if ruling != Ruling::Withdrawn {
                 denials = self.deny(call, &head, &held, &ruling).await;
             }
-            if let Err(refusal) = call.may_go_on().await {
+            if let Err(refusal) = self.healer.readmit(call).await {
                 return Ok(*refusal);
             }
             let asked_again = HeaderName::from_static(ASKED_AGAIN_HEADER);

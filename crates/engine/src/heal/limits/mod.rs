@@ -20,7 +20,7 @@ use super::{Call, Healer, Subject};
 
 pub(super) struct Limiter(Arc<Limits>);
 
-struct Limits {
+pub(super) struct Limits {
     healer: Arc<Healer>,
     ceilings: Ceilings,
     day: Option<Arc<Day>>,
@@ -41,10 +41,21 @@ impl Limiter {
         let meter = Meter::new(healer, settings.counts_cost());
         let day = has_caps.then(|| Day::start(healer, settings.daily));
         let limits = Arc::new(Limits { healer: Arc::clone(healer), ceilings, day, meter });
+        healer.limits.get_or_init(|| Arc::downgrade(&limits));
         if let Some(run) = healer.subjects.run() {
             tokio::spawn(watch_clock(Arc::downgrade(&limits), Arc::clone(run), ceilings));
         }
         Some(Arc::new(Self(limits)))
+    }
+}
+
+impl Healer {
+    /// For a part that asks the model again within one call of the agent.
+    pub(super) async fn readmit(&self, call: &Call) -> Result<(), Box<Response>> {
+        match self.limits.get().and_then(Weak::upgrade) {
+            Some(limits) => limits.admit(call).await,
+            None => call.may_go_on().await,
+        }
     }
 }
 

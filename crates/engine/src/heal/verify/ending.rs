@@ -12,8 +12,8 @@ use crate::heal::Course;
 /// How a start of the agent has ended.
 #[derive(Clone, Copy)]
 pub(crate) enum Parting {
-    /// By itself.
-    Done { starts: u32, can_repeat: bool },
+    /// By itself. Only a clean exit says that the work is done, and so can have it undone.
+    Done { is_clean: bool, starts: u32, can_repeat: bool },
     /// By a person, so its files stay as they are.
     Interrupted,
     /// By Wakeline, which no check could reverse.
@@ -24,6 +24,8 @@ pub(crate) enum Parting {
 pub(crate) struct Sequel {
     pub(crate) findings: Vec<Finding>,
     pub(crate) is_restart: bool,
+    /// Whether its checks pass only because its work was rolled back after it had ended.
+    pub(crate) is_undone: bool,
 }
 
 impl Verifier {
@@ -37,12 +39,15 @@ impl Verifier {
                 return Sequel::default();
             }
             _ if self.is_checked(&state).await => {}
-            Parting::Interrupted => drop(self.run_all(&mut state, Occasion::Done).await),
+            Parting::Interrupted | Parting::Done { is_clean: false, .. } => {
+                drop(self.run_all(&mut state, Occasion::Done).await)
+            }
             Parting::Done { .. } => news = self.review(&mut state, Occasion::Done, ended_at).await,
         }
         state.close_action().await;
+        let is_undone = news.undone.is_some();
         let is_restart = self.allows_restart(parting) && self.restart(&mut state, news).await;
-        Sequel { findings: state.findings.clone(), is_restart }
+        Sequel { findings: state.findings.clone(), is_restart, is_undone }
     }
 
     async fn is_checked(&self, state: &State) -> bool {
@@ -51,7 +56,7 @@ impl Verifier {
 
     /// An agent whose stop hook was asked has been told already.
     fn allows_restart(&self, parting: Parting) -> bool {
-        matches!(parting, Parting::Done { starts, can_repeat: true } if starts < self.policy.attempts)
+        matches!(parting, Parting::Done { starts, can_repeat: true, .. } if starts < self.policy.attempts)
             && !self.talk.lock().has_asked_to_stop
             && !matches!(self.subject.course(), Course::Stopped(_))
     }

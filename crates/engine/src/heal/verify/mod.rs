@@ -24,7 +24,7 @@ use wakeline_heal::verify::{Demands, Verify};
 use wakeline_model::SessionId;
 
 use self::check::Fixed;
-pub(crate) use self::ending::Parting;
+pub(crate) use self::ending::{Parting, Sequel};
 pub use self::hook::HookEvent;
 use self::layer::Talk;
 pub(super) use self::layer::Watch;

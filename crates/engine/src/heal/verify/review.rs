@@ -93,7 +93,7 @@ impl Verifier {
         News { broken: if undone.is_some() { Vec::new() } else { broken }, undone }
     }
 
-    /// Returns those that have just broken.
+    /// Returns those that have just broken. A stop ends them.
     pub(super) async fn run_all(&self, state: &mut State, occasion: Occasion) -> Vec<Finding> {
         let (at, is_done) = (Timestamp::now(), occasion == Occasion::Done);
         // What the checks write must not get into a checkpoint that is still being taken.
@@ -102,7 +102,11 @@ impl Verifier {
         for fixed in &self.checks {
             let applies_throughout = fixed.check.method.applies_throughout();
             if is_done || applies_throughout {
-                let finding = self.run(fixed, occasion).await;
+                let finding = tokio::select! {
+                    biased;
+                    () = self.subject.stopped() => return Vec::new(),
+                    finding = self.run(fixed, occasion) => finding,
+                };
                 if applies_throughout && state.regressions.see(&finding, at) {
                     broken.push(finding.clone());
                 }

@@ -130,3 +130,14 @@ fn a_dry_run_records_and_rules_without_healing_are_said_to_be_idle() {
     run.exchange(task(), command("c1", "rm a"));
     assert!(run.process.hang_up().1.contains("hold nothing without `--heal`"));
 }
+
+#[test]
+fn the_model_is_not_asked_again_beyond_a_limit() {
+    let user = User::with_settings(RULES);
+    let run = user.run(&["--heal", "--max-steps", "1"]);
+    let waiting = user.upstream.begin(&run.url, task());
+    user.upstream.answer_next(command("c1", "rm -r src"));
+    user.answer_approval(&["--deny"]);
+    let (status, body) = waiting.response();
+    assert!(status == 400 && body.contains("has reached its"), "{body}");
+}

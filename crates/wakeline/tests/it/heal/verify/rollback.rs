@@ -115,3 +115,42 @@ fn another_threads_open_tool_prevents_it() {
     assert_eq!(agent.exits().0, Some(123));
     assert!(last_outcome(&me).contains("another thread has a tool open"));
 }
+
+#[test]
+fn work_that_is_undone_after_the_agent_has_exited_is_no_success() {
+    let me = user_with("");
+    let mut agent = breaks(&me, FLAGS);
+    agent.says("Done.");
+    let (code, said) = agent.exits();
+    assert!(code == Some(123) && said.contains("rolled back code, junk"), "{said}");
+    assert_eq!(work(&me), "code=good early=kept");
+}
+
+#[test]
+fn an_agent_that_dies_keeps_its_work() {
+    let me = user_with("");
+    let mut agent = breaks(&me, FLAGS);
+    agent.runs("echo half mended > code");
+    agent.run.process.send("kill -KILL $$");
+    assert_eq!(agent.run.process.finish().0, Some(123));
+    assert_eq!(work(&me), "code=half mended early=kept junk=");
+}
+
+#[test]
+fn changes_that_were_not_the_cause_are_put_back() {
+    let me = user_with("");
+    let mut agent =
+        me.checked_agent(&["--heal", "--auto-rollback", "--check", "! test -e ../down"]);
+    agent.runs("touch ../down; echo useful > work");
+    agent.says("Done.");
+    assert_eq!(agent.exits().0, Some(123));
+    assert!(last_outcome(&me).contains("so they were put back"));
+    assert_eq!(me.files(), "code=good work=useful");
+}
+
+#[test]
+fn a_stop_ends_a_check_and_the_agent_is_not_started() {
+    let me = user_with("");
+    let run = ["run", "--max-time", "1s", "--check", "sleep 600", "--", "touch", "started"];
+    assert_eq!((me.failure(&run).0, &*me.files()), (123, "code=good"));
+}
