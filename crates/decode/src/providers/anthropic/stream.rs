@@ -53,7 +53,7 @@ impl Assembler for Events {
     }
 
     fn may_end_tool_call(&self, event: &Event) -> bool {
-        event.kind() == "content_block_stop"
+        matches!(event.kind(), "content_block_stop" | "message_delta")
     }
 
     fn is_complete(&self) -> bool {
