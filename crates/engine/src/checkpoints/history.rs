@@ -50,7 +50,8 @@ impl Checkpoints {
     }
 
     pub(crate) fn has_any(&self, reader: &Reader, session: &SessionId) -> Result<bool> {
-        Ok(!self.runs(reader, session)?.is_empty())
+        let last = |name: &SessionId| self.vault.last_of(name.as_str()).transpose();
+        Ok(reader.names(session)?.iter().find_map(last).transpose()?.is_some())
     }
 
     pub fn history_if_any(&self, reader: &Reader, session: Session) -> Result<Option<History>> {
@@ -115,7 +116,11 @@ impl History {
 
     /// What its last run noted.
     pub fn environment(&self) -> &BTreeMap<String, String> {
-        &self.links[self.runs.last().map_or(0, |(first, _)| *first)].note.environment
+        &self.latest_start().environment
+    }
+
+    fn latest_start(&self) -> &Note {
+        &self.links[self.runs.last().map_or(0, |(first, _)| *first)].note
     }
 
     /// The workspace as the step of this id or number left it.
@@ -181,7 +186,7 @@ impl History {
 
     /// Those of its latest run.
     pub(super) fn latest_steps(&self) -> impl Iterator<Item = &Step> {
-        let start = self.links[self.runs.last().map_or(0, |(first, _)| *first)].note.at;
+        let start = self.latest_start().at;
         self.steps.iter().filter(move |step| step.started_at >= start)
     }
 

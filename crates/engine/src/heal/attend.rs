@@ -54,15 +54,14 @@ impl Attend {
     fn call(&self, api: Api, head: &mut Parts, sent: Bytes) -> Arc<Call> {
         let (subjects, body) = (&self.healer.subjects, plain(&head.headers, sent));
         let split = split_request(api, &head.uri, &body).ok();
+        let settings = split.as_ref().map_or(&Value::Null, |it| &it.settings);
+        let identity = agents::identify(&head.headers, settings);
         let call = Arc::new(Call {
             api,
             url: head.uri.clone(),
-            subject: subjects.of_call(api, &head.headers, split.as_ref()),
-            identity: agents::identify(
-                &head.headers,
-                split.as_ref().map_or(&Value::Null, |it| &it.settings),
-            ),
-            model: split.and_then(|split| split.model),
+            subject: subjects.of_call(api, &head.headers, &identity, split.as_ref()),
+            identity,
+            model: split.as_ref().and_then(|split| split.model.clone()),
             body: body.clone(),
             listeners: Default::default(),
             counters: Default::default(),
@@ -71,7 +70,7 @@ impl Attend {
         if let Some(name) = minted {
             let header = HeaderName::from_static(SESSION_HEADER);
             head.headers.extend(name.id.as_str().parse().map(|id| (header, id)));
-            subjects.follow(&call, name.id.clone());
+            subjects.follow(&call, split.as_ref(), name.id.clone());
         }
         call
     }

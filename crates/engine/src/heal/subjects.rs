@@ -5,12 +5,11 @@ use std::sync::Arc;
 use hashlink::LruCache;
 use http::HeaderMap;
 use parking_lot::Mutex;
-use serde_json::Value;
 use wakeline_decode::{Request, parse_json, read_message};
 use wakeline_model::{Api, Labels, Message, NameOrigin, Part, Role, SessionId, SessionName};
 
 use super::{Call, Subject};
-use crate::agents::{self, Agent, header};
+use crate::agents::{Agent, Identity, header};
 use crate::{Intake, new_session_id};
 
 /// Tells the recorder the name that healing has given to a session that nobody named.
@@ -57,12 +56,13 @@ impl Subjects {
         &self,
         api: Api,
         headers: &HeaderMap,
+        identity: &Identity,
         body: Option<&Request<'_>>,
     ) -> Arc<Subject> {
         if let Some(run) = &self.run {
             return Arc::clone(run);
         }
-        let name = given_name(headers, body).unwrap_or_else(|| {
+        let name = given_name(headers, identity).unwrap_or_else(|| {
             let continued = body.and_then(|body| continued_reply(api, body));
             let known = continued.and_then(|reply| self.replied.lock().get(&reply).cloned());
             SessionName { origin: NameOrigin::Trace, id: known.unwrap_or_else(new_session_id) }
@@ -77,8 +77,8 @@ impl Subjects {
     }
 
     /// Lets the call that continues this one's reply find the same session.
-    pub(super) fn follow(self: &Arc<Self>, call: &Call, id: SessionId) {
-        let asked = call.split().and_then(|body| messages(call.api, &body).next());
+    pub(super) fn follow(self: &Arc<Self>, call: &Call, body: Option<&Request<'_>>, id: SessionId) {
+        let asked = body.and_then(|body| messages(call.api, body).next());
         let subjects = Arc::clone(self);
         call.on_answer(move |answer| {
             let by_id = answer.reply.id.as_ref().map(|id| blake3::hash(id.as_bytes()));
@@ -99,9 +99,8 @@ impl Subjects {
     }
 }
 
-fn given_name(headers: &HeaderMap, body: Option<&Request<'_>>) -> Option<SessionName> {
-    let settings = body.map_or(&Value::Null, |body| &body.settings);
-    let own = || agents::identify(headers, settings).conversations.into_iter().next();
+fn given_name(headers: &HeaderMap, identity: &Identity) -> Option<SessionName> {
+    let own = || identity.conversations.first().cloned();
     let explicit = header(headers, "x-wakeline-session").map(|id| (NameOrigin::Header, id));
     let (origin, id) = explicit.or_else(|| Some((NameOrigin::Agent, own()?)))?;
     Some(SessionName { origin, id: id.into() })
