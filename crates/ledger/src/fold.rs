@@ -65,7 +65,7 @@ impl SessionFold {
     pub fn accepts(&self, observation: &Observation) -> bool {
         let can_join = match &self.joiner {
             Some(joiner) => joiner.remembers(observation.observed_at),
-            None => observation.source.is_wire(),
+            None => observation.source.is_in_line(),
         };
         let lane = self.lanes.get(&Lane::of(observation));
         can_join && lane.is_none_or(|lane| lane.is_before(observation))
@@ -100,6 +100,7 @@ impl SessionFold {
             exit_code: lanes().find_map(LaneFold::exit_code),
             dropped_calls: lanes().map(|lane| lane.note.dropped_calls).max().unwrap_or(0),
             crashes: crashes.into_values().cloned().collect(),
+            vitals: lanes().find_map(|lane| lane.note.vitals.clone()),
         }
     }
 

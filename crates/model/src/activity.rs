@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{CallSummary, Mark, PartRef, Signs, StepKind, StepStatus, is_default};
+use crate::{CallSummary, Mark, PartRef, ProcessFacts, Signs, StepKind, StepStatus, is_default};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Activity {
@@ -40,6 +40,8 @@ pub struct ActivitySummary {
     pub decision: Option<Decision>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<Box<ProcessFacts>>,
     /// The usage that it sums up. This counts as a call only where no call inside it has usage.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub roll_up: Option<Box<CallSummary>>,
@@ -84,6 +86,7 @@ impl ActivitySummary {
             problem: None,
             decision: None,
             pid: None,
+            process: None,
             roll_up: None,
         }
     }

@@ -76,6 +76,8 @@ pub enum Outcome {
     /// The agent hung up, or died, before the reply was whole.
     Cancelled,
     Failed(CallError),
+    /// The capture missed some of the reply, so how the call ended is not known.
+    Incomplete,
 }
 
 /// The ids by which another source may know the same call.

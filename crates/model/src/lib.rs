@@ -16,6 +16,7 @@ mod message;
 mod observation;
 mod policy;
 pub mod prices;
+mod process;
 pub mod redact;
 mod reply;
 mod report;
@@ -48,6 +49,7 @@ pub use observation::{
     UnknownRequest,
 };
 pub use policy::{Keep, PayloadPolicy};
+pub use process::{Deed, ProcessFacts, Vitals};
 pub use reply::{CallError, ErrorKind, Reply};
 pub use report::{
     Details, Input, NativeCall, NativeRequest, Prompt, Report, ReportedActivity, ReportedCall,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Activity, Digest, ModelCall, ObservationKey, Project, SessionId, SessionStatus, StepId, Tags,
-    Task, Thread, Tuning, is_default,
+    Task, Thread, Tuning, Vitals, is_default,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +48,8 @@ pub enum Source {
     Proxy,
     /// The supervisor of a `wakeline run`.
     Run,
+    /// The kernel, through `wakeline trace`.
+    Ebpf,
     Mcp,
     /// An agent's own log, or another file of whole conversations.
     Log,
@@ -128,6 +130,13 @@ pub struct Labels {
     pub folder: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub branch: Option<String>,
+    /// The systemd unit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub container: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pod: Option<String>,
     /// Of the agent's process.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
@@ -180,6 +189,8 @@ pub struct Note {
     pub forked_from: Option<SessionId>,
     /// In all, so far.
     pub dropped_calls: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vitals: Option<Vitals>,
 }
 
 /// How an agent's process ended.
@@ -190,6 +201,8 @@ pub enum Exit {
     Code(i32),
     /// A signal that no person sent killed it.
     Signal(i32),
+    /// The kernel killed it for want of memory.
+    OutOfMemory,
     /// A person or a supervisor asked it to stop, and it ended with this code.
     Stopped(i32),
     /// Wakeline was gone before the agent was.
@@ -258,8 +271,13 @@ impl Placement {
 
 impl Source {
     /// Whether it is a Wakeline process that stood between the agent and its model.
-    pub fn is_wire(self) -> bool {
+    pub fn is_in_line(self) -> bool {
         matches!(self, Self::Proxy | Self::Run)
+    }
+
+    /// Whether it has seen the bytes that the agent and its model sent.
+    pub fn is_wire(self) -> bool {
+        self.is_in_line() || self == Self::Ebpf
     }
 }
 
@@ -274,6 +292,9 @@ impl Labels {
             (&mut self.host, &later.host),
             (&mut self.folder, &later.folder),
             (&mut self.branch, &later.branch),
+            (&mut self.unit, &later.unit),
+            (&mut self.container, &later.container),
+            (&mut self.pod, &later.pod),
         ] {
             if later.is_some() {
                 label.clone_from(later);
@@ -290,11 +311,14 @@ impl Labels {
 }
 
 impl Exit {
+    pub const SIGKILL: i32 = 9;
+
     /// The code that a shell would report.
     pub fn code(self) -> Option<i32> {
         match self {
             Self::Code(code) | Self::Stopped(code) => Some(code),
             Self::Signal(signal) => Some(128 + signal),
+            Self::OutOfMemory => Some(128 + Self::SIGKILL),
             Self::Unseen => None,
         }
     }

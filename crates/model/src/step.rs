@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CallSummary, Decision, Digest, Mark, ObservationKey, PartRef, Signs, Source, StepId,
-    UnknownRequest,
+    CallSummary, Decision, Digest, Mark, ObservationKey, PartRef, ProcessFacts, Signs, Source,
+    StepId, UnknownRequest,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +43,8 @@ pub struct Remarks {
     pub problem: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub process: Option<Box<ProcessFacts>>,
     /// Whether it was read out of a model's text.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_derived: bool,
@@ -152,6 +154,10 @@ impl Step {
     pub const FILES: &str = "files";
     pub const ROLLBACK: &str = "rollback";
     pub const RETRY: &str = "retry";
+    /// A time in which the agent ran, and the tracer did not see it.
+    pub const GAP: &str = "gap";
+    /// A connection to a model's host, whose TLS the tracer could not read.
+    pub const UNREAD: &str = "unread";
 
     /// Sources that record no times number their steps in nanoseconds.
     const SHORTEST_MEASURED: SignedDuration = SignedDuration::from_micros(1);

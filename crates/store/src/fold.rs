@@ -131,7 +131,7 @@ impl Folder {
         let live = match (progress, new) {
             (Progress::New, [(_, first), ..]) => {
                 let fold = SessionFold::starting_with(first);
-                let is_wire_only = new.iter().all(|(_, it)| it.source.is_wire());
+                let is_wire_only = new.iter().all(|(_, it)| it.source.is_in_line());
                 Some(Live::new(if is_wire_only { fold.wire_only() } else { fold }))
             }
             _ => self.take(session).filter(|live| {

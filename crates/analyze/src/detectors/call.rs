@@ -37,7 +37,7 @@ pub(crate) fn diagnose(
         Outcome::Complete if reply.is_empty => {
             (EmptyResponse, format!("{model} replied with no text and no tool call"))
         }
-        Outcome::Complete | Outcome::Cancelled => {
+        Outcome::Complete | Outcome::Cancelled | Outcome::Incomplete => {
             let seconds = delay(call).filter(|it| *it > tuning.amount(Threshold::SlowSeconds))?;
             (SlowResponse, format!("{model} kept the agent waiting for {seconds:.0} s"))
         }

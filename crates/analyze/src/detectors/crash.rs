@@ -6,6 +6,7 @@ pub(crate) fn detect(crash: &Crash, tuning: &Tuning) -> Option<Interruption> {
     let kind = InterruptionKind::AgentCrash;
     let summary = match crash.exit {
         Exit::Signal(signal) => format!("The agent was killed by signal {signal}"),
+        Exit::OutOfMemory => "The agent ran out of memory, and the kernel killed it".to_owned(),
         exit => format!("The agent died with exit code {} in the middle of its work", exit.code()?),
     };
     Some(Interruption {

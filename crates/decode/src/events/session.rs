@@ -45,6 +45,7 @@ pub(super) fn read(fields: &mut Fields, kind: Kind, span: Span) -> Result<Vec<Su
         verdict,
         forked_from: fields.text(&["forked_from"])?.map(Into::into),
         dropped_calls: fields.parsed(&["dropped_calls"])?.unwrap_or(0),
+        vitals: None,
     };
     let exit = exit.map(|exit| Subject::Exit(span.last(), exit));
     Ok([Subject::Note(span.last(), note)].into_iter().chain(exit).collect())

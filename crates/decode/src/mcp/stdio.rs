@@ -51,6 +51,7 @@ impl Stdio {
         let death = match exit {
             Exit::Code(0) | Exit::Stopped(_) | Exit::Unseen => None,
             Exit::Code(code) => Some(format!("the server exited with code {code}")),
+            Exit::OutOfMemory => Some("the server ran out of memory".to_owned()),
             Exit::Signal(signal) => Some(format!("the server was killed by signal {signal}")),
         };
         let outcome = |from| match (from, &death) {

@@ -60,6 +60,7 @@ impl Exported {
             verdict: session.verdict.filter(|verdict| *verdict != SessionStatus::Running),
             forked_from: session.forked_from.clone(),
             dropped_calls: session.dropped_calls,
+            vitals: session.vitals.clone(),
         };
         let summary = (!step.sources.is_empty()).then(|| Summary::of(step, has_content));
         Self { placement, step: summary, session: is_root.then(note) }

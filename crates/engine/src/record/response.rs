@@ -41,6 +41,7 @@ impl DecodedResponse {
         match (&self.reply.error, ending) {
             (None, _) if self.complete => Outcome::Complete,
             (Some(error), _) if self.complete => Outcome::Failed(error.clone()),
+            (_, Ending::Gap) => Outcome::Incomplete,
             (_, Ending::ClientClosed) => Outcome::Cancelled,
             (_, Ending::UpstreamFailed(cause)) if self.streamed => {
                 failed(ErrorKind::Truncated, cause)

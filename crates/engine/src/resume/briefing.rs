@@ -58,6 +58,7 @@ impl Briefing<'_> {
         let ending = match self.exit {
             Exit::Code(code) => format!("exited with code {code}"),
             Exit::Signal(signal) => format!("was killed by signal {signal}"),
+            Exit::OutOfMemory => "ran out of memory".to_owned(),
             Exit::Stopped(_) => "was stopped, by the user or a time limit".to_owned(),
             Exit::Unseen => "was cut off".to_owned(),
         };

@@ -52,7 +52,7 @@ impl Lane {
     pub(crate) fn of(observation: &Observation) -> Self {
         let source = observation.source;
         Self {
-            source: if source.is_wire() { Source::Proxy } else { source },
+            source: if source.is_in_line() { Source::Proxy } else { source },
             is_beside_calls: source == Source::Log && observation.model_call().is_none(),
             channel: observation.channel.clone(),
         }
@@ -172,12 +172,14 @@ impl LaneFold {
     }
 
     fn apply_note(&mut self, later: &Note) {
-        let Note { title, verdict, forked_from, dropped_calls } = std::mem::take(&mut self.note);
+        let Note { title, verdict, forked_from, dropped_calls, vitals } =
+            std::mem::take(&mut self.note);
         self.note = Note {
             title: later.title.clone().or(title),
             verdict: later.verdict.or(verdict),
             forked_from: later.forked_from.clone().or(forked_from),
             dropped_calls: later.dropped_calls.max(dropped_calls),
+            vitals: later.vitals.clone().or(vitals),
         };
     }
 }

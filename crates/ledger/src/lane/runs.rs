@@ -36,7 +36,7 @@ impl Runs {
                 SessionStatus::Crashed
             }
             Exit::Code(_) => SessionStatus::Failed,
-            Exit::Signal(_) => SessionStatus::Crashed,
+            Exit::Signal(_) | Exit::OutOfMemory => SessionStatus::Crashed,
             Exit::Stopped(_) => SessionStatus::Stopped,
             Exit::Unseen => SessionStatus::Ended,
         };

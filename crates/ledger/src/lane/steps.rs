@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 use wakeline_model::{
-    Activity, CallSummary, Detail, ModelCall, Observation, Outcome, Phase, Remarks, Signs, Step,
-    StepKind, StepStatus, Thought, ToolUse, UnknownRequest,
+    Activity, ActivitySummary, CallSummary, Detail, ModelCall, Observation, Outcome, Phase,
+    Remarks, Signs, Step, StepKind, StepStatus, Thought, ToolUse, UnknownRequest,
 };
 
 pub(super) fn of_call(observation: &Observation, call: &ModelCall) -> Step {
@@ -12,6 +12,7 @@ pub(super) fn of_call(observation: &Observation, call: &ModelCall) -> Step {
         Outcome::Complete => StepStatus::Ok,
         Outcome::Cancelled => StepStatus::Cancelled,
         Outcome::Failed(_) => StepStatus::Error,
+        Outcome::Incomplete => StepStatus::Unanswered,
     };
     let observations = vec![observation.key.clone()];
     let detail = Detail::Model { call: Box::new(summary.clone()), observations };
@@ -64,8 +65,8 @@ pub(super) fn of_activity(observation: &Observation, activity: &Activity) -> Ste
         Phase::Whole | Phase::End => (summary.status, Some(summary.ended_at)),
     };
     let step = observed(observation, summary.name.unwrap_or_default(), status, ended_at, detail);
-    let (error, problem, pid) = (summary.error, summary.problem, summary.pid);
-    let remarks = Remarks { error, problem, pid, ..step.remarks };
+    let ActivitySummary { error, problem, pid, process, .. } = summary;
+    let remarks = Remarks { error, problem, pid, process, ..step.remarks };
     Step { remarks, signs: activity.signs.clone(), ..step }
 }
 

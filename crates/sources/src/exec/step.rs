@@ -60,6 +60,9 @@ impl Step {
                 SessionStatus::Failed,
                 Some(format!("killed by signal {signal}")),
             ),
+            Exit::OutOfMemory => {
+                (StepStatus::Error, SessionStatus::Crashed, Some("ran out of memory".to_owned()))
+            }
             Exit::Stopped(0) => (StepStatus::Ok, SessionStatus::Stopped, None),
             Exit::Stopped(_) => (StepStatus::Cancelled, SessionStatus::Stopped, None),
             Exit::Unseen => (StepStatus::Unanswered, SessionStatus::Ended, None),

@@ -21,7 +21,7 @@ pub(super) fn output(call: &CallSummary, reply: Vec<Part>) -> Value {
         Outcome::Complete if call.hit_token_limit => "length",
         Outcome::Complete if reply.iter().any(|part| part.as_tool_call().is_some()) => "tool_call",
         Outcome::Complete => "stop",
-        Outcome::Cancelled | Outcome::Failed(_) => "error",
+        Outcome::Cancelled | Outcome::Failed(_) | Outcome::Incomplete => "error",
     };
     match parts(reply) {
         parts if parts.is_empty() => Value::Null,

@@ -18,7 +18,7 @@ pub(super) fn of(draft: &mut Draft<'_>, kind: Kind) -> ReportedActivity {
     let mut summary = ActivitySummary::new(step_kind, name, started_at, ended_at);
     match failure::outcome(draft, None) {
         Outcome::Complete => {}
-        Outcome::Cancelled => summary.status = StepStatus::Cancelled,
+        Outcome::Cancelled | Outcome::Incomplete => summary.status = StepStatus::Cancelled,
         Outcome::Failed(error) => {
             (summary.status, summary.error) = (StepStatus::Error, Some(error.message));
         }

@@ -1,0 +1,5 @@
+//! Watches agents from the kernel: finds them, follows their processes, and reads their traffic.
+//!
+//! Internal to Wakeline: not a stable API.
+
+#![cfg(target_os = "linux")]
