@@ -3,3 +3,5 @@
 //! Internal to Wakeline: not a stable API.
 
 #![cfg(target_os = "linux")]
+
+pub mod tls;

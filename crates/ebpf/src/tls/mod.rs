@@ -1,0 +1,61 @@
+//! Finds where a program or a library handles the plain text of its TLS connections.
+//!
+//! The files are anyone's and the reader is root, so nothing in them is trusted.
+
+mod elf;
+mod examiner;
+mod files;
+mod marks;
+mod symbols;
+
+use std::fs::File;
+use std::path::Path;
+
+use self::elf::Elf;
+pub use self::examiner::{Binary, Examiner};
+pub use self::files::FileId;
+pub use self::marks::Library;
+
+/// What a file has for TLS.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Tls {
+    /// OpenSSL or one of its forks, found by its symbols.
+    Named(Vec<Site>),
+    /// BoringSSL without symbols, found by its code.
+    Inferred(Vec<Site>),
+    Unreadable(Library),
+    Absent,
+}
+
+/// The first instruction of a function.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Site {
+    pub function: Function,
+    /// From the start of the file.
+    pub offset: u64,
+}
+
+/// `SSL_write`, `SSL_write_ex`, `SSL_read`, `SSL_read_ex` or `SSL_free`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Function {
+    Write,
+    WriteEx,
+    Read,
+    ReadEx,
+    Free,
+}
+
+impl Tls {
+    fn of(file: &File, path: &Path) -> Self {
+        let Some(elf) = Elf::read(file) else { return Self::Absent };
+        if let Some(sites) = symbols::sites(&elf) {
+            return Self::Named(sites);
+        }
+        // A process maps dozens of libraries, too many to search.
+        let library = match files::library_name(path) {
+            Some(name) => Library::named(name),
+            None => Library::marked_in(&elf),
+        };
+        library.map_or(Self::Absent, Self::Unreadable)
+    }
+}
