@@ -4,4 +4,6 @@
 
 #![cfg(target_os = "linux")]
 
+pub mod census;
+pub mod support;
 pub mod tls;
