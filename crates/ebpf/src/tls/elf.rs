@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fs::File;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use memchr::memmem::Finder;
@@ -11,7 +12,7 @@ use object::pod::{self, Pod};
 use object::read::elf::FileHeader;
 
 /// A sparse file can claim terabytes of code, and the tracer waits for the answer.
-const MOST_READ: u64 = 1 << 30;
+const MOST_READ: u64 = 512 << 20;
 const MOST_HEADERS: u16 = 512;
 /// A multiple of the sizes of a symbol and of an arm64 instruction.
 const WINDOW: usize = 96 << 10;
@@ -38,6 +39,10 @@ impl<'a> Elf<'a> {
         Some(Self { reader, header, segments, sections })
     }
 
+    pub(super) fn machine(&self) -> u16 {
+        self.header.e_machine.get(Le)
+    }
+
     pub(super) fn sections(&self) -> &[Section] {
         &self.sections
     }
@@ -45,6 +50,11 @@ impl<'a> Elf<'a> {
     /// The sections with string literals. A linker may leave several of one name.
     pub(super) fn constants(&self) -> impl Iterator<Item = &Section> {
         self.sections.iter().filter(|section| self.is_named(section, b".rodata\0"))
+    }
+
+    pub(super) fn code(&self) -> impl Iterator<Item = &Section> {
+        let code = u64::from(elf::SHF_EXECINSTR);
+        self.sections.iter().filter(move |section| section.sh_flags.get(Le) & code != 0)
     }
 
     /// Where in the file the instruction at `address` is.
@@ -61,13 +71,18 @@ impl<'a> Elf<'a> {
 
     /// The section's contents, as far as they can be read.
     pub(super) fn windows(&self, section: &Section) -> impl Iterator<Item = Window> {
-        let (offset, size) = (section.sh_offset.get(Le), section.sh_size.get(Le));
-        let address = section.sh_addr.get(Le);
-        (0..size).step_by(WINDOW).map_while(move |start| {
-            let length = (size - start).min((WINDOW + OVERLAP) as u64) as usize;
-            let bytes = self.reader.bytes(offset.checked_add(start)?, length)?;
-            Some(Window { address: address.wrapping_add(start), bytes })
+        addresses(section).step_by(WINDOW).map_while(move |start| {
+            self.part(section, start..start.saturating_add((WINDOW + OVERLAP) as u64))
         })
+    }
+
+    /// What the section has of a short range of addresses.
+    pub(super) fn part(&self, section: &Section, wanted: Range<u64>) -> Option<Window> {
+        let all = addresses(section);
+        let address = wanted.start.max(all.start);
+        let length = wanted.end.min(all.end).checked_sub(address)?;
+        let offset = section.sh_offset.get(Le).checked_add(address - all.start)?;
+        Some(Window { address, bytes: self.reader.bytes(offset, length as usize)? })
     }
 
     fn is_named(&self, section: &Section, name: &[u8]) -> bool {
@@ -79,7 +94,12 @@ impl<'a> Elf<'a> {
     }
 }
 
-/// A piece of a section, followed by the first bytes of the next piece.
+fn addresses(section: &Section) -> Range<u64> {
+    let start = section.sh_addr.get(Le);
+    start..start.saturating_add(section.sh_size.get(Le))
+}
+
+/// A piece of a section. It may end with the first bytes of the next piece.
 pub(super) struct Window {
     pub(super) address: u64,
     pub(super) bytes: Vec<u8>,
@@ -99,7 +119,7 @@ impl Window {
     /// The addresses of the matches that start in this piece.
     pub(super) fn find(&self, finder: &Finder) -> impl Iterator<Item = u64> {
         let starts = finder.find_iter(&self.bytes).take_while(|&start| start < WINDOW);
-        starts.map(|start| self.address.wrapping_add(start as u64))
+        starts.map(|start| self.address + start as u64)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt;
 
 use memchr::memmem::Finder;
 
+use super::boring;
 use super::elf::Elf;
 
 /// Of several in one program, the first is the likeliest to carry its calls: Bun has Rust code in
@@ -21,7 +22,7 @@ pub enum Library {
 
 /// Strings that a library leaves in a program that it is linked into.
 const MARKS: [(&str, Library); 4] = [
-    ("ssl_lib.cc\0", Library::StrippedBoringSsl),
+    (boring::SOURCE_FILE, Library::StrippedBoringSsl),
     ("/rustls-0.", Library::Rustls),
     ("tls: handshake message of length", Library::Go),
     ("ssl/ssl_lib.c\0", Library::StrippedOpenSsl),

@@ -2,6 +2,7 @@
 //!
 //! The files are anyone's and the reader is root, so nothing in them is trusted.
 
+mod boring;
 mod elf;
 mod examiner;
 mod files;
@@ -52,10 +53,15 @@ impl Tls {
             return Self::Named(sites);
         }
         // A process maps dozens of libraries, too many to search.
-        let library = match files::library_name(path) {
-            Some(name) => Library::named(name),
-            None => Library::marked_in(&elf),
-        };
-        library.map_or(Self::Absent, Self::Unreadable)
+        if let Some(name) = files::library_name(path) {
+            return Library::named(name).map_or(Self::Absent, Self::Unreadable);
+        }
+        match Library::marked_in(&elf) {
+            Some(library @ Library::StrippedBoringSsl) => {
+                boring::sites(&elf).map_or(Self::Unreadable(library), Self::Inferred)
+            }
+            Some(library) => Self::Unreadable(library),
+            None => Self::Absent,
+        }
     }
 }

@@ -65,7 +65,7 @@ fn names_in(elf: &Elf, strings: &Section) -> BTreeMap<u64, Function> {
         let name = |address: u64| {
             let rest = window.from(address);
             let (_, function) = NAMES.iter().find(|(name, _)| rest.starts_with(name))?;
-            Some((address.wrapping_sub(strings.sh_addr.get(Le)), *function))
+            Some((address - strings.sh_addr.get(Le), *function))
         };
         window.find(&prefix).filter_map(name).collect::<Vec<_>>()
     });
