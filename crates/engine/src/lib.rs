@@ -7,6 +7,7 @@ pub mod alert;
 pub mod checkpoints;
 pub mod config;
 mod courier;
+pub mod doctor;
 pub mod forward;
 mod gateway;
 mod heal;
@@ -23,6 +24,8 @@ pub mod resume;
 pub mod run;
 mod shared_store;
 mod socket;
+#[cfg(target_os = "linux")]
+pub mod trace;
 
 pub use courier::Courier;
 pub use gateway::Gateway;

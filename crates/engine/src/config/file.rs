@@ -10,7 +10,7 @@ use wakeline_model::{Keep, Tags, Tuning};
 
 use super::alerts::Alerts;
 use super::checkpoints::Keeping;
-use super::{Forward, Healing};
+use super::{Forward, Healing, Tracing};
 
 /// The settings from one place: a file, or the flags and variables.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,8 @@ pub struct Layer {
     pub checkpoints: Keeping,
     #[serde(skip_serializing_if = "is_default")]
     pub heal: Healing,
+    #[serde(skip_serializing_if = "is_default")]
+    pub trace: Tracing,
 }
 
 /// `messages` and `tools` each refine `content`.

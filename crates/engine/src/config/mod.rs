@@ -6,6 +6,7 @@ mod file;
 mod forward;
 mod heal;
 mod mistake;
+mod trace;
 mod trust;
 
 use std::collections::BTreeMap;
@@ -25,6 +26,7 @@ pub use self::file::Layer;
 use self::file::Payload;
 pub use self::forward::{Forward, Protocol};
 pub use self::heal::{Healing, Retrying};
+pub use self::trace::{TraceLimits, Tracing};
 use crate::Home;
 use crate::forward::{Destination, Reach};
 
@@ -217,6 +219,7 @@ fn parse(text: &str) -> Result<Layer> {
     layer.detect.check()?;
     layer.alerts.check()?;
     layer.heal.check()?;
+    layer.trace.check()?;
     Ok(layer)
 }
 
@@ -230,7 +233,7 @@ fn redaction_rules(layer: &Layer) -> impl Iterator<Item = Result<Rule>> {
 mod tests {
     use super::*;
 
-    fn settings(files: &[&str]) -> Settings {
+    pub(super) fn settings(files: &[&str]) -> Settings {
         Settings::of_layers(files.iter().map(|text| parse(text).unwrap()).collect())
     }
 

@@ -5,6 +5,7 @@ mod forward;
 mod heal;
 mod limits;
 mod period;
+mod selection;
 mod verify;
 
 use std::path::PathBuf;
@@ -22,6 +23,7 @@ pub(crate) use self::event::EventArgs;
 pub(crate) use self::forward::{EndpointArgs, ForwardArgs};
 pub(crate) use self::heal::{HealArgs, ModeArg};
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
+pub(crate) use self::selection::SelectionArgs;
 pub(crate) use self::verify::VerifyArgs;
 
 /// How to label and what to keep of what is recorded.

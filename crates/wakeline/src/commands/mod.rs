@@ -6,6 +6,7 @@ mod audit;
 mod checkpoint;
 mod config;
 mod demo;
+mod discover;
 mod event;
 mod exec;
 mod export;
@@ -64,6 +65,8 @@ pub(crate) enum Command {
     Mcp(mcp::Command),
     /// Run a command, and record it as a tool call
     Exec(exec::Args),
+    /// List the agents that are running, and whether `trace` can read their traffic
+    Discover(discover::Args),
     /// Record a small agent against a scripted model, with no key and no network
     Demo(demo::Args),
     /// Open the dashboard, and start its server if need be
@@ -127,6 +130,7 @@ impl Command {
             Self::Import(args) => return import::execute(&Context::new()?, args),
             Self::Mcp(command) => return mcp::execute(&Context::new()?, command),
             Self::Exec(args) => return exec::execute(&Context::new()?, args),
+            Self::Discover(args) => discover::execute(&args),
             Self::Demo(args) => demo::execute(&Context::new()?, &args),
             Self::Open(args) => open::execute(&Context::new()?, &args),
             Self::Sessions(args) => sessions::execute(&Context::new()?, &args),

@@ -2,6 +2,8 @@
 //! dropped where the stream is no terminal or `NO_COLOR` is set.
 
 pub(crate) mod checkpoints;
+#[cfg(target_os = "linux")]
+pub(crate) mod discovery;
 mod facets;
 pub(crate) mod files;
 pub(crate) mod format;
