@@ -1,3 +1,5 @@
+//! Examines each file once.
+
 use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs::File;

@@ -8,6 +8,8 @@ mod examiner;
 mod files;
 mod marks;
 mod symbols;
+#[cfg(test)]
+mod tests;
 
 use std::fs::File;
 use std::path::Path;
@@ -36,7 +38,8 @@ pub struct Site {
     pub offset: u64,
 }
 
-/// `SSL_write`, `SSL_write_ex`, `SSL_read`, `SSL_read_ex` or `SSL_free`.
+/// `SSL_write`, `SSL_write_ex`, `SSL_read`, `SSL_read_ex` or `SSL_free`. The last may be missing, or
+/// be the destructor behind it, which takes the same argument.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Function {
     Write,

@@ -10,6 +10,8 @@ const ADD: u32 = 0x9100_0000;
 const MOV: u32 = 0x5280_0000;
 /// `stp x29, x30, [sp, #-N]!` and `sub sp, sp, #N`, each after the mask that leaves out N.
 const PROLOGUES: [(u32, u32); 2] = [(0xffe0_7fff, 0xa9a0_7bfd), (0xffc0_03ff, 0xd100_03ff)];
+/// `ldr x8, [x19]; cbz x8, 1f; ldr x8, [x8, #16]; mov x0, x19; blr x8; 1:`
+const FREE_PROTOCOL: [u32; 5] = [0xf940_0268, 0xb400_0088, 0xf940_0908, 0xaa13_03e0, 0xd63f_0100];
 /// The last byte of `bl`, which holds two bits of the distance.
 const CALLS: [&[u8]; 4] = [&[0x94], &[0x95], &[0x96], &[0x97]];
 
@@ -45,6 +47,10 @@ impl Machine for Arm64 {
             callees.extend(calls.filter_map(|last| call_target(code, last - 3)));
         }
         callees
+    }
+
+    fn frees_protocol(&self, code: &[u8]) -> bool {
+        memmem::find(code, FREE_PROTOCOL.map(u32::to_le_bytes).as_flattened()).is_some()
     }
 }
 

@@ -1,5 +1,5 @@
-//! Finds `SSL_write` and `SSL_read` in a program that has BoringSSL inside and no symbols, as
-//! those built with Bun do.
+//! Finds `SSL_write`, `SSL_read` and `SSL_free` in a program that has BoringSSL inside and no
+//! symbols, as those built with Bun do.
 //!
 //! Addresses and registers change with each release, but errors do not: BoringSSL reports each
 //! with the name of its source file and a public reason code. So we look at the functions that
@@ -11,7 +11,7 @@
 mod arm64;
 mod x86;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use memchr::memmem::Finder;
 use object::elf::{EM_AARCH64, EM_X86_64};
@@ -23,13 +23,16 @@ pub(super) const SOURCE_FILE: &str = "ssl_lib.cc\0";
 const LONGEST_PATH: u64 = 512;
 /// Bun has about 40.
 const MOST_MENTIONS: usize = 512;
+/// `SSL_new` has about 20.
+const MOST_CALLEES: usize = 256;
 /// How far a function may extend either way from where it names the file.
 const REACH: u64 = 8 << 10;
-/// Both take under 500 bytes. A longer function is a caller that one was inlined into.
+/// `SSL_write` and `SSL_read` take half of this. A longer function is a caller with one inlined.
 const LONGEST_SITE: usize = 1024;
 
 const SHOULD_NOT_HAVE_BEEN_CALLED: u16 = 66;
 const BAD_LENGTH: u16 = 111;
+const NULL_SSL_CTX: u16 = 185;
 const HANDSHAKE_FAILURE: u16 = 215;
 const UNINITIALIZED: u16 = 226;
 
@@ -44,6 +47,8 @@ trait Machine {
     fn prologues(&self, code: &Window) -> Vec<u64>;
     /// The targets of the code's direct calls.
     fn callees(&self, code: &Window) -> Vec<u64>;
+    /// Whether the code has `if (method != nullptr) method->ssl_free(this)`.
+    fn frees_protocol(&self, code: &[u8]) -> bool;
 }
 
 pub(super) fn sites(elf: &Elf) -> Option<Vec<Site>> {
@@ -57,7 +62,8 @@ pub(super) fn sites(elf: &Elf) -> Option<Vec<Site>> {
     let write = program.ssl_write(&functions)?.address;
     let read = program.ssl_read(&functions)?.address;
     let site = |function, address| Some(Site { function, offset: elf.code_offset(address)? });
-    let sites = vec![site(Function::Write, write)?, site(Function::Read, read)?];
+    let mut sites = vec![site(Function::Write, write)?, site(Function::Read, read)?];
+    sites.extend(program.destructor(&functions).and_then(|free| site(Function::Free, free)));
     program.calls_all(vec![write, read]).then_some(sites)
 }
 
@@ -127,6 +133,20 @@ impl Program<'_> {
         });
         // `SSL_peek` looks the same, but for the code that consumes what was read.
         readers.max_by_key(|function| function.bytes.len())
+    }
+
+    /// `SSL_free` reports no errors and is inlined, but all it does is destroy the object, as
+    /// `SSL_new` does when it fails.
+    fn destructor(&self, functions: &[Window]) -> Option<u64> {
+        let ssl_new = functions.iter().find(|function| self.reports(function, &[NULL_SSL_CTX]))?;
+        let callees = BTreeSet::from_iter(self.machine.callees(ssl_new));
+        let mut destructors = callees.into_iter().take(MOST_CALLEES).filter(|&callee| {
+            let function = self.elf.code().find_map(|code| self.function_around(code, callee));
+            function.is_some_and(|function| {
+                function.address == callee && self.machine.frees_protocol(&function.bytes)
+            })
+        });
+        destructors.next().filter(|_| destructors.next().is_none())
     }
 
     fn reports(&self, function: &Window, reasons: &[u16]) -> bool {

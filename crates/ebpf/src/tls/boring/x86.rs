@@ -11,6 +11,8 @@ const MOV_ESI: u8 = 0xbe;
 const LEA_RCX: &[u8] = &[0x48, 0x8d, 0x0d];
 const LEA_RDX: &[u8] = &[0x48, 0x8d, 0x15];
 const CALL: &[u8] = &[0xe8];
+/// `mov rax, [rbx]; test rax, rax; je 1f; mov rdi, rbx; call [rax + 16]; 1:`
+const FREE_PROTOCOL: &[u8] = b"\x48\x8b\x03\x48\x85\xc0\x74\x06\x48\x89\xdf\xff\x50\x10";
 /// `push rbp; mov rbp, rsp`
 const PROLOGUE: &[u8] = &[0x55, 0x48, 0x89, 0xe5];
 
@@ -42,6 +44,10 @@ impl Machine for X86 {
 
     fn callees(&self, code: &Window) -> Vec<u64> {
         code.find(&Finder::new(CALL)).filter_map(|at| target(code, at, CALL)).collect()
+    }
+
+    fn frees_protocol(&self, code: &[u8]) -> bool {
+        memmem::find(code, FREE_PROTOCOL).is_some()
     }
 }
 
