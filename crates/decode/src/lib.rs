@@ -44,4 +44,4 @@ pub use schemas::Schemas;
 pub use setup::{Membership, Setup};
 pub use text::{mend_utf8, parse_json};
 pub use think_tags::{has_tagged_reasoning, separate_reasoning};
-pub use wire::decompress;
+pub use wire::{decompress, http};

@@ -4,6 +4,7 @@ mod aws_events;
 mod documents;
 mod encoding;
 mod framer;
+pub mod http;
 mod sse;
 
 use serde_json::Value;
