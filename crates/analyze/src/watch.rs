@@ -69,6 +69,7 @@ impl Watch {
                     let found = crash::detect(crash, &self.tuning);
                     self.news.interruptions.extend(found.map(|it| (it.id.clone(), Some(it))));
                 }
+                Change::NoCrash(id) => drop(self.news.interruptions.insert(crash::id(id), None)),
             }
         }
         self.retire();

@@ -30,6 +30,7 @@ fn has_note(session: &Session, note: &Note) -> bool {
         && (note.verdict.is_none() || note.verdict == session.verdict)
         && (note.forked_from.is_none() || note.forked_from == session.forked_from)
         && note.dropped_calls <= session.dropped_calls
+        && note.vitals.as_ref().map(|it| it.at) <= session.vitals.as_ref().map(|it| it.at)
 }
 
 fn has_labels(session: &Session, labels: &Labels) -> bool {

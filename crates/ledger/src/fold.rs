@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use wakeline_model::{
-    Crash, Labels, NameOrigin, Observation, ObservationKey, Session, SessionId, SessionStatus,
-    Step, StepId,
+    Crash, Event, Labels, NameOrigin, Observation, ObservationKey, Session, SessionId,
+    SessionStatus, Step, StepId, Vitals,
 };
 
+use crate::crashes;
 use crate::join::Joiner;
 use crate::lane::{Lane, LaneFold};
 
@@ -18,7 +19,10 @@ pub enum Change {
     Step(Box<Step>),
     /// A step that turned out to be another one, or no step.
     Removed(StepId),
+    /// A crash that is new, or replaces the one with its id.
     Crash(Crash),
+    /// A crash that turned out to be another one, or none.
+    NoCrash(StepId),
 }
 
 /// The order in which a fold takes any observations. The result then depends on which there are,
@@ -34,7 +38,8 @@ pub struct SessionFold {
     /// The name that the session is shown under, after what ranks it.
     name: Option<(NameOrigin, Timestamp, usize, SessionId)>,
     started_at: Timestamp,
-    last_seen_at: Timestamp,
+    last_seen_at: Option<Timestamp>,
+    crashes: Vec<Crash>,
 }
 
 impl SessionFold {
@@ -46,7 +51,8 @@ impl SessionFold {
             first: fold_order(first),
             name: None,
             started_at: first.started_at(),
-            last_seen_at: first.observed_at,
+            last_seen_at: None,
+            crashes: Vec::new(),
         }
     }
 
@@ -74,7 +80,11 @@ impl SessionFold {
     pub fn apply(&mut self, observation: &Observation) -> Vec<Change> {
         self.describe(observation);
         let lane = Lane::of(observation);
-        let changes = self.lanes.entry(lane.clone()).or_default().apply(observation);
+        let mut changes = self.lanes.entry(lane.clone()).or_default().apply(observation);
+        if matches!(observation.event, Event::RunEnded(_)) {
+            let before = std::mem::replace(&mut self.crashes, crashes::of(&self.lanes));
+            changes.extend(crashes::changes(&before, &self.crashes));
+        }
         match &mut self.joiner {
             Some(joiner) => joiner.join(&lane, observation, changes),
             None => changes,
@@ -87,20 +97,18 @@ impl SessionFold {
         lanes().rev().for_each(|lane| labels.update(&lane.labels));
         let given_title = lanes().find_map(|lane| lane.note.title.as_deref());
         let generated = || SessionId::generated(&self.first.1);
-        let crashes = lanes().flat_map(LaneFold::crashes);
-        let crashes: BTreeMap<_, _> = crashes.map(|it| ((it.at, &it.id), it)).collect();
         Session {
             id: self.name.as_ref().map_or_else(generated, |(.., id)| id.clone()),
             labels,
             title: given_title.or_else(|| lanes().find_map(LaneFold::title)).map(str::to_owned),
             forked_from: lanes().find_map(|lane| lane.note.forked_from.clone()),
             started_at: self.started_at,
-            last_seen_at: self.last_seen_at,
+            last_seen_at: self.last_seen_at.unwrap_or(self.first.0),
             verdict: self.verdict(),
             exit_code: lanes().find_map(LaneFold::exit_code),
             dropped_calls: lanes().map(|lane| lane.note.dropped_calls).max().unwrap_or(0),
-            crashes: crashes.into_values().cloned().collect(),
-            vitals: lanes().find_map(|lane| lane.note.vitals.clone()),
+            crashes: self.crashes.clone(),
+            vitals: Vitals::latest(lanes().filter_map(|lane| lane.note.vitals.as_ref())),
         }
     }
 
@@ -121,8 +129,10 @@ impl SessionFold {
             self.first = self.first.clone().min(fold_order(observation));
         }
         self.started_at = self.started_at.min(observation.started_at());
-        if observation.channel != Observation::AFTERWARDS {
-            self.last_seen_at = self.last_seen_at.max(at);
+        // Samples come while the agent sits idle, too.
+        let is_sample = matches!(&observation.event, Event::Note(note) if note.vitals.is_some());
+        if observation.channel != Observation::AFTERWARDS && !is_sample {
+            self.last_seen_at = self.last_seen_at.max(Some(at));
         }
     }
 }

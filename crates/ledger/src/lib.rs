@@ -8,6 +8,7 @@
 
 mod arrange;
 mod copies;
+mod crashes;
 mod fold;
 mod join;
 mod lane;

@@ -9,6 +9,8 @@ use wakeline_model::{
 const UNIQUE_ID_LEN: usize = 16;
 const SHORT_ID_LIFE: SignedDuration = SignedDuration::from_mins(1);
 const USAGE_LIFE: SignedDuration = SignedDuration::from_secs(3);
+/// The proxy and the tracer see a request begin at nearly the same time.
+const REQUEST_LIFE: SignedDuration = SignedDuration::from_secs(1);
 
 /// A session within one store. Unlike its names, this is never shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -109,9 +111,8 @@ pub fn route<D: Directory>(
     };
 
     let session = router.settle(new_names)?;
-    for call_id in call_marks {
-        let (source, at) = (observation.source, observation.observed_at);
-        router.directory.hold(call_id, Holder { session, source, at })?;
+    for (call_id, at) in call_marks {
+        router.directory.hold(call_id, Holder { session, source: observation.source, at })?;
     }
     for &mark in waiting {
         router.directory.leave(Side::Follower, mark, observation.started_at(), session)?;
@@ -136,6 +137,15 @@ fn call_ids(call: &ModelCall, source: Source) -> impl Iterator<Item = (String, S
     let life =
         |id: &str| if id.len() < UNIQUE_ID_LEN { SHORT_ID_LIFE } else { SignedDuration::MAX };
     given.map(|id| (id.clone(), life(&id))).into_iter().chain(stand_in)
+}
+
+/// What the proxy and the tracer both know of a call that got no id. Only a whole reply is sure to
+/// be the same for both.
+fn exchange_id(call: &ModelCall, source: Source) -> Option<String> {
+    let has_id = call.ids.response.is_some() || call.ids.request.is_some();
+    let history = call.lineage.history.filter(|_| source.is_tap() && !has_id)?;
+    let reply = call.lineage.offers.first().filter(|_| call.summary.outcome == Outcome::Complete);
+    Some(format!("{} asked, {} answered", history.0, reply.map_or(0, |mark| mark.0)))
 }
 
 fn has_firm_name(observation: &Observation) -> bool {
@@ -168,24 +178,34 @@ impl<D: Directory> Router<'_, D> {
         Ok(new_names)
     }
 
-    /// Returns the marks by which another source may find the call.
-    fn join_by_call(&mut self) -> Result<Vec<Mark>, D::Error> {
-        let Observation { project, source, placement, .. } = self.observation;
+    /// Returns the marks by which another source may find the call, each with its time.
+    fn join_by_call(&mut self) -> Result<Vec<(Mark, Timestamp)>, D::Error> {
+        let Observation { project, source, placement, observed_at, .. } = self.observation;
         // An export names its session, and the original of a call must not be taken for its twin.
         let call = self.observation.model_call().filter(|_| !placement.is_exported());
+        let Some(call) = call else { return Ok(Vec::new()) };
+        let ids = call_ids(call, *source).map(|(id, life)| (id, *observed_at, life));
+        let stand_in = exchange_id(call, *source);
         let mut marks = Vec::new();
-        for (id, life) in call.into_iter().flat_map(|call| call_ids(call, *source)) {
+        for (id, at, life) in
+            ids.chain(stand_in.map(|id| (id, call.summary.started_at, REQUEST_LIFE)))
+        {
             let mark = Mark::of_call_id(project, &id);
-            self.join_by_call_id(mark, life)?;
-            marks.push(mark);
+            self.join_by_call_id(mark, at, life)?;
+            marks.push((mark, at));
         }
         Ok(marks)
     }
 
-    fn join_by_call_id(&mut self, mark: Mark, life: SignedDuration) -> Result<(), D::Error> {
-        let Observation { source, observed_at, .. } = self.observation;
+    fn join_by_call_id(
+        &mut self,
+        mark: Mark,
+        at: Timestamp,
+        life: SignedDuration,
+    ) -> Result<(), D::Error> {
+        let source = &self.observation.source;
         let holders = self.directory.holders(mark)?;
-        let distance = |holder: &&Holder| holder.at.duration_since(*observed_at).abs();
+        let distance = |holder: &&Holder| holder.at.duration_since(at).abs();
         // A source that sees an id twice has seen two calls.
         let is_taken =
             |session| holders.iter().any(|it| it.session == session && it.source == *source);

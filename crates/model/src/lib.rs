@@ -49,7 +49,7 @@ pub use observation::{
     UnknownRequest,
 };
 pub use policy::{Keep, PayloadPolicy};
-pub use process::{Deed, ProcessFacts, Vitals};
+pub use process::{Deed, ProcessFacts, ProcessView, Vitals};
 pub use reply::{CallError, ErrorKind, Reply};
 pub use report::{
     Details, Input, NativeCall, NativeRequest, Prompt, Report, ReportedActivity, ReportedCall,

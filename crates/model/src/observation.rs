@@ -275,6 +275,11 @@ impl Source {
         matches!(self, Self::Proxy | Self::Run)
     }
 
+    /// Whether it copies the agent's own calls as they pass, so that two such see them alike.
+    pub fn is_tap(self) -> bool {
+        matches!(self, Self::Proxy | Self::Ebpf)
+    }
+
     /// Whether it has seen the bytes that the agent and its model sent.
     pub fn is_wire(self) -> bool {
         self.is_in_line() || self == Self::Ebpf
@@ -317,9 +322,16 @@ impl Exit {
     pub fn code(self) -> Option<i32> {
         match self {
             Self::Code(code) | Self::Stopped(code) => Some(code),
-            Self::Signal(signal) => Some(128 + signal),
-            Self::OutOfMemory => Some(128 + Self::SIGKILL),
-            Self::Unseen => None,
+            _ => self.signal().map(|signal| signal.saturating_add(128)),
+        }
+    }
+
+    /// The one that killed it.
+    pub fn signal(self) -> Option<i32> {
+        match self {
+            Self::Signal(signal) => Some(signal),
+            Self::OutOfMemory => Some(Self::SIGKILL),
+            Self::Code(_) | Self::Stopped(_) | Self::Unseen => None,
         }
     }
 }

@@ -20,6 +20,22 @@ pub struct ProcessFacts {
     pub cpu_ms: Option<u64>,
 }
 
+/// A traced step's facts as commands print them and events tell them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+pub struct ProcessView {
+    pub deed: Deed,
+    /// The step of the process that started this one, or that wrote or connected.
+    pub parent_id: Option<StepId>,
+    pub exit_code: Option<i32>,
+    /// The one that killed it.
+    pub signal: Option<i32>,
+    #[serde(default)]
+    #[schema(required)]
+    pub out_of_memory: bool,
+    /// Without its children's.
+    pub cpu_ms: Option<u64>,
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[derive(utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -50,4 +66,33 @@ pub struct Vitals {
     pub peak_memory_bytes: u64,
     /// In all: what the tracer had no room for.
     pub lost_events: u64,
+}
+
+impl Vitals {
+    pub fn latest<'a>(samples: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        samples.into_iter().max_by_key(|sample| sample.at).cloned()
+    }
+}
+
+impl From<&ProcessFacts> for ProcessView {
+    fn from(facts: &ProcessFacts) -> Self {
+        let signal = facts.exit.and_then(Exit::signal);
+        Self {
+            deed: facts.deed,
+            parent_id: facts.parent.clone(),
+            exit_code: facts.exit.and_then(Exit::code).filter(|_| signal.is_none()),
+            signal,
+            out_of_memory: facts.exit == Some(Exit::OutOfMemory),
+            cpu_ms: facts.cpu_ms,
+        }
+    }
+}
+
+impl From<ProcessView> for ProcessFacts {
+    fn from(view: ProcessView) -> Self {
+        let killed =
+            view.out_of_memory.then_some(Exit::OutOfMemory).or(view.signal.map(Exit::Signal));
+        let exit = killed.or(view.exit_code.map(Exit::Code));
+        Self { deed: view.deed, parent: view.parent_id, exit, cpu_ms: view.cpu_ms }
+    }
 }

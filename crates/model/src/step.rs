@@ -4,8 +4,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    CallSummary, Decision, Digest, Mark, ObservationKey, PartRef, ProcessFacts, Signs, Source,
-    StepId, UnknownRequest,
+    CallSummary, Decision, Digest, Mark, ObservationKey, Outcome, PartRef, ProcessFacts, Signs,
+    Source, StepId, UnknownRequest,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -227,6 +227,32 @@ impl Step {
             Detail::Tool(tool) => Some(tool),
             _ => None,
         }
+    }
+
+    /// Of a step that the kernel saw.
+    pub fn process(&self) -> Option<&ProcessFacts> {
+        self.remarks.process.as_deref()
+    }
+
+    pub fn process_parent(&self) -> Option<&StepId> {
+        self.process()?.parent.as_ref()
+    }
+
+    /// Whether it is the traced agent itself, which lasts as long as its session.
+    pub fn is_agents_process(&self) -> bool {
+        self.process().is_some_and(|process| process.parent.is_none())
+    }
+
+    /// Whether it marks a time or a connection that the tracer could not see into.
+    pub fn is_blind_spot(&self) -> bool {
+        self.detail == Detail::Plain(StepKind::Other)
+            && self.sources == [Source::Ebpf]
+            && [Self::GAP, Self::UNREAD].contains(&self.name.as_str())
+    }
+
+    /// Whether it is a model call whose end no source has seen.
+    pub fn is_incomplete(&self) -> bool {
+        self.call().is_some_and(|call| call.outcome == Outcome::Incomplete)
     }
 
     /// Whether it is a change to the workspace, which a checkpoint found or a rollback made.

@@ -233,7 +233,7 @@ impl Unwritten {
                     self.0.remove(&step);
                     books.remove_step(session, &step)?;
                 }
-                Change::Crash(_) => {}
+                Change::Crash(_) | Change::NoCrash(_) => {}
             }
         }
         Ok(())

@@ -37,7 +37,8 @@ pub(crate) fn diagnose(
         Outcome::Complete if reply.is_empty => {
             (EmptyResponse, format!("{model} replied with no text and no tool call"))
         }
-        Outcome::Complete | Outcome::Cancelled | Outcome::Incomplete => {
+        Outcome::Incomplete => return None,
+        Outcome::Complete | Outcome::Cancelled => {
             let seconds = delay(call).filter(|it| *it > tuning.amount(Threshold::SlowSeconds))?;
             (SlowResponse, format!("{model} kept the agent waiting for {seconds:.0} s"))
         }

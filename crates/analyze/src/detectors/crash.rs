@@ -1,6 +1,6 @@
 //! The agent's process died in the middle of its session.
 
-use wakeline_model::{Crash, Exit, Interruption, InterruptionId, InterruptionKind, Tuning};
+use wakeline_model::{Crash, Exit, Interruption, InterruptionId, InterruptionKind, StepId, Tuning};
 
 pub(crate) fn detect(crash: &Crash, tuning: &Tuning) -> Option<Interruption> {
     let kind = InterruptionKind::AgentCrash;
@@ -10,7 +10,7 @@ pub(crate) fn detect(crash: &Crash, tuning: &Tuning) -> Option<Interruption> {
         exit => format!("The agent died with exit code {} in the middle of its work", exit.code()?),
     };
     Some(Interruption {
-        id: InterruptionId::derived(kind, &crash.id),
+        id: id(&crash.id),
         kind,
         severity: tuning.severity_of(kind)?,
         at: crash.at,
@@ -22,4 +22,8 @@ pub(crate) fn detect(crash: &Crash, tuning: &Tuning) -> Option<Interruption> {
         subject: None,
         summary,
     })
+}
+
+pub(crate) fn id(crash: &StepId) -> InterruptionId {
+    InterruptionId::derived(InterruptionKind::AgentCrash, crash)
 }

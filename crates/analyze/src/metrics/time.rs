@@ -26,9 +26,11 @@ impl Time {
     }
 }
 
-/// An inferred agent is not, as it also spans the pauses between its calls.
+/// An inferred agent is not, as it also spans the pauses between its calls. Nor is a traced
+/// process, which may only wait, as the agent's own does.
 fn is_work(step: &Step) -> bool {
-    matches!(step.kind(), StepKind::Model | StepKind::Tool | StepKind::Process)
+    matches!(step.kind(), StepKind::Model | StepKind::Tool)
+        || (step.kind() == StepKind::Process && step.process().is_none())
         || step.detail == Detail::Plain(StepKind::Agent)
 }
 

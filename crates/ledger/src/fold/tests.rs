@@ -22,6 +22,7 @@ fn fold(observations: impl IntoIterator<Item = Observation>) -> Folded {
             Change::Step(step) => drop(steps.insert(step.id.clone(), *step)),
             Change::Removed(id) => drop(steps.remove(&id)),
             Change::Crash(crash) => crashes.push(crash),
+            Change::NoCrash(id) => crashes.retain(|crash| crash.id != id),
         }
     }
     let steps = crate::arrange(steps.into_values().collect());

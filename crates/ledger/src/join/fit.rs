@@ -18,7 +18,7 @@ pub(super) enum Evidence {
     /// Time alone, of calls whose models have different names.
     Coincidence,
     Time,
-    /// Usage, or arguments.
+    /// Usage, a request, or arguments.
     Substance,
     Id,
     /// One is an exported copy of the other.
@@ -113,6 +113,9 @@ fn of_calls(
     if ids(a).into_iter().zip(ids(b)).any(|(a, b)| are_same(a, b)) {
         return Some(Evidence::Id);
     }
+    if are_same(a.history, b.history) && overlap(&a.step, &b.step) {
+        return Some(Evidence::Substance);
+    }
     // Some of a span's messages are of that span, and of no other.
     let has_fragment = a.telling == Telling::Fragment || b.telling == Telling::Fragment;
     if has_fragment && differ(a.ids.span.as_ref(), b.ids.span.as_ref()) {
@@ -134,6 +137,12 @@ fn of_calls(
         let is_alike = !differ(counts(x), counts(y)) && x.error().is_some() == y.error().is_some();
         return (is_alike && is_same_time && overlap(&a.step, &b.step))
             .then_some(Evidence::Coincidence);
+    }
+    // Neither when nor how such a call ended is known.
+    if a.step.is_incomplete() || b.step.is_incomplete() {
+        let is_same_start = x.started_at.duration_since(y.started_at).abs() <= SLACK;
+        let may_be = (is_same_start || is_same_time) && !differ(a.history, b.history);
+        return may_be.then_some(Evidence::Time);
     }
     let Some((x, y)) = x.usage().zip(y.usage()) else {
         return (is_same_time && x.error().is_some() == y.error().is_some())

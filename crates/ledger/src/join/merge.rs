@@ -7,9 +7,15 @@ use super::{Sighting, Telling};
 /// `sightings` is not empty, and has the most trusted first. That one is believed on all that it
 /// knows, except where noted.
 pub(super) fn step(sightings: &[Sighting]) -> Step {
-    let mut step = sightings[0].step.clone();
-    for other in sightings[1..].iter().map(|it| &it.step) {
-        fill_in(&mut step, other);
+    let first = &sightings[0].step;
+    let is_whole = |it: &Sighting| it.telling == Telling::Whole && !it.step.is_incomplete();
+    let believed = sightings.iter().position(is_whole).filter(|_| first.is_incomplete());
+    let mut step = match believed {
+        Some(whole) => in_place_of(first, sightings[whole].step.clone()),
+        None => first.clone(),
+    };
+    for (_, other) in sightings.iter().enumerate().filter(|(at, _)| *at != believed.unwrap_or(0)) {
+        fill_in(&mut step, &other.step);
     }
     step.sources.sort();
     step.sources.dedup();
@@ -24,6 +30,14 @@ pub(super) fn step(sightings: &[Sighting]) -> Step {
         _ => set_times(&mut step, sightings),
     }
     step
+}
+
+/// An incomplete call yields to a whole one, but keeps its place among the calls of its source.
+fn in_place_of(incomplete: &Step, mut whole: Step) -> Step {
+    let Step { id, parent_id, thread, task, .. } = incomplete.clone();
+    whole.aliases.push(whole.id.clone());
+    whole.aliases.retain(|alias| *alias != id);
+    Step { id, parent_id, thread: thread.or(whole.thread), task: task.or(whole.task), ..whole }
 }
 
 fn fill_in(step: &mut Step, other: &Step) {

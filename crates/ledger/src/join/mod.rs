@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 
 use jiff::Timestamp;
-use wakeline_model::{CallIds, Event, Observation, Phase, Step, StepId, StepKind};
+use wakeline_model::{CallIds, Event, Mark, Observation, Phase, Step, StepId, StepKind};
 
 use crate::lane::Lane;
 use crate::{Change, MEMORY};
@@ -37,6 +37,8 @@ struct Sighting {
     lane: Lane,
     telling: Telling,
     ids: CallIds,
+    /// Of a call that a tap has seen. Other sources tell a history in their own words.
+    history: Option<Mark>,
     /// Whether its source named the parent, and the fold did not infer it.
     has_told_parent: bool,
     is_exported: bool,
@@ -191,6 +193,7 @@ impl Sighting {
         let call = observation.model_call().filter(|_| is_own);
         Self {
             ids: call.map(|call| call.ids.clone()).unwrap_or_default(),
+            history: call.and_then(|it| it.lineage.history).filter(|_| observation.source.is_tap()),
             has_told_parent: is_own && observation.placement.parent.is_some(),
             is_exported,
             step,

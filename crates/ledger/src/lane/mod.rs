@@ -12,7 +12,7 @@ mod tools;
 use jiff::Timestamp;
 use wakeline_model::{
     Activity, Crash, Event, Labels, ModelCall, Note, Observation, ObservationKey, Phase,
-    SessionStatus, Source, Step, ThreadKind,
+    SessionStatus, Source, Step, ThreadKind, Vitals,
 };
 
 use self::exported::Exported;
@@ -57,6 +57,14 @@ impl Lane {
             channel: observation.channel.clone(),
         }
     }
+
+    pub(crate) fn is_in_line(&self) -> bool {
+        self.source.is_in_line()
+    }
+
+    pub(crate) fn is_traced(&self) -> bool {
+        self.source == Source::Ebpf
+    }
 }
 
 impl LaneFold {
@@ -81,6 +89,10 @@ impl LaneFold {
         &self.runs.crashes
     }
 
+    pub(crate) fn ends(&self) -> &[Timestamp] {
+        &self.runs.ends
+    }
+
     pub(crate) fn apply(&mut self, observation: &Observation) -> Vec<Change> {
         self.last = Some(fold_order(observation));
         self.labels.update(&observation.labels);
@@ -95,9 +107,7 @@ impl LaneFold {
                 self.note.verdict.take_if(|_| observation.source == Source::Run);
                 self.runs.start();
             }
-            Event::RunEnded(exit) => {
-                changes.extend(self.runs.end(observation, *exit).map(Change::Crash));
-            }
+            Event::RunEnded(exit) => self.runs.end(observation, *exit),
             Event::ModelCall(call) => self.apply_call(observation, call, &mut changes),
             Event::Activity(activity) => self.apply_activity(observation, activity, &mut changes),
             Event::UnknownRequest(request) => {
@@ -166,6 +176,9 @@ impl LaneFold {
         if activity.summary.phase == Phase::Begin && step.tool_use().is_some() {
             self.tools.expect(&step);
         }
+        if activity.summary.phase == Phase::Begin && step.is_agents_process() {
+            self.runs.forget_last();
+        }
         let roll_up = activity.summary.roll_up.as_deref();
         self.nesting.enclose(&step, roll_up.map(|it| steps::of_roll_up(&step, it)), changes);
         changes.push(step.into());
@@ -179,7 +192,7 @@ impl LaneFold {
             verdict: later.verdict.or(verdict),
             forked_from: later.forked_from.clone().or(forked_from),
             dropped_calls: later.dropped_calls.max(dropped_calls),
-            vitals: later.vitals.clone().or(vitals),
+            vitals: Vitals::latest(vitals.iter().chain(&later.vitals)),
         };
     }
 }

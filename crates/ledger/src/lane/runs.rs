@@ -1,5 +1,6 @@
 //! What the agent's process says of its session. A resumed session has several runs.
 
+use jiff::Timestamp;
 use wakeline_model::{Crash, Exit, Observation, SessionStatus, Step, StepId, StepStatus};
 
 /// How a shell reports a child that SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL or SIGSEGV killed.
@@ -13,12 +14,19 @@ pub(super) struct Runs {
     /// Whether the last step still waited for a reply or a tool's result.
     is_mid_step: bool,
     pub(super) crashes: Vec<Crash>,
+    /// When the process was seen to end, in whatever way.
+    pub(super) ends: Vec<Timestamp>,
 }
 
 impl Runs {
     pub(super) fn start(&mut self) {
-        let crashes = std::mem::take(&mut self.crashes);
-        *self = Self { open: self.open + 1, crashes, ..Self::default() };
+        self.open += 1;
+        self.forget_last();
+    }
+
+    /// Another process has taken the session up.
+    pub(super) fn forget_last(&mut self) {
+        (self.last_exit, self.last_step, self.is_mid_step) = (None, None, false);
     }
 
     pub(super) fn progress(&mut self, call: &Step, first_tool: Option<&Step>) {
@@ -26,7 +34,7 @@ impl Runs {
         self.is_mid_step = first_tool.is_some() || call.status == StepStatus::Cancelled;
     }
 
-    pub(super) fn end(&mut self, observation: &Observation, exit: Exit) -> Option<Crash> {
+    pub(super) fn end(&mut self, observation: &Observation, exit: Exit) {
         // A source may say in which step it happened.
         let told_step = observation.placement.parent.as_ref();
         let is_mid_step = self.is_mid_step || told_step.is_some();
@@ -48,8 +56,8 @@ impl Runs {
             exit,
             step: told_step.or(self.last_step.as_ref()).cloned(),
         });
-        self.crashes.extend(crash.clone());
-        crash
+        self.crashes.extend(crash);
+        self.ends.extend((exit != Exit::Unseen).then_some(observation.observed_at));
     }
 
     pub(super) fn verdict(&self) -> Option<SessionStatus> {

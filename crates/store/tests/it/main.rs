@@ -8,8 +8,10 @@ mod filters;
 mod grouping;
 mod joining;
 mod order;
+mod processes;
 mod sharing;
 mod spans;
+mod tracing;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

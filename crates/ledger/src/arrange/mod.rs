@@ -1,6 +1,8 @@
 //! Settles what only a session's whole tree shows. The fold stores each step as it comes, with a
 //! parent that may go by another id by now, or may never come.
 
+mod processes;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
@@ -11,18 +13,25 @@ use wakeline_model::{
 const MISSING_PARENT: &str = "(not received)";
 const QUICKEST_ANSWER: SignedDuration = SignedDuration::from_millis(500);
 
+/// Each step's place and its parent's.
+type Walk = [(usize, Option<usize>)];
+
 /// Gives the steps in order of start, as a forest in which every parent is present.
 pub fn arrange(mut steps: Vec<Step>) -> Vec<Step> {
     steps.sort_by_cached_key(Step::order);
     resolve_aliases(&mut steps);
+    // Each approval looks through all the steps, and a build leaves tens of thousands of these.
+    let traced = Vec::from_iter(steps.extract_if(.., |step| step.process().is_some()));
     settle_presumed_approvals(&mut steps);
     place_approvals(&mut steps);
+    steps.extend(traced);
     drop_childless_guesses(&mut steps);
     drop_repeated_thoughts(&mut steps);
     add_missing_parents(&mut steps);
     stretch_timeless_agents(&mut steps);
     steps.sort_by_cached_key(Step::order);
     place_own_steps(&mut steps);
+    processes::place(&mut steps);
     let walk = top_down(&mut steps);
     inherit(&mut steps, &walk);
     share_titles(&mut steps, &walk);
@@ -200,7 +209,7 @@ fn place_own_steps(steps: &mut [Step]) {
     }
 }
 
-/// Each step's place and its parent's, parents first and roots in order. It cuts any cycle.
+/// A [`Walk`] with parents first, and roots in order. It cuts any cycle.
 fn top_down(steps: &mut [Step]) -> Vec<(usize, Option<usize>)> {
     let mut children: HashMap<StepId, Vec<usize>> = HashMap::new();
     for (index, step) in steps.iter().enumerate() {
@@ -225,7 +234,7 @@ fn top_down(steps: &mut [Step]) -> Vec<(usize, Option<usize>)> {
 
 /// A step with no task is in its parent's, or else in the one that was going on. An agent that
 /// a tool or another agent started is a sub-agent.
-fn inherit(steps: &mut [Step], walk: &[(usize, Option<usize>)]) {
+fn inherit(steps: &mut [Step], walk: &Walk) {
     let mut current: Option<Task> = None;
     let mut is_delegated = vec![false; steps.len()];
     for &(index, parent) in walk {
@@ -247,6 +256,8 @@ fn inherit(steps: &mut [Step], walk: &[(usize, Option<usize>)]) {
         }
         match step.detail {
             Detail::UnknownRequest(_) | Detail::Model { .. } if parent.is_none() => {}
+            // The agent's own process outlasts every task.
+            _ if parent.is_none() && step.process().is_some() => {}
             Detail::Approval { .. } if parent.is_some() => step.task = task,
             _ => step.task = step.task.take().or(task),
         }
@@ -257,7 +268,7 @@ fn inherit(steps: &mut [Step], walk: &[(usize, Option<usize>)]) {
 }
 
 /// A title may come with any step of a task, or with what another source made of that step.
-fn share_titles(steps: &mut [Step], walk: &[(usize, Option<usize>)]) {
+fn share_titles(steps: &mut [Step], walk: &Walk) {
     let mut titles: HashMap<StepId, String> = HashMap::new();
     let mut root_task = None;
     for &(index, parent) in walk {
