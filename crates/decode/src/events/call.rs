@@ -60,6 +60,7 @@ fn summary(fields: &mut Fields, span: Span) -> Result<CallSummary> {
 }
 
 fn ending(fields: &mut Fields) -> Result<Outcome> {
+    let is_incomplete = fields.parsed(&["incomplete"])?.unwrap_or(false);
     Ok(match outcome(fields)? {
         (Some(StepStatus::Error), message) => {
             let code = fields.text(&["error_code"])?;
@@ -67,6 +68,7 @@ fn ending(fields: &mut Fields) -> Result<Outcome> {
             let kind = fields.parsed(&["error_kind"])?.unwrap_or_else(implied);
             Outcome::Failed(CallError { kind, code, message: message.unwrap_or_default() })
         }
+        _ if is_incomplete => Outcome::Incomplete,
         (Some(StepStatus::Cancelled | StepStatus::Unanswered), _) => Outcome::Cancelled,
         (Some(StepStatus::Ok) | None, _) => Outcome::Complete,
     })

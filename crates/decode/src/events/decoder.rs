@@ -107,7 +107,10 @@ impl Decoder {
                 vec![ReportedCall { native, ..call::read(&mut fields, span, &scope)? }.into()]
             }
             Kind::Step(_) | Kind::ToolResult | Kind::Compression => {
-                let activity = activity::read(&mut fields, kind, span, &mut details)?;
+                let mut activity = activity::read(&mut fields, kind, span, &mut details)?;
+                if kind == Kind::Step(StepKind::Process) {
+                    activity.summary.process = scope.process(&mut fields)?;
+                }
                 vec![scope.with_call_id(activity, given_id, &mut placement).into()]
             }
             Kind::HttpRequest => vec![activity::http_request(&mut fields, span)?],

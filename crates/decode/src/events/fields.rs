@@ -81,6 +81,16 @@ impl Fields {
         self.read(names, parse)
     }
 
+    /// Leaves the field to be kept, as the user's own, unless it is an object with this member.
+    pub(super) fn parsed_with<T: DeserializeOwned>(
+        &mut self,
+        names: Names,
+        member: &str,
+    ) -> Result<Option<T>> {
+        let is_ours = self.find(names).is_some_and(|field| !self.0[&field][member].is_null());
+        if is_ours { self.parsed(names) } else { Ok(None) }
+    }
+
     pub(super) fn word<T: Copy>(&mut self, names: Names, words: &Words<T>) -> Result<Option<T>> {
         self.read(names, |value| {
             meaning(words, &value.to_text()).ok_or_else(|| {

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wakeline_model::{
-    NativeCall, ObservationKey, Phase, Placement, ReportedActivity, SessionId, Source, StepId,
-    StepKind, Subject, Task, Thread,
+    NativeCall, ObservationKey, Phase, Placement, ProcessFacts, ProcessView, ReportedActivity,
+    SessionId, Source, StepId, StepKind, Subject, Task, Thread,
 };
 
 use super::fields::{Fields, Names, Result, parse};
@@ -66,6 +66,15 @@ impl Scope<'_> {
         fields.any(&["cursor"]);
         let Exported { sources, thread, aliases, caller, derived: is_derived, native } = exported;
         Ok((Placement { sources, thread, aliases, caller, is_derived, ..placement }, native))
+    }
+
+    /// What the kernel saw of a `process` step.
+    pub(super) fn process(&self, fields: &mut Fields) -> Result<Option<Box<ProcessFacts>>> {
+        let told = fields.parsed_with::<ProcessView>(&["process"], "deed")?;
+        Ok(told.map(|told| {
+            let parent_id = told.parent_id.as_ref().map(|id| self.step(id.as_str()));
+            Box::new(ProcessView { parent_id, ..told }.into())
+        }))
     }
 
     /// A tool call's `id` and `call_id` each stand in for the other.

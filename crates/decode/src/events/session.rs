@@ -32,6 +32,9 @@ pub(super) fn labels(fields: &mut Fields, kind: Kind) -> Result<Labels> {
         host: fields.text(&["host"])?,
         folder: fields.text(&["folder", "cwd"])?,
         branch: fields.text(&["branch"])?,
+        unit: fields.text(&["unit"])?,
+        container: fields.text(&["container"])?,
+        pod: fields.text(&["pod"])?,
         pid: fields.parsed(&["pid"])?,
         scripted: fields.parsed(&["scripted"])?.unwrap_or(false),
         ..of_any_event
@@ -45,7 +48,7 @@ pub(super) fn read(fields: &mut Fields, kind: Kind, span: Span) -> Result<Vec<Su
         verdict,
         forked_from: fields.text(&["forked_from"])?.map(Into::into),
         dropped_calls: fields.parsed(&["dropped_calls"])?.unwrap_or(0),
-        vitals: None,
+        vitals: fields.parsed(&["vitals"])?,
     };
     let exit = exit.map(|exit| Subject::Exit(span.last(), exit));
     Ok([Subject::Note(span.last(), note)].into_iter().chain(exit).collect())
@@ -57,8 +60,10 @@ fn ending(fields: &mut Fields) -> Result<(Option<SessionStatus>, Option<Exit>)> 
     let by_success = |is_ok| if is_ok { SessionStatus::Succeeded } else { SessionStatus::Failed };
     let status = status.or(fields.parsed(&["success"])?.map(by_success));
     let signal = fields.parsed::<u8>(&["signal"])?.map(|signal| Exit::Signal(signal.into()));
+    let is_out_of_memory = fields.parsed(&["out_of_memory"])?.unwrap_or(false);
+    let killed = is_out_of_memory.then_some(Exit::OutOfMemory).or(signal);
     let by_code = if status == Some(SessionStatus::Stopped) { Exit::Stopped } else { Exit::Code };
-    let exit = signal.or(fields.parsed(&["exit_code"])?.map(by_code));
+    let exit = killed.or(fields.parsed(&["exit_code"])?.map(by_code));
     Ok((status.or(exit.is_none().then_some(SessionStatus::Ended)), exit))
 }
 

@@ -125,6 +125,7 @@ impl Summary {
                         None
                     },
                     pid: step.remarks.pid,
+                    process: step.remarks.process.clone(),
                     ..ActivitySummary::new(step.kind(), Some(name), step.started_at, ended_at)
                 })
             }

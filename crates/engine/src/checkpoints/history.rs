@@ -134,9 +134,14 @@ impl History {
     }
 
     /// Tools that were asked for together share one, and a model call's is from before its tools.
+    /// A traced step has that of its tool.
     pub(super) fn link_after(&self, step: &Step) -> usize {
         if let Some(own) = self.own_link(step) {
             return own;
+        }
+        if step.process().is_some() {
+            let of_tool = self.tool_above(step).map(|tool| self.link_after(tool));
+            return of_tool.unwrap_or_else(|| self.link_at(step.started_at));
         }
         let end = step.ended_at.unwrap_or(step.started_at);
         let place = match (step.kind(), self.round_of(step)) {
@@ -146,6 +151,12 @@ impl History {
             _ => return self.link_at(step.started_at),
         };
         place.min(self.last_of_run(step.started_at))
+    }
+
+    fn tool_above(&self, step: &Step) -> Option<&Step> {
+        let by_id: HashMap<_, _> = self.steps.iter().map(|step| (&step.id, step)).collect();
+        let parent = |step: &Step| by_id.get(step.parent_id.as_ref()?).copied();
+        std::iter::successors(parent(step), |it| parent(it)).find(|it| it.tool_use().is_some())
     }
 
     /// The last step after which the workspace was as at this link, or earlier.

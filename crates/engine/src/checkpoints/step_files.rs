@@ -112,6 +112,8 @@ fn links_during(history: &History, step: &Step) -> Option<RangeInclusive<usize>>
         |tool: &&Step| tool.tool_use().is_some_and(|it| it.caller == Some(step.id.clone()));
     match step.kind() {
         _ if step.is_change_of_files() => history.own_link(step).map(|own| own..=own),
+        // No checkpoint falls between the processes of one tool.
+        _ if step.process().is_some() => None,
         StepKind::Model => links_during(history, history.steps.iter().find(asked_for)?),
         StepKind::Tool | StepKind::Process | StepKind::Agent => {
             let start = history.round_of(step).map_or(step.started_at, |round| round.asked_at);

@@ -26,7 +26,9 @@ impl Moment<'_> {
         let (mut ready, mut has_more) = (Vec::new(), false);
         let last = traces.len().saturating_sub(1);
         for (index, trace) in traces.into_iter().enumerate() {
-            let is_unfinished = trace.iter().any(|(step, _)| self.is_unfinished(step));
+            // A task does not wait for a server that it has started.
+            let mut own = trace.iter().filter(|(step, _)| step.process().is_none());
+            let is_unfinished = own.any(|(step, _)| self.is_unfinished(step));
             let is_done = !is_unfinished && (index < last || self.has_paused());
             for (step, place) in trace {
                 let may_go = if is_envelope(&step) { is_done } else { !self.is_unfinished(&step) };
@@ -42,7 +44,8 @@ impl Moment<'_> {
 
     fn is_unfinished(&self, step: &Step) -> bool {
         let is_fresh = |end| !self.is_quiet && self.now.duration_since(end) < SETTLING;
-        step.status == StepStatus::Unanswered || step.ended_at.is_some_and(is_fresh)
+        let is_open = step.status == StepStatus::Unanswered && !step.is_incomplete();
+        is_open || step.ended_at.is_some_and(is_fresh)
     }
 
     fn has_paused(&self) -> bool {

@@ -8,11 +8,12 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use wakeline_model::{
-    Detail, Session, SessionId, Source, Step, StepId, StepKind, StepStatus, Totals, Usage,
+    Detail, ProcessView, Session, SessionId, Source, Step, StepId, StepKind, StepStatus, Totals,
+    Usage,
 };
 
 use super::content::Contents;
-use super::{Reader, SessionFilter};
+use super::{Reader, SessionFilter, Whereabouts};
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
 pub struct AuditEntry {
@@ -24,6 +25,8 @@ pub struct AuditEntry {
     /// The step's own process, or else the agent's.
     pub pid: Option<u32>,
     pub folder: Option<String>,
+    #[serde(flatten)]
+    pub place: Whereabouts,
     pub session_id: SessionId,
     pub step_id: StepId,
     pub step_number: usize,
@@ -34,6 +37,8 @@ pub struct AuditEntry {
     pub duration_ms: Option<i64>,
     /// A tool's arguments, the title of a model call's task, or what any other step says.
     pub input: Value,
+    /// Of a step that the kernel saw.
+    pub process: Option<ProcessView>,
     pub usage: Usage,
     pub cost_usd: Option<f64>,
     pub sources: Vec<Source>,
@@ -130,12 +135,14 @@ impl Reader {
             agent_id: labels.agent_id.clone(),
             pid: step.remarks.pid.or(labels.pid),
             folder: labels.folder.clone(),
+            place: Whereabouts::of(labels),
             session_id: session.id.clone(),
             step_number: found.number,
             kind: step.kind(),
             status: step.status,
             duration_ms: step.duration().map(|duration| duration.as_millis() as i64),
             input: self.input_of(step)?,
+            process: step.process().map(Into::into),
             usage: totals.usage,
             cost_usd: totals.cost_usd,
             totals,

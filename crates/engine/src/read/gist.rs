@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 use wakeline_analyze::shown_command;
+use wakeline_model::Details;
 
 /// The arguments that say most about a call with no command, in order.
 const TELLING_ARGUMENTS: &[&str] =
@@ -10,6 +11,15 @@ const TELLING_ARGUMENTS: &[&str] =
 pub fn gist(arguments: &Value) -> Option<String> {
     let telling = || TELLING_ARGUMENTS.iter().find_map(|name| arguments.get(name));
     shown_command(arguments).or_else(|| text(telling().unwrap_or(arguments)))
+}
+
+/// A traced step's command line, path or address, and the host at that address.
+pub fn of_traced(details: &Details) -> Option<String> {
+    let subject = text(&details.input)?;
+    Some(match details.attributes.get("host").and_then(text) {
+        Some(host) => format!("{host} ({subject})"),
+        None => subject,
+    })
 }
 
 /// A string as it is, and anything else as JSON.

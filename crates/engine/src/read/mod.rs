@@ -14,6 +14,7 @@ mod spans;
 mod spending;
 pub mod stats;
 mod sums;
+mod traced;
 mod views;
 
 use std::collections::{BTreeMap, HashMap};
@@ -42,6 +43,7 @@ pub use self::spans::SpanBatch;
 pub(crate) use self::spans::Trace as SpanTrace;
 pub use self::spending::{Group, Grouping, Spending, Total};
 use self::sums::Sums;
+pub use self::traced::{VitalsView, Whereabouts};
 pub use self::views::{ModelView, SessionView, StepDetail, StepView, ToolView, Trace};
 use crate::config::Settings;
 pub use crate::index::TextKind;

@@ -7,13 +7,13 @@ use serde_json::Value;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 use wakeline_model::{
-    Api, CallSummary, Decision, Detail, Details, Digest, ObservationKey, Part, Session, SessionId,
-    SessionStatus, Source, Step, StepId, StepKind, StepStatus, Tags, Task, Thread, ToolCall,
-    ToolUse, Totals, Usage,
+    Api, CallSummary, Decision, Detail, Details, Digest, ObservationKey, Outcome, Part,
+    ProcessView, Session, SessionId, SessionStatus, Source, Step, StepId, StepKind, StepStatus,
+    Tags, Task, Thread, ToolCall, ToolUse, Totals, Usage,
 };
 
-use super::InterruptionView;
 use super::content::{CallContent, Contents};
+use super::{InterruptionView, VitalsView, Whereabouts};
 
 #[derive(Debug, Serialize)]
 pub struct Trace {
@@ -39,6 +39,10 @@ pub struct SessionView {
     pub user: Option<String>,
     pub host: Option<String>,
     pub pid: Option<u32>,
+    #[serde(flatten)]
+    pub place: Whereabouts,
+    /// The latest sample of a traced agent.
+    pub vitals: Option<VitalsView>,
     pub forked_from: Option<SessionId>,
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub tags: Tags,
@@ -72,6 +76,13 @@ pub struct StepView {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub pid: Option<u32>,
+    /// Of a step that the kernel saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub process: Option<ProcessView>,
+    /// Set for a time (`gap`) or a connection (`unread`) that the tracer could not see into.
+    #[serde(rename = "blind_spot", skip_serializing_if = "std::ops::Not::not")]
+    pub is_blind_spot: bool,
     #[serde(flatten)]
     pub detail: StepDetail,
     /// Those of a model step are read only when it is shown alone.
@@ -105,6 +116,8 @@ pub struct ModelView {
     pub http_status: Option<u16>,
     pub streamed: Option<bool>,
     pub first_token_ms: Option<u64>,
+    /// Whether the capture missed some of the reply, so that how the call ended is not known.
+    pub incomplete: bool,
     pub usage: Usage,
     /// Whether the call ended before its final count.
     pub usage_is_partial: bool,
@@ -153,6 +166,8 @@ impl SessionView {
             agent: session.labels.agent_name().map(str::to_owned),
             status: session.status(now),
             ended_at: session.ended_at(now),
+            place: Whereabouts::of(&session.labels),
+            vitals: VitalsView::of(&session, now),
             id: session.id,
             agent_id: session.labels.agent_id,
             pid: session.labels.pid,
@@ -179,6 +194,7 @@ impl StepView {
         let (kind, duration) = (step.kind(), step.duration());
         let error = step.error().map(str::to_owned);
         let problem = step.call().and_then(|call| call.problem.clone());
+        let (process, is_blind_spot) = (step.process().map(Into::into), step.is_blind_spot());
         let detail = match step.detail {
             Detail::InferredAgent | Detail::Plain(_) => StepDetail::Plain {},
             Detail::Model { call, observations } => {
@@ -212,6 +228,8 @@ impl StepView {
             error,
             problem: problem.or(step.remarks.problem),
             pid: step.remarks.pid,
+            process,
+            is_blind_spot,
             detail,
             details: Details::default(),
             aliases: step.aliases,
@@ -279,6 +297,7 @@ impl ModelView {
         Self {
             usage: totals.usage,
             cost_usd: totals.cost_usd,
+            incomplete: call.outcome == Outcome::Incomplete,
             usage_is_partial: call.usage_is_partial(),
             error_code: call.error().and_then(|error| error.code.clone()),
             model: call.model,

@@ -7,7 +7,7 @@ pub(super) struct EarlierRun {
     pub(super) launch: Launch,
     pub(super) labels: Labels,
     pub(super) exit: Exit,
-    /// What its proxy and its collector saw.
+    /// What its proxy, its tracer and its collector saw.
     pub(super) seen: Vec<Observation>,
 }
 
@@ -20,7 +20,7 @@ impl EarlierRun {
             let Some(run) = runs.iter_mut().find(is_named) else { continue };
             match (observation.source, &observation.event) {
                 (Source::Run, Event::RunEnded(exit)) => run.exit = *exit,
-                (Source::Proxy | Source::Otlp, _) => run.seen.push(observation),
+                (Source::Proxy | Source::Ebpf | Source::Otlp, _) => run.seen.push(observation),
                 _ => {}
             }
         }
@@ -42,7 +42,7 @@ impl EarlierRun {
     }
 
     pub(super) fn calls(&self) -> impl Iterator<Item = &ModelCall> {
-        self.seen.iter().filter(|it| it.source == Source::Proxy).filter_map(Observation::model_call)
+        self.seen.iter().filter(|it| it.source.is_tap()).filter_map(Observation::model_call)
     }
 
     /// Before a run said so itself, only its prompts showed it.

@@ -11,7 +11,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use wakeline_engine::read::Stamp;
-use wakeline_engine::read::catalogue::{AgentState, Changes, Facets, Recorder};
+use wakeline_engine::read::catalogue::{AgentState, Changes, Facets, Recorder, TracedAgent};
 
 use super::{Answer, Api, Params};
 use crate::warnings::Trouble;
@@ -42,6 +42,8 @@ struct Agents {
     /// The last to be seen first.
     agents: Vec<AgentState>,
     recorders: Vec<Recorder>,
+    /// Up to 200 sessions that were traced in the last day, the living first.
+    traced: Vec<TracedAgent>,
     /// What this server has refused or warned of since it started, the latest first.
     troubles: Vec<Trouble>,
 }
@@ -82,8 +84,8 @@ async fn changes(
 async fn agents(State(api): State<Api>, Params(mode): Params<Mode>) -> Answer<Agents> {
     let troubles = api.receiver.warnings.troubles();
     api.ask(move |catalogue| {
-        let recorders = catalogue.recorders()?;
-        Ok(Agents { agents: catalogue.agents(mode.scripted)?, recorders, troubles })
+        let (recorders, traced) = (catalogue.recorders()?, catalogue.traced_agents(mode.scripted)?);
+        Ok(Agents { agents: catalogue.agents(mode.scripted)?, recorders, traced, troubles })
     })
     .await
 }

@@ -8,7 +8,7 @@ use wakeline_model::StepKind;
 use super::Context;
 use crate::args::{FilterArgs, ListArgs, PeriodArgs, Preset, one_of};
 use crate::ui::table::{Cell, Column, Table};
-use crate::ui::{self, format, style, tree};
+use crate::ui::{self, format, processes, style, tree};
 
 /// Each heading, and where its value is in an entry's JSON.
 const CSV_COLUMNS: &[(&str, &str)] = &[
@@ -33,6 +33,12 @@ const CSV_COLUMNS: &[(&str, &str)] = &[
     ("cache_write_tokens", "/usage/cache_write_tokens"),
     ("reasoning_tokens", "/usage/reasoning_tokens"),
     ("cost_usd", "/cost_usd"),
+    ("unit", "/unit"),
+    ("container", "/container"),
+    ("pod", "/pod"),
+    ("deed", "/process/deed"),
+    ("exit_code", "/process/exit_code"),
+    ("signal", "/process/signal"),
 ];
 
 #[derive(clap::Args)]
@@ -108,7 +114,8 @@ fn print_csv(entries: &[AuditEntry]) -> Result<()> {
 }
 
 fn table(entries: &[AuditEntry]) -> Table {
-    let mut table = Table::new([
+    let has_places = entries.iter().any(|entry| processes::place(&entry.place).is_some());
+    let columns = [
         Column::left("TIME"),
         Column::flexible("USER").optional(),
         Column::flexible("AGENT"),
@@ -120,12 +127,17 @@ fn table(entries: &[AuditEntry]) -> Table {
         Column::right("TOKENS").optional(),
         Column::right("COST"),
         Column::flexible("WITH"),
-    ]);
+    ];
+    let of_place = has_places.then(|| Column::flexible("WHERE").optional());
+    let mut table = Table::new(columns.into_iter().chain(of_place));
     for entry in entries {
-        let name = format!("{}{}", entry.name, tree::status_mark(entry.status));
+        let name = tree::marked(
+            entry.name.clone(),
+            [processes::ending(entry.process.as_ref(), entry.status)],
+        );
         let spent =
             |figure: String| Cell::new(if entry.kind == StepKind::Model { &figure } else { "" });
-        table.row([
+        let cells = [
             Cell::new(format::time_in_seconds(entry.at)),
             Cell::new(entry.user.as_deref().unwrap_or(format::UNKNOWN)),
             Cell::new(entry.agent.as_deref().unwrap_or(format::UNKNOWN)),
@@ -137,7 +149,8 @@ fn table(entries: &[AuditEntry]) -> Table {
             spent(format::tokens(&entry.totals, |usage| usage.total_tokens())),
             spent(format::cost(&entry.totals)),
             Cell::new(gist(&entry.input).unwrap_or_default()),
-        ]);
+        ];
+        table.row(cells.into_iter().chain(processes::place(&entry.place).map(Cell::new)));
     }
     table
 }

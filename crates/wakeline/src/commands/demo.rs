@@ -48,7 +48,8 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
         let mut trace = reader.trace(reader.resolve(run.session.as_str(), &context.workspace)?)?;
         reader.fill_in(&mut trace)?;
         let heading = ui::style::paint(ui::style::ACCENT, heading);
-        ui::print(&format!("{heading}\n\n{}\n", ui::session::render(&trace)))?;
+        let shown = ui::session::render(&trace, ui::processes::Listed::Few);
+        ui::print(&format!("{heading}\n\n{shown}\n"))?;
     }
     let has_finished = healed.exit == Exit::Code(0) && healed.halted.is_none();
     ensure!(has_finished, "the demo's agent did not finish its task");

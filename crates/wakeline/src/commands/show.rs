@@ -7,6 +7,7 @@ use wakeline_model::StepKind;
 
 use super::Context;
 use crate::ui;
+use crate::ui::processes::Listed;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -16,6 +17,9 @@ pub(crate) struct Args {
     /// Show this step in full: its prompt, reasoning and output. A number or an id
     #[arg(long, value_name = "N")]
     step: Option<String>,
+    /// List every traced process, file and connection, however many one tool has
+    #[arg(long, conflicts_with = "step")]
+    processes: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -47,7 +51,8 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     if args.json {
         return ui::print_json(&trace);
     }
-    ui::print(&ui::session::render(&trace))?;
+    let listed = if args.processes { Listed::All } else { Listed::Few };
+    ui::print(&ui::session::render(&trace, listed))?;
     ui::notices::about_totals(&trace.session.totals, trace.session.dropped_calls);
     Ok(())
 }

@@ -3,9 +3,9 @@
 
 use serde_json::Value;
 use wakeline_engine::read::StepView;
-use wakeline_engine::read::gist::{gist, text};
+use wakeline_engine::read::gist::{gist, of_traced, text};
 use wakeline_engine::read::insights::Reduction;
-use wakeline_model::{Details, Source, StepKind, StepStatus};
+use wakeline_model::{Deed, Details, Source, StepKind, StepStatus};
 
 const ALTERNATIVES: &str = "alternatives";
 const REASON: &str = "reason";
@@ -18,6 +18,8 @@ pub(super) fn summary(step: &StepView) -> Option<String> {
     let Details { input, output, attributes } = &step.details;
     let attribute = |name| attributes.get(name).unwrap_or(&Value::Null);
     match step.kind {
+        _ if step.process.is_some() => of_traced(&step.details).or_else(|| program(step)),
+        _ if step.is_blind_spot => step.problem.clone(),
         _ if step.error.is_some() => step.error.clone(),
         StepKind::Decision => {
             let others = alternatives(step).filter(|it| *it != output).filter_map(text);
@@ -45,6 +47,11 @@ pub(super) fn sections(step: &StepView) -> Vec<(&'static str, String)> {
         StepKind::StateChange if step.sources == [Source::Run] => {
             return Vec::from_iter(text(output).map(|files| ("Files", files)));
         }
+        _ if let Some(process) = &step.process => match process.deed {
+            Deed::Exec | Deed::Fork => ("Command", "Output"),
+            Deed::Write => ("File", "Output"),
+            Deed::Connect => ("Address", "Output"),
+        },
         StepKind::Thought => ("Input", "Thought"),
         StepKind::Decision => ("Input", "Chosen"),
         StepKind::StateChange => ("From", "To"),
@@ -68,6 +75,11 @@ pub(super) fn sections(step: &StepView) -> Vec<(&'static str, String)> {
     sections.push(("Attributes", Vec::from_iter(lines).join("\n")));
     sections.retain(|(_, body)| !body.is_empty());
     sections
+}
+
+/// All that is known of a process whose command line was not kept.
+fn program(step: &StepView) -> Option<String> {
+    matches!(step.process.as_ref()?.deed, Deed::Exec | Deed::Fork).then(|| step.name.clone())
 }
 
 fn alternatives(step: &StepView) -> impl Iterator<Item = &Value> {

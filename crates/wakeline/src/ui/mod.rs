@@ -13,6 +13,7 @@ pub(crate) mod insights;
 pub(crate) mod interruptions;
 pub(crate) mod notices;
 mod page;
+pub(crate) mod processes;
 pub(crate) mod rollback;
 pub(crate) mod session;
 pub(crate) mod sheet;

@@ -4,15 +4,16 @@ use wakeline_engine::read::{SessionView, Trace};
 use wakeline_model::{Interruption, format_tag};
 
 use super::format::{self, count};
+use super::processes::{self, Listed};
 use super::style::{self, paint};
 use super::{interruptions, text, tree};
 
 const MOST_PROBLEMS: usize = 10;
 
-pub(crate) fn render(trace: &Trace) -> String {
+pub(crate) fn render(trace: &Trace, listed: Listed) -> String {
     let mut lines = heading(&trace.session);
     if !trace.steps.is_empty() {
-        lines.extend([String::new(), tree::table(&trace.steps).render().trim_end().to_owned()]);
+        lines.extend([String::new(), tree::render(&trace.steps, listed)]);
     }
     lines.extend(problems(trace));
     if !trace.interruptions.is_empty() {
@@ -59,6 +60,7 @@ fn heading(session: &SessionView) -> Vec<String> {
         session.folder.as_deref().map(format::folder),
         session.branch.clone(),
         session.user.clone(),
+        processes::place(&session.place),
     ];
     let circumstances =
         circumstances.into_iter().flatten().chain(session.tags.iter().map(format_tag));
@@ -68,7 +70,7 @@ fn heading(session: &SessionView) -> Vec<String> {
         text::line(&Vec::from_iter(circumstances).join(" · ")),
         figures(session),
     ];
-    title.into_iter().chain(lines).collect()
+    title.into_iter().chain(lines).chain(session.vitals.as_ref().map(processes::health)).collect()
 }
 
 pub(super) fn figures(session: &SessionView) -> String {

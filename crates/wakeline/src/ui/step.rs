@@ -8,7 +8,7 @@ use wakeline_model::{Part, Role, Source, StepStatus, Usage};
 
 use super::page::Page;
 use super::style::{self, paint};
-use super::{facets, format, text};
+use super::{facets, format, processes, text, tree};
 
 const NOT_KEPT: &str = "(not kept; see the payload policy)";
 const NOT_GIVEN: &str = "(not given, or not kept)";
@@ -19,12 +19,17 @@ pub(crate) fn render(step: &StepView, interruptions: &[InterruptionView]) -> Str
     let name = if step.name == kind { String::new() } else { text::line(&step.name) };
     page.line(&paint(style::STRONG, format!("Step {}: {kind} {name}", step.number).trim_end()));
     page.fact("id", Some(&step.id));
-    page.fact("status", Some(step.status));
+    page.fact("status", Some(tree::ending(step).unwrap_or_else(|| step.status.to_string())));
     page.fact("started", Some(format::time(step.started_at)));
     page.fact("took", step.duration_ms.map(format::duration));
     let sources: Vec<&str> = step.sources.iter().map(Into::into).collect();
     page.fact("seen by", Some(sources.join(", ")).filter(|it| !it.is_empty()));
     page.fact("process", step.pid);
+    if let Some(process) = &step.process {
+        page.fact("deed", Some(process.deed));
+        page.fact("parent process", process.parent_id.as_ref());
+        page.fact("CPU time", process.cpu_ms.map(processes::cpu_time));
+    }
     page.fact("problem", step.problem.as_ref());
     for found in interruptions.iter().map(|found| &found.interruption) {
         page.fact(&found.kind.to_string(), Some(&found.summary));

@@ -1,11 +1,13 @@
-//! A session's steps as a tree, under a heading for each task. Side calls come last.
+//! A session's steps as a tree, under a heading for each task. Side calls come last, and
+//! then the agent's own process.
 
 use std::collections::HashMap;
 
 use wakeline_engine::read::gist::gist;
 use wakeline_engine::read::{StepDetail, StepView};
-use wakeline_model::{StepId, StepKind, StepStatus, ThreadKind, Totals};
+use wakeline_model::{StepId, StepKind, ThreadKind, Totals};
 
+use super::processes::{self, Children, Listed};
 use super::table::{Cell, Column, Table};
 use super::{facets, format, style};
 
@@ -13,7 +15,9 @@ use super::{facets, format, style};
 const DEEPEST_INDENT: usize = 24;
 
 struct Tree<'a> {
-    children: HashMap<Option<&'a StepId>, Vec<&'a StepView>>,
+    children: Children<'a>,
+    /// How many process steps under each step are not listed.
+    folded: HashMap<&'a StepId, u64>,
     table: Table,
 }
 
@@ -25,20 +29,38 @@ struct Row<'a> {
     totals: Totals,
 }
 
-pub(super) fn table(steps: &[StepView]) -> Table {
+pub(super) fn render(steps: &[StepView], listed: Listed) -> String {
     let figures = ["TIME", "INPUT", "CACHED", "OUTPUT", "COST"].map(Column::right);
     let columns = [Column::right("#"), Column::flexible("STEP")].into_iter().chain(figures);
-    let mut tree = Tree { children: HashMap::new(), table: Table::new(columns) };
+    let mut children = Children::new();
     for step in steps {
-        tree.children.entry(step.parent_id.as_ref()).or_default().push(step);
+        children.entry(step.parent_id.as_ref()).or_default().push(step);
     }
+    let folded = match listed {
+        Listed::Few => processes::fold(steps, &mut children),
+        Listed::All => HashMap::new(),
+    };
+    let mut tree = Tree { children, folded, table: Table::new(columns) };
+    for (heading, roots) in sections(steps).iter().filter(|(_, roots)| !roots.is_empty()) {
+        tree.add_section(heading, roots);
+    }
+    let table = tree.table.render();
+    let hint = (!tree.folded.is_empty())
+        .then(|| style::paint(style::FAINT, "`--processes` lists the steps that are folded."));
+    Vec::from_iter([table.trim_end()].into_iter().chain(hint.as_deref())).join("\n")
+}
 
+/// Each heading, and the steps right under it.
+fn sections(steps: &[StepView]) -> Vec<(String, Vec<&StepView>)> {
     let mut sections: Vec<(String, Vec<&StepView>)> = Vec::new();
     let mut place_of_task = HashMap::new();
-    let (mut side, mut other) = (Vec::new(), Vec::new());
+    let (mut side, mut other, mut traced) = (Vec::new(), Vec::new(), Vec::new());
     for step in steps.iter().filter(|step| step.parent_id.is_none()) {
         match step.thread.as_ref().map(|thread| thread.kind) {
             _ if matches!(step.detail, StepDetail::UnknownRequest { .. }) => other.push(step),
+            _ if step.process.is_some() || (step.is_blind_spot && step.task.is_none()) => {
+                traced.push(step);
+            }
             Some(ThreadKind::Side) => side.push(step),
             _ => {
                 let task = step.task.as_ref();
@@ -54,12 +76,9 @@ pub(super) fn table(steps: &[StepView]) -> Table {
             }
         }
     }
+    let last = [("Side calls", side), ("Forwarded, not decoded", other), ("Processes", traced)];
+    sections.extend(last.map(|(heading, roots)| (heading.to_owned(), roots)));
     sections
-        .extend([("Side calls".to_owned(), side), ("Forwarded, not decoded".to_owned(), other)]);
-    for (heading, roots) in sections.iter().filter(|(_, roots)| !roots.is_empty()) {
-        tree.add_section(heading, roots);
-    }
-    tree.table
 }
 
 impl<'a> Tree<'a> {
@@ -72,10 +91,15 @@ impl<'a> Tree<'a> {
         for Row { step, depth, is_last, totals } in rows {
             let (branch, below) = if is_last { ("└ ", "  ") } else { ("├ ", "│ ") };
             indent.truncate(depth.min(DEEPEST_INDENT));
+            let folded =
+                self.folded.get(&step.id).map(|it| format!("+{} folded", format::number(*it)));
+            // A command that fails, as a search may, is no failure of the agent's.
+            let look =
+                if step.process.is_some() { style::FAINT } else { style::of_step(step.status) };
+            let label = label_with(step, folded);
             let cells = [
                 Cell::new(step.number).styled(style::FAINT),
-                Cell::new(format!("{}{branch}{}", indent.concat(), label(step)))
-                    .styled(style::of_step(step.status)),
+                Cell::new(format!("{}{branch}{label}", indent.concat())).styled(look),
                 Cell::new(step.duration_ms.map(format::duration).unwrap_or_default()),
             ];
             let is_container = matches!(step.kind, StepKind::Agent | StepKind::Other);
@@ -124,7 +148,10 @@ fn figures(totals: &Totals) -> Vec<Cell> {
 }
 
 pub(super) fn label(step: &StepView) -> String {
-    let status = status_mark(step.status);
+    label_with(step, None)
+}
+
+fn label_with(step: &StepView, mark: Option<String>) -> String {
     let about = match &step.detail {
         StepDetail::Model(_) => step.error.clone(),
         StepDetail::Tool(tool) => gist(&tool.arguments),
@@ -134,18 +161,25 @@ pub(super) fn label(step: &StepView) -> String {
     };
     let kind: &str = step.kind.into();
     let name = match step.kind {
+        _ if let Some(process) = &step.process => process.deed.to_string(),
         StepKind::Model | StepKind::Tool | StepKind::Other => step.name.clone(),
         _ if step.name == kind => step.name.clone(),
         _ => format!("{kind} {}", step.name),
     };
-    let problem = if step.problem.is_some() { " [problem]" } else { "" };
-    let derived = if step.derived { " [derived]" } else { "" };
-    format!(
-        "{name}{derived}{status}{problem}{}",
-        about.map(|it| format!(": {it}")).unwrap_or_default()
-    )
+    let derived = step.derived.then(|| "derived".to_owned());
+    let problem = step.problem.as_ref().map(|_| "problem".to_owned());
+    let about = about.map(|it| format!(": {it}")).unwrap_or_default();
+    marked(name, [derived, ending(step), problem, mark]) + &about
 }
 
-pub(crate) fn status_mark(status: StepStatus) -> String {
-    if status == StepStatus::Ok { String::new() } else { format!(" [{status}]") }
+/// How it ended, unless that was well.
+pub(super) fn ending(step: &StepView) -> Option<String> {
+    match &step.detail {
+        StepDetail::Model(model) if model.incomplete => Some("incomplete".to_owned()),
+        _ => processes::ending(step.process.as_ref(), step.status),
+    }
+}
+
+pub(crate) fn marked(name: String, marks: impl IntoIterator<Item = Option<String>>) -> String {
+    marks.into_iter().flatten().fold(name, |text, mark| format!("{text} [{mark}]"))
 }

@@ -26,6 +26,7 @@ mod mcp;
 mod open;
 mod otlp_export;
 mod privacy;
+mod processes;
 mod reports;
 mod resume;
 mod run;

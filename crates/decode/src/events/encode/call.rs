@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use wakeline_model::{
-    CallIds, CallSummary, NativeCall, Part, Pass, Splice, SplicedPrompt, StepId, Usage,
+    CallIds, CallSummary, NativeCall, Outcome, Part, Pass, Splice, SplicedPrompt, StepId, Usage,
 };
 
 use super::Draft;
@@ -35,6 +35,7 @@ pub(super) fn fields(draft: Draft, call: &CallSummary, content: CallContent) -> 
         .with("error", error.map(|error| &error.message))
         .with("error_kind", error.map(|error| error.kind))
         .with("error_code", error.map(|error| &error.code))
+        .with_any("incomplete", call.outcome == Outcome::Incomplete)
         .with("problem", &call.problem)
         .with("finish_reason", &call.finish_reason)
         .with("hit_token_limit", (!is_implied).then_some(call.hit_token_limit))

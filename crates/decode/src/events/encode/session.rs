@@ -18,11 +18,15 @@ pub fn opening(session: &Session) -> Value {
         .with("host", &labels.host)
         .with("folder", &labels.folder)
         .with("branch", &labels.branch)
+        .with("unit", &labels.unit)
+        .with("container", &labels.container)
+        .with("pod", &labels.pod)
         .with("pid", labels.pid)
         .with_any("tags", &labels.tags)
         .with("forked_from", &session.forked_from)
         .with_any("scripted", labels.scripted)
-        .with_any("dropped_calls", session.dropped_calls);
+        .with_any("dropped_calls", session.dropped_calls)
+        .with("vitals", &session.vitals);
     finish(draft)
 }
 
@@ -53,10 +57,11 @@ fn crash(session: &Session, crash: &Crash) -> Draft {
         .with("id", &crash.id)
         .with("parent_id", &crash.step)
         .with("time", crash.at);
-    match crash.exit {
-        Exit::Signal(signal) => draft.with("signal", signal),
-        exit => draft.with("exit_code", exit.code()),
-    }
+    let draft = match crash.exit.signal() {
+        Some(signal) => draft.with("signal", signal),
+        None => draft.with("exit_code", crash.exit.code()),
+    };
+    draft.with_any("out_of_memory", crash.exit == Exit::OutOfMemory)
 }
 
 fn finish(draft: Draft) -> Value {

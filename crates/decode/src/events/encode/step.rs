@@ -1,7 +1,7 @@
 //! The events of one step.
 
 use serde_json::Value;
-use wakeline_model::{Detail, Details, Part, SessionId, Step, StepKind};
+use wakeline_model::{Detail, Details, Part, ProcessView, SessionId, Step, StepKind};
 
 use super::{CallContent, Draft, call};
 use crate::events::activity::Layout;
@@ -59,6 +59,7 @@ pub fn step(session: &SessionId, step: &Step, content: StepContent) -> Vec<Value
     let draft = with_details(draft, step.kind(), details)
         .with("problem", &step.remarks.problem)
         .with("pid", step.remarks.pid)
+        .with("process", step.process().map(ProcessView::from))
         .with("task", &step.task);
     [draft.finish(exported)].into_iter().chain(answer).collect()
 }

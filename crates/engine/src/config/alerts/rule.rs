@@ -98,7 +98,7 @@ impl RuleTable {
         );
         ensure!(
             self.source != Some(Source::Run),
-            "`source` is one of proxy, otlp, log, mcp and event"
+            "`source` is one of proxy, ebpf, otlp, log, mcp and event"
         );
         ensure!(
             !(self.data_loss && is_filtered),

@@ -4,14 +4,19 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use utoipa::ToSchema;
 use wakeline_analyze::metrics::Deliveries;
 use wakeline_model::SessionId;
 
+use super::card::Card;
 use super::{Catalogue, Scope};
+use crate::read::{SessionView, VitalsView};
 use crate::{Health, holder};
+
+const TRACED_LATELY: SignedDuration = SignedDuration::from_hours(24);
+const MOST_TRACED: usize = 200;
 
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct AgentState {
@@ -32,6 +37,12 @@ pub struct Recorder {
     pub session_id: Option<SessionId>,
     #[serde(flatten)]
     pub health: Health,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct TracedAgent {
+    pub session: SessionView,
+    pub crashes: usize,
 }
 
 impl Catalogue {
@@ -56,6 +67,29 @@ impl Catalogue {
         let mut agents = Vec::from_iter(by_name.into_values());
         agents.sort_by_key(|agent| Reverse(agent.last_seen_at));
         Ok(agents)
+    }
+
+    /// Those of the last day: the living first, and then the last to be seen.
+    pub fn traced_agents(&self, scripted: bool) -> Result<Vec<TracedAgent>> {
+        let (shelves, reader) = self.current()?;
+        let (scope, now) = (Scope { scripted, ..Scope::default() }, reader.now);
+        let ranked = shelves.cards(&scope).filter_map(|card| {
+            let VitalsView { vitals, alive } = VitalsView::of(card.session(), now)?;
+            let rank = Reverse((alive, card.session().last_seen_at));
+            (now.duration_since(vitals.at) < TRACED_LATELY).then_some((rank, card))
+        });
+        let mut ranked = Vec::from_iter(ranked);
+        ranked.sort_by_key(|(rank, _)| *rank);
+        let view = |card: &Card| TracedAgent {
+            session: SessionView::new(
+                card.session().clone(),
+                card.spend.totals,
+                card.tool_calls,
+                now,
+            ),
+            crashes: card.session().crashes.len(),
+        };
+        Ok(ranked.into_iter().take(MOST_TRACED).map(|(_, card)| view(card)).collect())
     }
 
     pub fn recorders(&self) -> Result<Vec<Recorder>> {

@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use wakeline_model::SessionId;
 
-pub use self::agents::{AgentState, Recorder};
+pub use self::agents::{AgentState, Recorder, TracedAgent};
 pub use self::audit::{AuditPage, AuditQuery};
 pub use self::facets::Facets;
 pub use self::inbox::{Cause, InboxPage, InboxQuery, Verdict};

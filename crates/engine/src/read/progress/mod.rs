@@ -6,7 +6,7 @@ mod todos;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
-use wakeline_model::{Event, Message, Observation, Part, Role, Source, StepStatus, ThreadKind};
+use wakeline_model::{Event, Message, Observation, Part, Role, StepStatus, ThreadKind};
 
 pub use self::checks::Check;
 use self::checks::Checks;
@@ -66,7 +66,9 @@ impl Reader {
     }
 
     fn latest_task(&self, steps: &[StepView]) -> Result<Option<String>> {
-        let main = || steps.iter().filter(|step| is_in(step, ThreadKind::Main));
+        // A process that one task left running goes on in the next.
+        let own_moves = || steps.iter().filter(|step| step.process.is_none());
+        let main = || own_moves().filter(|step| is_in(step, ThreadKind::Main));
         let Some(task) = main().rev().find_map(|step| step.task.as_ref()) else { return Ok(None) };
         let mut own = main().filter(|step| step.task.as_ref().is_some_and(|it| it.id == task.id));
         let first_call = own.find_map(|step| match &step.detail {
@@ -82,7 +84,7 @@ impl Reader {
 }
 
 fn ends_of_runs(observations: &[Observation]) -> Vec<Timestamp> {
-    let own = observations.iter().filter(|it| it.source == Source::Run);
+    let own = observations.iter().filter(|it| it.source.is_wire());
     own.filter(|it| matches!(it.event, Event::RunEnded(_))).map(|end| end.observed_at).collect()
 }
 

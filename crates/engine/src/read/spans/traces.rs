@@ -48,7 +48,7 @@ pub(super) fn lay_out(session: &Session, steps: Vec<Step>, sent: &Sent) -> Vec<T
 }
 
 /// Each tree goes whole to its root's task. One with none, such as a call for a title, goes to the
-/// task that was going on.
+/// task that was going on. The agent's own process, which outlasts them all, goes to none.
 fn by_task(steps: &[Step]) -> Vec<Vec<&Step>> {
     let mut children: HashMap<Option<&StepId>, Vec<&Step>> = HashMap::new();
     steps.iter().for_each(|step| children.entry(step.parent_id.as_ref()).or_default().push(step));
@@ -57,7 +57,8 @@ fn by_task(steps: &[Step]) -> Vec<Vec<&Step>> {
     let mut tasks: LinkedHashMap<Option<&StepId>, Vec<&Step>> = LinkedHashMap::new();
     for root in roots {
         current = root.task.as_ref().or(current);
-        let members = tasks.entry(current.map(|task| &task.id)).or_insert_with(Vec::new);
+        let task = current.filter(|_| root.process().is_none());
+        let members = tasks.entry(task.map(|task| &task.id)).or_insert_with(Vec::new);
         let mut pending = vec![root];
         while let Some(step) = pending.pop() {
             pending.extend(children.remove(&Some(&step.id)).into_iter().flatten());
@@ -72,7 +73,9 @@ fn by_task(steps: &[Step]) -> Vec<Vec<&Step>> {
 fn new_root(task: &[&Step]) -> StepId {
     let roots = Vec::from_iter(task.iter().filter(|step| step.parent_id.is_none()));
     match roots[..] {
-        [only] if only.detail == Detail::Plain(StepKind::Agent) => only.id.clone(),
+        [only] if only.detail == Detail::Plain(StepKind::Agent) || only.is_agents_process() => {
+            only.id.clone()
+        }
         [only] if only.detail == Detail::Plain(StepKind::Other) && task.len() > 1 => {
             only.id.clone()
         }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use wakeline_analyze::metrics::{Spend, UsageWindow, is_subscription, usage_windows};
-use wakeline_model::{Session, Source, Step};
+use wakeline_model::{Session, Step};
 
 use crate::read::{Period, Reader};
 
@@ -82,7 +82,7 @@ impl Reader {
     }
 
     fn response_headers(&self, call: &Step) -> Result<Headers> {
-        let key = call.observations().first().filter(|_| call.sources.contains(&Source::Proxy));
+        let key = call.observations().first().filter(|_| call.sources.iter().any(|it| it.is_tap()));
         let seen = key.map(|key| self.store.observation(&self.project, key)).transpose()?.flatten();
         Ok(seen.and_then(|it| Some(it.model_call()?.response_headers.clone())).unwrap_or_default())
     }

@@ -39,6 +39,27 @@ fn a_session_goes_back_to_any_step_in_any_order() {
 }
 
 #[test]
+fn a_traced_process_goes_back_to_its_tool_and_makes_no_change_the_agents() {
+    let me = after_rounds();
+    let shown = me.json(&["show"]);
+    let mut steps = shown["steps"].as_array().unwrap().iter();
+    let tool = steps.find(|it| it["arguments"]["command"] == ROUNDS[1]).unwrap();
+    let (start, hour) = (&shown["session"]["started_at"], 3_600_000);
+    let process = |id, time, parent: Option<&str>| {
+        let process = json!({"deed": "exec", "parent_id": parent});
+        json!({"type": "process", "id": id, "name": id, "time": time, "duration_ms": hour, "process": process})
+    };
+    let traced = [process("bot", start, None), process("sh", &tool["started_at"], Some("bot"))];
+    me.report(shown["session"]["id"].as_str().unwrap(), "bot", &traced);
+    me.sh("echo mine > z");
+
+    let step = me.steps().into_iter().find(|it| it["name"] == "sh").unwrap();
+    assert_eq!(step["parent_id"], tool["id"]);
+    me.text(&["rollback", "last", "--step", step["id"].as_str().unwrap(), "--yes"]);
+    assert_eq!(me.files(), "a=2 n=new z=mine");
+}
+
+#[test]
 fn undo_brings_everything_back_and_a_second_one_rolls_back_again() {
     let me = after_rounds();
     assert!(me.failure(&["rollback", "--undo"]).1.contains("nothing has been rolled back"));

@@ -14,7 +14,7 @@ use crate::agents::user_words;
 use crate::read::Reader;
 use crate::read::catalogue::Catalogue;
 use crate::read::content::{Contents, neutral};
-use crate::read::gist::{gist, squeezed, text};
+use crate::read::gist::{gist, of_traced, squeezed, text};
 use crate::read::views::as_text;
 
 /// In characters.
@@ -159,9 +159,14 @@ impl Bodies {
         })
     }
 
-    fn of_plain(step: &Step, Details { input, output, .. }: &Details) -> Self {
+    fn of_plain(step: &Step, details: &Details) -> Self {
+        let Details { input, output, .. } = details;
         let bodies = || Self { arguments: text(input), result: text(output), ..Self::default() };
         match step.kind() {
+            _ if step.process().is_some() => Self { headline: of_traced(details), ..bodies() },
+            _ if step.is_blind_spot() => {
+                Self { headline: step.remarks.problem.clone(), ..bodies() }
+            }
             StepKind::Check => {
                 let headline = (step.status == StepStatus::Ok).then(|| "passes".to_owned());
                 Self { headline, ..bodies() }

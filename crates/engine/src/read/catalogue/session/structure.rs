@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 use wakeline_analyze::metrics::{CostBasis, Spend};
 use wakeline_model::{
-    Detail, SessionId, Step, StepId, StepKind, StepStatus, Task, ThreadKind, Totals,
+    Detail, ProcessView, SessionId, Step, StepId, StepKind, StepStatus, Task, ThreadKind, Totals,
 };
 
 use crate::read::catalogue::Catalogue;
@@ -87,6 +87,21 @@ pub struct Node {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub dry_run: Option<bool>,
+    /// Of a step that the kernel saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub process: Option<ProcessView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub pid: Option<u32>,
+    /// Set for a model call of whose reply the capture missed some.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub incomplete: Option<bool>,
+    /// Set for a time (`gap`) or a connection (`unread`) that the tracer could not see into.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub blind_spot: Option<bool>,
 }
 
 /// Turns the ids that steps refer to into indices.
@@ -158,6 +173,10 @@ impl<'a> Numbering<'a> {
             likeness: likeness(step).map(|hash| format!("{:x}", hash >> 16)),
             helped: None,
             dry_run: None,
+            process: step.process().map(Into::into),
+            pid: step.remarks.pid,
+            incomplete: step.is_incomplete().then_some(true),
+            blind_spot: step.is_blind_spot().then_some(true),
         }
     }
 
@@ -188,6 +207,7 @@ fn milliseconds(duration: SignedDuration) -> f64 {
 fn likeness(step: &Step) -> Option<u64> {
     let hasher = BuildHasherDefault::<DefaultHasher>::default();
     let deed = match &step.detail {
+        _ if step.process().is_some() || step.is_blind_spot() => return None,
         Detail::Tool(tool) => hasher.hash_one(tool.arguments_mark?),
         Detail::Model { call, .. } => hasher.hash_one((&call.finish_reason, call.http_status)),
         Detail::Approval { decision, .. } => hasher.hash_one(decision.map(|it| it as u8)),
