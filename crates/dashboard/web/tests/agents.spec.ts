@@ -35,7 +35,7 @@ test("a recorder that cannot store says why", async ({ page, wakeline }) => {
   const recorders = [
     { id: "stalled", session_id: "fix-42", ...counts, store_error: "the disk is full" },
   ];
-  const json = { agents: [], troubles: [], recorders };
+  const json = { agents: [], traced: [], troubles: [], recorders };
   await page.route("**/api/v1/agents", (route) => route.fulfill({ json }));
   await page.goto(wakeline.link("/agents"));
   await expect(page.getByRole("listitem")).toHaveText(/Cannot store.*2 dropped.*the disk is full/);

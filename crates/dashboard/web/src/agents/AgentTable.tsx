@@ -11,6 +11,7 @@ import { Empty } from "../ui/states";
 import { type Column, Table } from "../ui/Table";
 import { RelativeTime } from "../ui/values";
 import styles from "./Agents.module.css";
+import { Mishaps } from "./Mishaps";
 import { text } from "./text";
 
 type Agent = Schema<"AgentState">;
@@ -46,7 +47,12 @@ function columns(): Column<Agent>[] {
     { header: text.deliveries, cell: sources },
     { ...figure, header: text.live, width: 64, cell: live },
     { ...figure, header: text.sessions, cell: (it) => formatCount(it.sessions) },
-    { ...figure, header: text.dropped, hint: text.droppedHint, cell: dropped },
+    {
+      ...figure,
+      header: text.dropped,
+      hint: text.droppedHint,
+      cell: (it) => <Mishaps count={it.dropped_calls} />,
+    },
     {
       ...figure,
       header: text.lastSeen,
@@ -81,12 +87,4 @@ function sources({ sources }: Agent) {
 
 function live({ live_sessions: count }: Agent) {
   return count > 0 ? <Dot tone="accent">{formatCount(count)}</Dot> : <span class="muted">0</span>;
-}
-
-function dropped({ dropped_calls: count }: Agent) {
-  return count > 0 ? (
-    <Badge tone="danger">{formatCount(count)}</Badge>
-  ) : (
-    <span class="muted">0</span>
-  );
 }

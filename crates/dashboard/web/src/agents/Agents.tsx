@@ -9,6 +9,7 @@ import { useListKeys } from "../ui/useListKeys";
 import styles from "./Agents.module.css";
 import { AgentTable } from "./AgentTable";
 import { Recorders } from "./Recorders";
+import { Traced } from "./Traced";
 import { Troubles } from "./Troubles";
 import { text } from "./text";
 
@@ -26,12 +27,13 @@ export function Agents() {
   return (
     <Page title={appText.pages.agents} hint={text.hint}>
       <Loaded query={state}>
-        {({ agents, recorders, troubles }) => (
+        {({ agents, recorders, traced, troubles }) => (
           <>
             <div class={styles.live}>
               <LiveSessions within={within} />
               <Recorders recorders={recorders} />
             </div>
+            <Traced agents={traced} />
             <Troubles troubles={troubles} />
             <AgentTable agents={agents} />
           </>

@@ -1,5 +1,8 @@
 import type { Schema } from "../api/types";
 import { hrefWith } from "../app/router";
+import { whereOf } from "../processes/health";
+import { exitOf, tracedIcon } from "../processes/steps";
+import { text as processText } from "../processes/text";
 import { InlineText } from "../recorded";
 import { Dot } from "../ui/Badge";
 import { formatDateTime, formatDuration, formatUsd, joinFacts, UNKNOWN } from "../ui/format";
@@ -16,12 +19,16 @@ export function columns(): Column<Entry>[] {
   return [
     { header: text.time, width: 200, cell: time },
     { header: text.user, width: 96, cell: (it) => filterBy("user", it.user, it.host) },
-    { header: text.agent, width: 116, cell: (it) => filterBy("agent", it.agent, it.folder) },
+    { header: text.agent, width: 116, cell: (it) => filterBy("agent", it.agent, placeOf(it)) },
     { header: text.call, cell: call },
     { header: text.status, width: 116, cell: status },
     { ...figure, header: text.duration, cell: (it) => formatDuration(it.duration_ms) },
     { ...figure, header: text.cost, cell: (it) => it.type === "model" && formatUsd(it.cost_usd) },
   ];
+}
+
+function placeOf(entry: Entry): string {
+  return joinFacts(entry.pid != null && `PID ${entry.pid}`, entry.folder, whereOf(entry));
 }
 
 function time({ at }: Entry) {
@@ -42,10 +49,13 @@ function filterBy(name: "user" | "agent", value: string | null, place: string | 
   );
 }
 
-function call({ type, name, input }: Entry) {
+function call({ type, name, input, process }: Entry) {
   return (
     <span class={styles.call}>
-      <Icon name={STEP_KIND_ICONS[type]} size={14} />
+      <Icon
+        name={tracedIcon({ process: process ?? undefined }) ?? STEP_KIND_ICONS[type]}
+        size={14}
+      />
       <span class="visually-hidden">{names.stepKind[type]}</span>
       <strong class="truncate">
         <InlineText text={name} />
@@ -59,6 +69,7 @@ function call({ type, name, input }: Entry) {
   );
 }
 
-function status({ status }: Entry) {
+function status({ status, process }: Entry) {
+  if (process && status !== "ok") return <Dot>{exitOf(process) ?? processText.notEnded}</Dot>;
   return <Dot tone={STEP_STATUS_TONES[status]}>{names.stepStatus[status]}</Dot>;
 }

@@ -1,5 +1,6 @@
 import { ACTION_ICONS, actionOf } from "../healing/steps";
 import { text as healing } from "../healing/text";
+import { type Traced, tracedIcon, tracedTitle } from "../processes/steps";
 import type { Step } from "../step/types";
 import type { IconName } from "../ui/Icon";
 import { STEP_KIND_ICONS } from "../ui/names";
@@ -21,19 +22,19 @@ export function roleOf({ kind, name }: Named): Role | undefined {
   return kind === "state_change" && Object.hasOwn(ROLES, name) ? (name as Role) : undefined;
 }
 
-export function iconOf(step: Named): IconName {
+export function iconOf(step: Named & Traced): IconName {
   const action = actionOf(step);
   if (action) return ACTION_ICONS[action];
   const role = roleOf(step);
-  return role ? ROLES[role] : STEP_KIND_ICONS[step.kind];
+  return role ? ROLES[role] : (tracedIcon(step) ?? STEP_KIND_ICONS[step.kind]);
 }
 
-export function titleOf(step: Named & Pick<Step, "status">): string | undefined {
+export function titleOf(step: Named & Traced & Pick<Step, "status">): string | undefined {
   const action = actionOf(step);
   if (action) return healing.actions[action];
   const role = roleOf(step);
   if (role === "files" && step.status === "error") return text.failedCheckpoint;
-  return role && text.steps[role];
+  return role ? text.steps[role] : tracedTitle(step);
 }
 
 /** What such a step says of itself. An agent may report a step of that name with anything in it. */

@@ -1,3 +1,5 @@
+import { Ending } from "../processes/Ending";
+import { text as traced } from "../processes/text";
 import { Badge, type Tone } from "../ui/Badge";
 import { formatCount, joinFacts } from "../ui/format";
 import { Icon, type IconName } from "../ui/Icon";
@@ -15,6 +17,14 @@ const LOOKS: Record<Effect, { tone: Tone; icon?: IconName }> = {
 /** How a step went. Only of an action or a check is it worth saying that it went well. */
 export function Verdict({ step }: { step: Judged }) {
   const { kind, status } = step;
+  if (step.process) return <Ending process={step.process} status={status} />;
+  if (step.blind_spot) return null;
+  if (step.incomplete)
+    return (
+      <Badge tone="warning" title={traced.incompleteMeans}>
+        {traced.incomplete}
+      </Badge>
+    );
   const effect = effectOf(step);
   if (effect) return <Worded {...LOOKS[effect]} words={text.effects[effect]} />;
   if (kind === "check" && status === "ok") return <Worded {...LOOKS.helped} words={text.passed} />;

@@ -4,9 +4,9 @@ import type { Judged } from "./steps";
 import { text } from "./text";
 
 /** A step in full has among its attributes what its row is told outright. */
-export function judged({ kind, name, status, attributes }: Step): Judged {
-  const { helped, dry_run } = attributes ?? {};
-  return { kind, name, status, helped: flag(helped), dry_run: flag(dry_run) };
+export function judged(step: Step): Judged {
+  const { helped, dry_run } = step.attributes ?? {};
+  return { ...step, helped: flag(helped), dry_run: flag(dry_run) };
 }
 
 export function HealBody({ step }: { step: Step }) {

@@ -1,10 +1,13 @@
+import type { Traced } from "../processes/steps";
 import type { Step } from "../session/types";
 import type { IconName } from "../ui/Icon";
 import type { text } from "./text";
 
 export type Action = keyof typeof text.actions;
 export type Effect = keyof typeof text.effects;
-export type Judged = Pick<Step, "kind" | "name" | "status" | "helped" | "dry_run">;
+export type Judged = Pick<Step, "kind" | "name" | "status" | "helped" | "dry_run"> &
+  Traced &
+  Pick<Step, "incomplete">;
 type Named = Pick<Step, "kind" | "name">;
 
 export const ACTION_ICONS: Record<Action, IconName> = {

@@ -1,5 +1,7 @@
 import type { ComponentType } from "preact";
 import { CheckBody, HealBody } from "../healing/bodies";
+import { ProcessBody } from "../processes/ProcessBody";
+import { text as traced } from "../processes/text";
 import { Absent, Parts, RecordedText, RecordedValue } from "../recorded";
 import { Badge } from "../ui/Badge";
 import type { StepKind } from "../ui/names";
@@ -23,6 +25,7 @@ const BODIES: Partial<Record<StepKind, ComponentType<Props>>> = {
 
 /** What a step did, in the terms of its kind. */
 export function Content({ step }: TabProps) {
+  if (step.process) return <ProcessBody step={step} process={step.process} />;
   const Body = BODIES[step.kind] ?? InAndOut;
   const hasOwnError = step.error && step.error !== step.result;
   return (
@@ -43,7 +46,9 @@ function Reply({ step }: Props) {
   return (
     <>
       <Parts parts={step.reply} title={text.reply} isProse isUnfolded fileName="reply" />
-      {step.reply.length === 0 && !step.error && <Absent>{text.noReply}</Absent>}
+      {step.reply.length === 0 && !step.error && (
+        <Absent>{step.incomplete ? traced.incompleteMeans : text.noReply}</Absent>
+      )}
       <Attempts step={step} />
     </>
   );

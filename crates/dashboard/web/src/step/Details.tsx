@@ -1,3 +1,4 @@
+import { text as traced } from "../processes/text";
 import { InlineText } from "../recorded";
 import {
   formatCount,
@@ -70,7 +71,7 @@ function callFacts(step: Step): Fact[] {
 function stepFacts(step: Step): Fact[] {
   const sources = step.sources.map((source) => names.source[source]);
   return [
-    [text.status, names.stepStatus[step.status]],
+    [text.status, step.incomplete ? traced.incomplete : names.stepStatus[step.status]],
     [text.started, formatDateTime(step.started_at)],
     [text.took, formatDuration(step.duration_ms)],
     [text.task, step.task?.title && <InlineText text={step.task.title} />],

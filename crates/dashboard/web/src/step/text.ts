@@ -54,7 +54,7 @@ export const text = defineText({
     request: "Request",
     response: "Response",
     noRaw:
-      "There is none: only the proxy sees a call as it was sent, and all of it has to be kept.",
+      "There is none: only the proxy and the tracer see a call as it was sent, and all of it has to be kept.",
     usage: "Usage",
     inputTokens: "Input tokens",
     cacheRead: "Read from the cache",
@@ -140,7 +140,7 @@ export const text = defineText({
     aboutRaw: "服务商的原始 JSON。机密已脱敏，流式响应已拼合。",
     request: "请求",
     response: "响应",
-    noRaw: "没有原始数据：只有代理能看到调用的原貌，且内容须完整保存。",
+    noRaw: "没有原始数据：只有代理和追踪器能看到调用的原貌，且内容须完整保存。",
     usage: "用量",
     inputTokens: "输入 token",
     cacheRead: "其中读自缓存",

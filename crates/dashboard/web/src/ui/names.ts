@@ -46,6 +46,7 @@ export const names = defineText<Names>({
     source: {
       proxy: "Proxy",
       run: "Run",
+      ebpf: "eBPF",
       mcp: "MCP",
       log: "Log",
       otlp: "OpenTelemetry",
@@ -80,6 +81,7 @@ export const names = defineText<Names>({
     source: {
       proxy: "代理",
       run: "运行",
+      ebpf: "eBPF",
       mcp: "MCP",
       log: "日志",
       otlp: "OpenTelemetry",

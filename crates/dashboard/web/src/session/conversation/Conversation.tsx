@@ -1,4 +1,4 @@
-import type { Node } from "../outline/nodes";
+import { type Node, PROCESSES } from "../outline/nodes";
 import type { Lens } from "../outline/rows";
 import { useReading } from "../reading";
 import { closesInFeed } from "../rows/feed";
@@ -28,7 +28,10 @@ function draw(node: Node) {
   return <Message node={node} />;
 }
 
-/** Of the spans that are neither calls nor a model's words, only those that failed. */
+/** Of the spans that are neither calls nor a model's words, only those that failed. No processes. */
 function isSaid(node: Node): boolean {
-  return node.type !== "step" || node.step.kind !== "other" || node.step.status === "error";
+  if (node.type === "section") return node.key !== PROCESSES;
+  if (node.type === "fold") return node.of === "repeats";
+  const { kind, status, process, blind_spot } = node.step;
+  return !process && (kind !== "other" || status === "error" || blind_spot === true);
 }

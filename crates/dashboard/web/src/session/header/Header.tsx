@@ -1,4 +1,6 @@
 import type { ComponentChildren } from "preact";
+import { cpuOf, Liveness, memoryOf, placesOf } from "../../processes/health";
+import { text as traced } from "../../processes/text";
 import { InlineText } from "../../recorded";
 import { RollBackSession } from "../../rollback/buttons";
 import { isSnapshot } from "../../snapshot/mode";
@@ -26,6 +28,7 @@ export function Header({ structure }: { structure: Structure }) {
   const { session } = structure;
   const title = sessionTitle(session);
   const scope = { demo: session.scripted };
+  const lost = session.vitals?.lost_events ?? 0;
   useTitle(title);
   return (
     <header class={styles.header}>
@@ -45,6 +48,11 @@ export function Header({ structure }: { structure: Structure }) {
             {text.dropped(session.dropped_calls)}
           </Badge>
         )}
+        {lost > 0 && (
+          <Badge tone="warning" title={traced.lostMeans}>
+            {traced.lostEvents(lost)}
+          </Badge>
+        )}
         <div class={styles.actions}>
           {hasCheckpoints(structure) && <RollBackSession steps={structure.steps} />}
           <CopyButton value={session.id} label={text.copyId} />
@@ -57,6 +65,7 @@ export function Header({ structure }: { structure: Structure }) {
         </div>
       </div>
       <Facts structure={structure} />
+      <Health structure={structure} />
     </header>
   );
 }
@@ -87,11 +96,38 @@ function Facts({
         {folder}
       </Fact>
       <Fact name={text.branch}>{branch}</Fact>
+      {placesOf(session).map(({ name, value }) => (
+        <Fact key={name} name={name} title={value}>
+          {value}
+        </Fact>
+      ))}
       <Fact name={text.tags}>
         {Object.entries(session.tags)
           .map(([key, value]) => (value ? `${key}=${value}` : key))
           .join(", ")}
       </Fact>
+    </dl>
+  );
+}
+
+function Health({ structure: { session, interruptions } }: { structure: Structure }) {
+  const { vitals } = session;
+  if (!vitals) return null;
+  const crashes = interruptions.filter(({ type }) => type === "agent_crash").length;
+  return (
+    <dl class={styles.facts}>
+      <Fact name={traced.state}>
+        <Liveness session={session} vitals={vitals} />
+      </Fact>
+      <Fact name="PID">{session.pid}</Fact>
+      <Fact name={traced.cpu} title={traced.cpuMeans}>
+        {cpuOf(vitals)}
+      </Fact>
+      <Fact name={traced.memory} title={traced.memoryMeans}>
+        {memoryOf(vitals)}
+      </Fact>
+      <Fact name={traced.processes}>{vitals.alive && formatCount(vitals.processes)}</Fact>
+      <Fact name={traced.crashes}>{crashes > 0 && formatCount(crashes)}</Fact>
     </dl>
   );
 }

@@ -1,3 +1,4 @@
+import { hasFailed } from "../../processes/steps";
 import { LAST_STEP } from "../../ui/links";
 import type { Evidence } from "./evidence";
 import type { Node, StepNode } from "./nodes";
@@ -16,7 +17,7 @@ export function isNumber(name: string): boolean {
 /** The steps that failed, without their repeats, and those at which an interruption showed. */
 export function failuresOf({ steps }: Outline, evidence: Map<Node, Evidence>): StepNode[] {
   return steps.filter(
-    (node) => (node.step.status === "error" && !node.isRepeat) || evidence.get(node)?.isOrigin,
+    (node) => (hasFailed(node.step) && !node.isRepeat) || evidence.get(node)?.isOrigin,
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Step } from "../types";
 
-/** A row that a view may draw: a step, a run of repeats, or the heading of a task. */
+/** A row that a view may draw: a step, a fold of several, or a heading. */
 export type Node = StepNode | Fold | Section;
 
 interface Branch {
@@ -35,13 +35,14 @@ export interface StepNode extends Branch {
 
 export interface Fold extends Branch {
   type: "fold";
-  /** Of rounds, each of one or more of its children. */
+  of: "repeats" | "processes";
+  /** Of repeats: the rounds, each of one or more of its children. */
   count: number;
 }
 
 export interface Section extends Branch {
   type: "section";
-  /** Null for the side calls. */
+  /** Null for the side calls and for the agent's own process, which are told apart by their key. */
   task: { number: number; title: string | null } | null;
 }
 
@@ -53,6 +54,9 @@ export interface Sums {
   tokens: number | null;
   cost: number | null;
 }
+
+/** The key of the section that holds the agent's own process. */
+export const PROCESSES = "processes";
 
 export function branch(key: string): Branch {
   const sums = { start: Infinity, end: -Infinity, steps: 0, failures: 0, tokens: null, cost: null };
@@ -93,8 +97,11 @@ export function isContainer(node: Node): boolean {
 }
 
 /** Parents before their children, with no recursion: a sender decides how deep its spans go. */
-export function walk(roots: Node[], enters: (node: Node) => boolean = () => true): Node[] {
-  const seen: Node[] = [];
+export function walk<Of extends { children: Of[] } = Node>(
+  roots: NoInfer<Of>[],
+  enters: (node: NoInfer<Of>) => boolean = () => true,
+): Of[] {
+  const seen: Of[] = [];
   const pending = roots.toReversed();
   for (let node = pending.pop(); node; node = pending.pop()) {
     seen.push(node);
@@ -105,8 +112,8 @@ export function walk(roots: Node[], enters: (node: Node) => boolean = () => true
 }
 
 /** The nearest first. */
-export function ancestors(node: Node): Node[] {
-  const found: Node[] = [];
+export function ancestors<Of extends { parent?: Of | null }>(node: { parent?: Of | null }): Of[] {
+  const found: Of[] = [];
   for (let above = node.parent; above; above = above.parent) found.push(above);
   return found;
 }

@@ -1,7 +1,18 @@
 import { roleOf } from "../../files/steps";
 import { isOversight } from "../../healing/steps";
+import { hasFailed } from "../../processes/steps";
 import type { Step, Structure } from "../types";
-import { absorb, branch, type Node, type Section, type StepNode, tokensOf, walk } from "./nodes";
+import {
+  absorb,
+  branch,
+  type Node,
+  PROCESSES,
+  type Section,
+  type StepNode,
+  tokensOf,
+  walk,
+} from "./nodes";
+import { foldProcesses } from "./processes";
 import { foldRepeats, isDeed } from "./repeats";
 
 /** A session's steps as a tree under its tasks, with repeats folded. Every view draws from it. */
@@ -37,7 +48,7 @@ function hasTimes(steps: Step[]): boolean {
 function stepNode(step: Step, index: number, isTimed: boolean): StepNode {
   const start = isTimed ? step.start_ms : index;
   const end = start + (isTimed ? (step.duration_ms ?? 0) : 1);
-  const failures = step.status === "error" ? 1 : 0;
+  const failures = hasFailed(step) ? 1 : 0;
   // Spelt out, as building on `branch` makes a long session half again as slow.
   const node: StepNode = {
     type: "step",
@@ -61,17 +72,20 @@ function stepNode(step: Step, index: number, isTimed: boolean): StepNode {
   return node;
 }
 
-/** Hangs each step under its parent, or else under its task. Side calls come last. */
+/** Hangs each step under its parent, or else under its task. Side calls come last, and then the agent's own process. */
 function plant(nodes: StepNode[], tasks: Structure["tasks"]): Section[] {
   const side: Section = { ...branch("side"), type: "section", task: null };
+  const traced: Section = { ...branch(PROCESSES), type: "section", task: null };
   const sections: Section[] = [];
+  let before: Step | undefined;
   const byTask = new Map<number, Section>();
-  const sectionOf = ({ step, number }: StepNode) => {
+  const sectionOf = ({ step }: StepNode) => {
+    if (step.process || (step.blind_spot && step.task == null)) return traced;
     if (step.thread === "side") return side;
     const place = step.task ?? -1;
     const last = sections.at(-1);
     if (last && step.task == null && (roleOf(step) || isOversight(step))) return last;
-    const goesOn = !tasks[place]?.title && isMidTurn(nodes[number - 2]?.step);
+    const goesOn = !tasks[place]?.title && isMidTurn(before);
     const known = byTask.get(place) ?? (goesOn ? last : undefined);
     const section = known ?? taskSection(tasks[place], sections.length + 1);
     if (!known) sections.push(section);
@@ -81,8 +95,9 @@ function plant(nodes: StepNode[], tasks: Structure["tasks"]): Section[] {
   for (const node of nodes) {
     const parent = node.step.parent == null ? undefined : nodes[node.step.parent];
     (parent ?? sectionOf(node)).children.push(node);
+    if (!node.step.process) before = node.step;
   }
-  if (side.children.length > 0) sections.push(side);
+  sections.push(...[side, traced].filter(({ children }) => children.length > 0));
   sections.forEach((section, index) => {
     section.place = index + 1;
   });
@@ -103,9 +118,14 @@ function taskSection(task: Structure["tasks"][number] | undefined, number: numbe
 function gather(node: Node, shapes: Map<string, number>) {
   // Until they are folded below, all children are steps.
   const children = node.children as StepNode[];
-  for (const child of children) absorb(node, child);
-  if (node.type === "step") node.shape = shapeOf(node.step, children.filter(isDeed), shapes);
-  node.children = foldRepeats(children);
+  const traced = node.type === "step" ? children.filter(({ step }) => step.process) : [];
+  const others = traced.length > 0 ? children.filter(({ step }) => !step.process) : children;
+  // A server that a tool has left running does not make that tool, or its task, any longer.
+  for (const child of others) absorb(node, child);
+  node.children = foldRepeats(others);
+  if (node.type !== "step") return;
+  node.shape = shapeOf(node.step, others.filter(isDeed), shapes);
+  if (traced.length > 0) node.children = foldProcesses(node, traced).concat(node.children);
 }
 
 function shapeOf({ likeness }: Step, children: StepNode[], shapes: Map<string, number>) {

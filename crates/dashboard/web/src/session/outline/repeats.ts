@@ -27,9 +27,9 @@ export function foldRepeats(siblings: StepNode[]): Node[] {
   return folded;
 }
 
-/** Rounds that do the same are alike, whatever came of them: changed files, checks or healing. */
+/** Rounds that do the same are alike, whatever came of them: changed files, checks, healing or processes. */
 export function isDeed({ step }: StepNode): boolean {
-  return roleOf(step) !== "files" && !isOversight(step);
+  return roleOf(step) !== "files" && !isOversight(step) && !step.process;
 }
 
 function longestRun(siblings: StepNode[], from: number): Run | null {
@@ -54,7 +54,7 @@ function countRounds(siblings: StepNode[], from: number, length: number): number
 }
 
 function fold(firstKey: string, members: StepNode[], { length, count }: Run): Fold {
-  const node: Fold = { ...branch(`fold:${firstKey}`), type: "fold", count };
+  const node: Fold = { ...branch(`fold:${firstKey}`), type: "fold", of: "repeats", count };
   node.children = members;
   let deeds = 0;
   for (const member of members) {

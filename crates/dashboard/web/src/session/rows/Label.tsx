@@ -2,13 +2,22 @@ import { useMemo } from "preact/hooks";
 import { iconOf, roleOf, titleOf } from "../../files/steps";
 import { TallyBadge, Verdict } from "../../healing/badges";
 import { tally } from "../../healing/steps";
+import { countsOf, hasFailed, isProgram } from "../../processes/steps";
+import { text as traced } from "../../processes/text";
 import { InlineText } from "../../recorded";
 import { Badge } from "../../ui/Badge";
-import { formatCount } from "../../ui/format";
-import { Icon } from "../../ui/Icon";
+import { formatCount, joinFacts } from "../../ui/format";
+import { Icon, type IconName } from "../../ui/Icon";
 import { interruptionName } from "../../ui/interruptionTypes";
 import { names, SEVERITY_TONES } from "../../ui/names";
-import { type Fold, type Node, type Section, type StepNode, walk } from "../outline/nodes";
+import {
+  type Fold,
+  type Node,
+  PROCESSES,
+  type Section,
+  type StepNode,
+  walk,
+} from "../outline/nodes";
 import { canClose, isOpen } from "../outline/rows";
 import { useExcerpt, useReading } from "../reading";
 import { text } from "../text";
@@ -21,7 +30,8 @@ export function Label({ node, isBrief }: { node: Node; isBrief?: boolean }) {
   return (
     <span class={styles.label}>
       {node.type === "section" && <SectionName section={node} isBrief={isBrief} />}
-      {node.type === "fold" && <FoldName fold={node} />}
+      {node.type === "fold" &&
+        (node.of === "repeats" ? <FoldName fold={node} /> : <ProcessCounts fold={node} />)}
       {node.type === "step" && <StepName step={node.step} isBrief={isBrief} />}
       {node.type === "step" && <Status node={node} />}
       <Troubles node={node} />
@@ -30,15 +40,19 @@ export function Label({ node, isBrief }: { node: Node; isBrief?: boolean }) {
 }
 
 export function KindIcon({ node }: { node: StepNode | Fold }) {
-  const [icon, name] =
-    node.type === "fold"
-      ? (["repeat", text.repeats] as const)
-      : [iconOf(node.step), names.stepKind[node.step.kind]];
+  const [icon, name] = kindOf(node);
   return (
     <span class={styles.icon} role="img" aria-label={name} title={name}>
       <Icon name={icon} size={14} />
     </span>
   );
+}
+
+function kindOf(node: StepNode | Fold): [IconName, string] {
+  if (node.type === "fold")
+    return node.of === "repeats" ? ["repeat", text.repeats] : ["terminal", traced.processes];
+  const { kind, process } = node.step;
+  return [iconOf(node.step), process ? traced.deeds[process.deed] : names.stepKind[kind]];
 }
 
 /** Opens and closes what is under a row. The keyboard does that through the row itself. */
@@ -59,10 +73,11 @@ export function Toggle({ node }: { node: Node }) {
   );
 }
 
-function SectionName({ section: { task }, isBrief }: { section: Section; isBrief?: boolean }) {
+function SectionName({ section: { key, task }, isBrief }: { section: Section; isBrief?: boolean }) {
+  const taskless = key === PROCESSES ? traced.processes : text.sideCalls;
   return (
     <>
-      <strong class="numeric">{task ? text.task(task.number) : text.sideCalls}</strong>
+      <strong class="numeric">{task ? text.task(task.number) : taskless}</strong>
       {!isBrief && task?.title && (
         <span class="truncate">
           <InlineText text={task.title} />
@@ -83,20 +98,28 @@ function FoldName({ fold }: { fold: Fold }) {
   );
 }
 
+function ProcessCounts({ fold }: { fold: Fold }) {
+  const steps = useMemo(() => stepsUnder(fold), [fold]);
+  return <span class="truncate">{joinFacts(...countsOf(steps))}</span>;
+}
+
 function StepName({ step, isBrief }: { step: Step; isBrief?: boolean }) {
   const { folder } = useReading().structure.session;
   const excerpt = useExcerpt(step);
   // That of a check is its verdict, in English.
   const headline = step.kind === "check" ? undefined : excerpt?.headline;
-  const about =
-    !isBrief && (step.kind === "tool" ? (headline ?? step.error) : (step.error ?? headline));
+  const isCommand = step.kind === "tool" || step.process !== undefined;
+  const about = !isBrief && (isCommand ? (headline ?? step.error) : (step.error ?? headline));
+  const isNamedByCommand = about && step.process && isProgram(step.process);
   return (
     <span class="truncate" title={about || step.name}>
-      <span class={styles.name}>
-        <InlineText text={titleOf(step) ?? shortName(step)} />
-      </span>{" "}
+      {!isNamedByCommand && (
+        <span class={styles.name}>
+          <InlineText text={titleOf(step) ?? shortName(step)} />
+        </span>
+      )}{" "}
       {about && (
-        <span class={step.kind === "tool" || roleOf(step) ? styles.command : "muted"}>
+        <span class={isCommand || roleOf(step) ? styles.command : "muted"}>
           <InlineText text={shortPath(about, folder)} />
         </span>
       )}
@@ -117,7 +140,7 @@ function Status({ node: { step } }: { node: StepNode }) {
 function Troubles({ node }: { node: Node }) {
   const { evidence, lens, toggles } = useReading();
   const found = evidence.get(node);
-  const own = node.type === "step" && node.step.status === "error" ? 1 : 0;
+  const own = node.type === "step" && hasFailed(node.step) ? 1 : 0;
   const isClosed = canClose(node, lens) && !isOpen(node, toggles);
   const hidden = isClosed ? node.sums.failures - own : 0;
   const name = found && interruptionName(found.interruption.type);
@@ -139,9 +162,10 @@ function Troubles({ node }: { node: Node }) {
 }
 
 function HiddenActions({ node }: { node: Node }) {
-  const actions = useMemo(
-    () => tally(walk(node.children).flatMap((it) => (it.type === "step" ? [it.step] : []))),
-    [node],
-  );
+  const actions = useMemo(() => tally(stepsUnder(node)), [node]);
   return actions.map((it) => <TallyBadge key={it.action} {...it} />);
+}
+
+function stepsUnder(node: Node): Step[] {
+  return walk(node.children).flatMap((it) => (it.type === "step" ? [it.step] : []));
 }

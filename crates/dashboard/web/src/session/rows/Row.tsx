@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
+import { hasFailed } from "../../processes/steps";
 import { classes } from "../../ui/classes";
 import { SEVERITY_TONES } from "../../ui/names";
 import type { Node } from "../outline/nodes";
@@ -72,10 +73,9 @@ function asArticle({ rows, cursor }: Reading, place: number) {
 }
 
 function toneOf(node: Node, { evidence }: Reading) {
-  const hasFailed =
-    node.type === "step"
-      ? node.step.status === "error"
-      : node.type === "fold" && node.sums.failures > 0;
+  if (node.type === "step" && node.step.blind_spot) return "warning";
+  const isFailure =
+    node.type === "step" ? hasFailed(node.step) : node.type === "fold" && node.sums.failures > 0;
   const severity = evidence.get(node)?.interruption.severity;
-  return hasFailed ? "danger" : severity && SEVERITY_TONES[severity];
+  return isFailure ? "danger" : severity && SEVERITY_TONES[severity];
 }

@@ -117,7 +117,7 @@ type Form = "markdown" | "prose" | "code";
 
 /** Folded, a tool's arguments and an action's trigger are left to the headline. */
 function partsOf(step: Step, excerpt: Excerpt, isUnfolded: boolean) {
-  if (roleOf(step)) return [];
+  if (roleOf(step) || step.process || step.blind_spot) return [];
   const isChange = step.kind === "state_change";
   const given = step.kind === "heal" ? "trigger" : "action";
   const error = step.error && !excerpt.result ? { text: step.error, is_cut: false } : null;

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { useKeys } from "../../app/keys";
+import { Processes } from "../../processes/Processes";
 import { isContainer, type StepNode } from "../outline/nodes";
 import type { Lens } from "../outline/rows";
 import { useReading } from "../reading";
@@ -26,15 +27,20 @@ export function Timeline() {
     { keys: ["e"], label: text.details, run: () => current && toggle(current.key) },
   ]);
   return (
-    <Rows role="feed" rowHeight={64} rowClass={styles.row}>
-      {(node) => (
-        <Event
-          node={node}
-          isUnfolded={unfolded.includes(node.key)}
-          onToggle={() => toggle(node.key)}
-        />
-      )}
-    </Rows>
+    <div class={styles.beside}>
+      <div class={styles.events}>
+        <Rows role="feed" rowHeight={64} rowClass={styles.row}>
+          {(node) => (
+            <Event
+              node={node}
+              isUnfolded={unfolded.includes(node.key)}
+              onToggle={() => toggle(node.key)}
+            />
+          )}
+        </Rows>
+      </div>
+      <Processes />
+    </div>
   );
 }
 

@@ -27,10 +27,10 @@ export class Axis {
   readonly isTimed: boolean;
   private readonly start: number;
 
-  constructor({ steps, sections, isTimed }: Outline) {
+  constructor({ steps, isTimed }: Outline) {
     this.isTimed = isTimed;
     this.start = steps[0]?.start ?? 0;
-    const end = sections.reduce((end, { sums }) => Math.max(end, sums.end), this.start);
+    const end = steps.reduce((end, node) => Math.max(end, node.end), this.start);
     const time = { from: this.start, to: end };
     this.pauses = isTimed ? shrink(idleTimes(steps, time), time) : [];
     this.length = this.placeOf(end) || 1;
@@ -93,7 +93,7 @@ function idleTimes(steps: StepNode[], whole: Range): Range[] {
 }
 
 function isWaiting(node: StepNode): boolean {
-  return isContainer(node) || node.step.kind === "approval";
+  return isContainer(node) || node.step.kind === "approval" || node.step.process !== undefined;
 }
 
 function shrink(idle: Range[], whole: Range): Pause[] {
