@@ -91,7 +91,7 @@ test("the timeline keeps processes folded, and the tree beside it lists them", a
   await wakeline.record(tracedSession(30));
   await page.goto(wakeline.link("/sessions/s?view=timeline"));
   await expect(tree(page).getByRole("treeitem")).toHaveText([
-    "Gap in tracing",
+    /Gap in tracing.*5 s/,
     "TLS not read",
     /python3 bot\.py.*Not ended/,
     "api.test (10.0.0.1:443)",
