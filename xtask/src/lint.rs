@@ -4,13 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::install;
 use crate::project::{self, cargo, command, files};
 use crate::web::WebApp;
+use crate::{install, probes};
 
 type Linter = fn() -> Result<()>;
 
-const LINTERS: [(&str, Linter); 7] = [
+const LINTERS: [(&str, Linter); 9] = [
     ("rustfmt", rustfmt),
     ("clippy", clippy),
     ("ruff", ruff),
@@ -18,6 +18,8 @@ const LINTERS: [(&str, Linter); 7] = [
     ("biome", biome),
     ("tsc", tsc),
     ("shellcheck", shellcheck),
+    ("clang-tidy", probes::lint),
+    ("probes", probes::check_objects),
 ];
 
 /// Runs every linter, also after one has complained.

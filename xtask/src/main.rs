@@ -3,6 +3,7 @@
 mod bench;
 mod install;
 mod lint;
+mod probes;
 mod project;
 mod sandbox;
 mod test;
@@ -20,6 +21,8 @@ enum Chore {
     Test(test::Args),
     /// Check the formatting and lints of every language
     Lint,
+    /// Compile the eBPF probes, with clang 19
+    Probes,
     /// Measure speed, memory and disk, beside nginx, LiteLLM, Phoenix and ccusage
     Bench(bench::Args),
     /// Run a command with an empty environment, temporary homes and only loopback
@@ -30,6 +33,7 @@ fn main() -> anyhow::Result<ExitCode> {
     match Chore::parse() {
         Chore::Test(args) => test::run(&args),
         Chore::Lint => Ok(lint::run()),
+        Chore::Probes => probes::build().map(|()| ExitCode::SUCCESS),
         Chore::Bench(args) => bench::run(&args),
         Chore::Sandbox(args) => sandbox::run(&args),
     }

@@ -5,5 +5,10 @@
 #![cfg(target_os = "linux")]
 
 pub mod census;
+mod follow;
+mod kernel;
+pub mod sighting;
 pub mod support;
 pub mod tls;
+
+pub use self::follow::{Limits, Tracer};

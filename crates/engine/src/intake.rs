@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use wakeline_model::{Labels, NameOrigin, Observation, ObservationKey, Project, Report, SessionId};
+use wakeline_model::{
+    Labels, NameOrigin, Observation, ObservationKey, Project, Report, Session, SessionId,
+};
 pub use wakeline_store::Appended;
-use wakeline_store::{Batch, Blob};
+use wakeline_store::{Batch, Blob, Store};
 
 use crate::Home;
 use crate::alert::Journal;
@@ -115,6 +117,13 @@ impl Intake {
             let found = store.find_sessions(&Project::default(), name.as_str())?;
             Ok(found.iter().any(|session| session.id == *id))
         })
+    }
+
+    /// `name` is a whole one.
+    pub fn session(&self, name: &SessionId) -> Result<Option<Session>> {
+        let found =
+            |store: &mut dyn Store| Ok(store.find_sessions(&Project::default(), name.as_str())?);
+        Ok(self.0.store.lock().with(found)?.into_iter().next())
     }
 
     /// The agent's own name for the session of a stored report.

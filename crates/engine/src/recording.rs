@@ -29,6 +29,8 @@ const CA_VARIABLES: &[&str] = &[
 
 pub(crate) struct Recording {
     pub(crate) id: SessionId,
+    /// They go on every session.
+    pub(crate) labels: Labels,
     /// For what other sources say of the same agent.
     pub(crate) intake: Intake,
     pipeline: Pipeline,
@@ -70,7 +72,7 @@ impl Recording {
         );
         let terms = Terms::new(id.clone(), home, settings, &all_labels);
         let (owner, settings) =
-            (Owner { id: id.clone(), is_run, labels: all_labels }, settings.clone());
+            (Owner { id: id.clone(), is_run, labels: all_labels.clone() }, settings.clone());
         let secret = home.secret().unwrap_or_else(|_| random::<32>().to_vec());
         let pipeline =
             Pipeline::start(store, move || Recorder::new(owner, settings, rules, &secret));
@@ -78,7 +80,7 @@ impl Recording {
         let holder = holder.inspect_err(|error| debug!(%error, "cannot hold a run folder")).ok();
         let counter = (holder.as_ref().filter(|_| is_run))
             .map(|holder| Counter::open(holder.folder(), &terms, intake.clone()));
-        Ok(Self { id, intake, pipeline, holder, counter })
+        Ok(Self { id, labels: all_labels, intake, pipeline, holder, counter })
     }
 
     /// One whose traffic is recorded here. Shut it down before [`Self::finish`].

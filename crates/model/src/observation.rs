@@ -318,6 +318,14 @@ impl Labels {
 impl Exit {
     pub const SIGKILL: i32 = 9;
 
+    /// It was stopped, if it died of a hang-up, an interrupt, a broken pipe or a request to
+    /// terminate, or exits as a shell does after one.
+    #[must_use]
+    pub fn unless_told_to_stop(self) -> Self {
+        let code = self.code().filter(|code| [1, 2, 13, 15].contains(&(code - 128)));
+        code.map_or(self, Self::Stopped)
+    }
+
     /// The code that a shell would report.
     pub fn code(self) -> Option<i32> {
         match self {

@@ -51,7 +51,7 @@ pub enum Deed {
 }
 
 /// How an agent and all its processes were doing at one moment.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Vitals {
     pub at: Timestamp,
     /// None are left once the agent has ended.

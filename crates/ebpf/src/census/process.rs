@@ -74,6 +74,13 @@ pub fn usage(pid: u32) -> Option<Usage> {
     Some(Usage { cpu: duration(stat.utime + stat.stime), resident_bytes })
 }
 
+/// The id of each process, and its parent's.
+pub(crate) fn parents() -> impl Iterator<Item = (u32, u32)> {
+    let handles = procfs::process::all_processes().into_iter().flatten().flatten();
+    let stats = handles.filter_map(|handle| handle.stat().ok());
+    stats.map(|stat| (stat.pid.cast_unsigned(), stat.ppid.cast_unsigned()))
+}
+
 /// In the `/proc` of a namespace above, this process has several ids. In any other, it has none.
 pub(crate) fn is_proc_ours() -> bool {
     let own = Handle::myself().ok().as_ref().and_then(status);

@@ -57,7 +57,7 @@ impl Default for TraceLimits {
         Self {
             ring_mb: 32,
             call_mb: 16,
-            held_mb: 16,
+            held_mb: 48,
             queue_mb: 16,
             processes: 8192,
             connections: 4096,

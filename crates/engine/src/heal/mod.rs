@@ -104,6 +104,11 @@ impl Healer {
         healer
     }
 
+    /// Whether anything acts that can do so only between the agent and its model.
+    pub(crate) fn needs_proxy(&self) -> bool {
+        self.mode != Mode::Off || self.limits.get().is_some()
+    }
+
     /// Those of the parts that are switched on. A gateway with none gets no layer at all.
     pub(crate) fn layers(self: &Arc<Self>) -> Layers {
         let mut parts = Layers::default();

@@ -29,7 +29,7 @@ const TAP_BUDGET: usize = 32 << 20;
 /// How recording is going.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Health {
-    /// Model calls that passed the proxy.
+    /// Model calls that passed the proxy, or that a tracer saw.
     pub seen_calls: u64,
     pub stored_calls: u64,
     pub dropped_calls: u64,
@@ -91,7 +91,7 @@ impl Pipeline {
 
     /// Returns what the store would not take.
     pub(crate) fn close(self) -> (Batch, Health) {
-        self.handle.queue.stop_limiting();
+        self.handle.stop_limiting();
         self.handle.send(Input::Close);
         // A thread that panicked has said so, and its calls show as waiting.
         let _ = self.decoder.join();
@@ -116,6 +116,20 @@ impl Handle {
 
     pub(crate) fn record_step(&self, step: OwnStep) {
         self.send(Input::Step(Box::new(step)));
+    }
+
+    /// For what was recorded on another thread. It waits for room.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn store(&self, batch: Batch) {
+        (0..batch.model_calls()).for_each(|_| self.queue.count_seen());
+        if !batch.is_empty() {
+            self.queue.push(batch);
+        }
+    }
+
+    /// From now on nothing waits for room, however stuck the writer is.
+    pub(crate) fn stop_limiting(&self) {
+        self.queue.stop_limiting();
     }
 
     pub(crate) fn health(&self) -> Health {

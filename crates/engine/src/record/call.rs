@@ -5,8 +5,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 use wakeline_decode::{DecodeError, decompress, mend_utf8, read_reply, split_request};
 use wakeline_model::{
-    Api, CallIds, CallSummary, Digest, Exchange, Labels, Message, ModelCall, Reply, Role, Usage,
-    estimate,
+    Api, CallIds, CallSummary, Digest, Ending, Exchange, Labels, Message, ModelCall, Outcome, Part,
+    Reply, Role, Usage, estimate,
 };
 
 use super::headers;
@@ -27,12 +27,15 @@ pub(super) struct CallRecorder<'a> {
 
 impl<'a> CallRecorder<'a> {
     /// A request that cannot be decoded still leaves a call, with its reply and usage.
-    pub(super) fn record(mut self) -> (ModelCall, Identity) {
+    pub(super) fn record(mut self) -> (ModelCall, Identity, Vec<Part>) {
         let response = DecodedResponse::of(self.api, self.exchange);
         let mut summary = self.summary(&response);
         let reply = &response.reply;
         let (request, identity) = self.request(reply, &mut summary);
         summary.estimated_usage = estimate_usage(&summary, request.as_ref(), reply);
+        if self.exchange.ending == Ending::Gap {
+            mark_gap(&mut summary);
+        }
         self.pieces.redact_summary(&mut summary);
         self.parallel.remember(&reply.parts, self.pieces.key);
 
@@ -61,7 +64,7 @@ impl<'a> CallRecorder<'a> {
             is_fragment: false,
             signs,
         };
-        (call, identity)
+        (call, identity, response.reply.parts)
     }
 
     /// Adds to `summary` what only the request says.
@@ -137,6 +140,15 @@ pub(crate) fn reply_message(api: Api, body: &Value) -> Message {
 
 pub(super) fn ended_at(exchange: &Exchange) -> Timestamp {
     exchange.started_at.saturating_add(exchange.duration).unwrap_or(exchange.started_at)
+}
+
+/// Nothing is guessed of what the capture missed.
+fn mark_gap(summary: &mut CallSummary) {
+    summary.problem = Some("incomplete: some of its bytes were not captured".to_owned());
+    summary.estimated_usage = None;
+    if summary.outcome == Outcome::Incomplete {
+        summary.passes.clear();
+    }
 }
 
 /// For a call that a model worked on, and whose final count never came.

@@ -52,6 +52,15 @@ pub(super) fn redact_arguments(command: &mut [String], redaction: Redaction<'_>)
     }
 }
 
+/// Redacted, and quoted as for a shell.
+#[cfg(target_os = "linux")]
+pub(crate) fn command_line(command: &[String], redaction: Redaction<'_>) -> String {
+    let mut words = command.to_vec();
+    redact_arguments(&mut words, redaction);
+    let quoted = words.iter().map(|word| shlex::try_quote(word).unwrap_or(word.into()));
+    redaction.text(&Vec::from_iter(quoted).join(" ")).into_owned()
+}
+
 pub(crate) fn redact_variable(name: &str, value: &str, redaction: Redaction<'_>) -> String {
     match value.parse::<Uri>() {
         _ if names_credential(name) => redaction.secret(value),

@@ -2,6 +2,7 @@
 
 mod attribution;
 mod call;
+mod clerk;
 mod headers;
 mod history;
 mod lineage;
@@ -14,32 +15,34 @@ mod response;
 mod signs;
 mod summary;
 mod tools;
+#[cfg(target_os = "linux")]
+mod traced;
 
 use std::sync::Arc;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use wakeline_analyze::signs::files as signs_of_files;
-use wakeline_decode::{Endpoint, endpoint};
 use wakeline_model::redact::{Redactor, Rule};
 use wakeline_model::{
     ActivitySummary, Details, DigestKey, Event, Exchange, Keep, Labels, Launch, NameOrigin,
-    Observation, ObservationKey, Project, SessionId, SessionName, Source, UnknownRequest,
+    Observation, ObservationKey, Project, SessionId, SessionName, Source,
 };
 use wakeline_store::Batch;
 
 use self::attribution::Attribution;
 pub(crate) use self::attribution::Owner;
-use self::call::CallRecorder;
 pub(crate) use self::call::reply_message;
+use self::clerk::Clerk;
+#[cfg(target_os = "linux")]
+pub(crate) use self::headers::command_line;
 pub(crate) use self::headers::redact_variable;
-use self::history::ParallelCalls;
-use self::pieces::{PieceCache, Pieces};
 pub(crate) use self::prose::action as prose_action;
 pub(crate) use self::report::{Scribe, Stamp};
 pub(crate) use self::request::forces_tool;
-use self::signs::Examiner;
+#[cfg(target_os = "linux")]
+pub(crate) use self::traced::{Introduction, Witness};
+use crate::Home;
 use crate::config::Settings;
-use crate::{Home, agents};
 
 pub(crate) struct Start {
     pub(crate) launch: Launch,
@@ -48,16 +51,10 @@ pub(crate) struct Start {
     pub(crate) earlier_run: Option<SessionId>,
 }
 
+/// For the calls that pass a proxy, and for the run or the gateway that it belongs to.
 pub(crate) struct Recorder {
-    settings: Settings,
+    clerk: Clerk,
     attribution: Attribution,
-    key: DigestKey,
-    redactor: Redactor,
-    cache: PieceCache,
-    examiner: Examiner,
-    parallel: ParallelCalls,
-    count: u64,
-    last_observed_at: Timestamp,
 }
 
 pub(crate) struct OwnStep {
@@ -70,125 +67,54 @@ pub(crate) struct OwnStep {
 
 impl Recorder {
     pub(crate) fn new(owner: Owner, settings: Settings, rules: Vec<Rule>, secret: &[u8]) -> Self {
-        let key = DigestKey::new(secret, &Project::default());
-        Self {
-            examiner: Examiner::new(&settings),
-            settings,
-            attribution: Attribution::new(owner),
-            redactor: Redactor::new(key.clone(), rules),
-            key,
-            cache: PieceCache::default(),
-            parallel: ParallelCalls::default(),
-            count: 0,
-            last_observed_at: Timestamp::MIN,
-        }
+        let clerk = Clerk::new(owner.id.clone(), settings, rules, secret);
+        Self { clerk, attribution: Attribution::new(owner) }
     }
 
     /// Content is in the batch only the first time that it is seen, so no batch may be lost.
     pub(crate) fn exchange(&mut self, exchange: &Exchange) -> Batch {
-        let request = &exchange.request;
-        let credentials = headers::credentials(request);
-        let redaction = self.redactor.with(&credentials);
-        let labels = self.attribution.labels(&request.headers, redaction);
-        let mut blobs = Vec::new();
-        let (event, names) = match endpoint(&request.method, &request.url) {
-            Endpoint::Housekeeping => return Batch::default(),
-            Endpoint::Unknown => {
-                let identity = agents::identify(&request.headers, &serde_json::Value::Null);
-                let names = self.attribution.names(&request.headers, &identity, redaction);
-                let event = Event::UnknownRequest(UnknownRequest {
-                    started_at: exchange.started_at,
-                    ended_at: call::ended_at(exchange),
-                    method: request.method.to_string(),
-                    url: headers::public_url(&request.url, redaction),
-                    http_status: exchange.response.as_ref().map(|it| it.status.as_u16()),
-                });
-                (event, if names.is_empty() { vec![self.attribution.own_name()] } else { names })
-            }
-            Endpoint::Model(api) => {
-                let policy = self.settings.policy(&self.attribution.agents(&labels));
-                let (key, cache, examiner) = (&self.key, &mut self.cache, &mut self.examiner);
-                let pieces = Pieces { policy, key, redaction, cache, examiner, blobs: &mut blobs };
-                let (call, identity) = CallRecorder {
-                    api,
-                    exchange,
-                    pieces,
-                    labels: &labels,
-                    parallel: &mut self.parallel,
-                }
-                .record();
-                let names = self.attribution.names(&request.headers, &identity, redaction);
-                (Event::ModelCall(Box::new(call)), names)
-            }
-        };
-        let labels = self.attribution.complete(labels, &names);
-        Batch {
-            blobs,
-            observations: vec![self.observe(Source::Proxy, names, labels, event)],
-            ..Batch::default()
-        }
+        self.clerk.exchange(Source::Proxy, &mut self.attribution, exchange).0
     }
 
     /// For when the store may not hold the content of earlier batches.
     pub(crate) fn forget_content(&mut self) {
-        self.cache = PieceCache::default();
+        self.clerk.forget_content();
     }
 
     /// The start of the agent's process, which gives the session its labels.
     pub(crate) fn start(&mut self, Start { mut launch, pid, earlier_run }: Start) -> Batch {
-        let redaction = self.redactor.with(&[]);
+        let redaction = self.clerk.redactor.with(&[]);
         let labels = Labels { pid: Some(pid), ..self.attribution.own_labels(redaction) };
-        if self.settings.policy(&self.attribution.agents(&labels)).messages == Keep::Metadata {
+        if self.clerk.policy(&self.attribution, &labels).messages == Keep::Metadata {
             launch.withheld_arguments = Some(launch.command.drain(1..).count());
         }
         headers::redact_arguments(&mut launch.command, redaction);
-        let earlier = earlier_run.map(|id| SessionName { origin: NameOrigin::Run, id });
-        let names = [self.attribution.own_name()].into_iter().chain(earlier).collect();
-        Batch::of(self.observe(Source::Run, names, labels, Event::RunStarted(launch)))
+        let mut start = self.clerk.event(Source::Run, &self.attribution, Event::RunStarted(launch));
+        start.names.extend(earlier_run.map(|id| SessionName { origin: NameOrigin::Run, id }));
+        Batch::of(Observation { labels, ..start })
     }
 
     /// Something else that happened to the recording process itself, or to its agent.
     pub(crate) fn event(&mut self, event: Event) -> Batch {
-        let names = vec![self.attribution.own_name()];
-        Batch::of(self.observe(Source::Run, names, Labels::default(), event))
+        let mut observation = self.clerk.event(Source::Run, &self.attribution, event);
+        if matches!(observation.event, Event::RunEnded(_)) {
+            observation.key = end_key(self.attribution.own_name().id.as_str());
+        }
+        Batch::of(observation)
     }
 
     /// A step that the run itself takes.
-    pub(crate) fn own_step(&mut self, step: OwnStep) -> Batch {
-        let policy = self.settings.policy(&self.attribution.agents(&Labels::default()));
-        let (key, cache, examiner) = (&self.key, &mut self.cache, &mut self.examiner);
-        let (redaction, mut blobs) = (self.redactor.with(&[]), Vec::new());
-        let mut pieces = Pieces { policy, key, redaction, cache, examiner, blobs: &mut blobs };
-        let mut activity = pieces.activity(step.summary.into());
-        activity.signs.files = signs_of_files(key, &step.changes).map(Arc::new);
-        let details = pieces.details(step.details);
-        let (names, event) = (vec![self.attribution.own_name()], Event::Activity(activity.into()));
-        let observed = self.observe(Source::Run, names, Labels::default(), event);
-        Batch { blobs, ..Batch::of(Observation { key: step.key, details, ..observed }) }
-    }
-
-    fn observe(
+    pub(crate) fn own_step(
         &mut self,
-        source: Source,
-        names: Vec<SessionName>,
-        labels: Labels,
-        event: Event,
-    ) -> Observation {
-        self.count += 1;
-        let owner = self.attribution.own_name().id;
-        let key = match event {
-            Event::RunEnded(_) => end_key(owner.as_str()),
-            _ => format!("{owner}-{:08x}", self.count).into(),
-        };
-        // The order of observations must hold even when the clock is set back.
-        let next = self.last_observed_at + SignedDuration::from_nanos(1);
-        self.last_observed_at = Timestamp::now().max(next);
-        Observation {
-            names,
-            labels,
-            tuning: self.examiner.tuning.clone(),
-            ..Observation::new(source, key, self.last_observed_at, event)
-        }
+        OwnStep { key, summary, details, changes }: OwnStep,
+    ) -> Batch {
+        let files = signs_of_files(&self.clerk.key, &changes).map(Arc::new);
+        self.clerk.step(Source::Run, &self.attribution, (summary, details), |observation| {
+            observation.key = key;
+            if let Event::Activity(activity) = &mut observation.event {
+                activity.signs.files = files;
+            }
+        })
     }
 }
 

@@ -39,6 +39,7 @@ impl DecodedResponse {
             Outcome::Failed(CallError { kind, code: None, message: message.to_owned() })
         };
         match (&self.reply.error, ending) {
+            (_, Ending::Gap) if self.problem.is_some() => Outcome::Incomplete,
             (None, _) if self.complete => Outcome::Complete,
             (Some(error), _) if self.complete => Outcome::Failed(error.clone()),
             (_, Ending::Gap) => Outcome::Incomplete,

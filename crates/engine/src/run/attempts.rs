@@ -9,7 +9,7 @@ use wakeline_model::{Event, Exit, Note, SessionStatus};
 use super::halt::Halt;
 use super::input::Input;
 use super::interrupts::Interrupts;
-use super::{Child, Run};
+use super::{Child, Escorting, Run};
 use crate::heal::verify::{Parting, Sequel, Verifier};
 use crate::heal::{Course, Subject};
 use crate::pipeline::Handle;
@@ -17,6 +17,7 @@ use crate::pipeline::Handle;
 pub(super) struct Attempts<'a> {
     pub(super) run: &'a Run,
     pub(super) arguments: &'a [OsString],
+    pub(super) escort: Option<&'a Escorting>,
     pub(super) subject: &'a Subject,
     pub(super) pipeline: Handle,
 }
@@ -87,7 +88,7 @@ impl Attempts<'_> {
     fn start(&self, input: &mut Input) -> Result<Child> {
         let briefing = self.run.resumption.iter().flat_map(|it| it.note.clone());
         briefing.for_each(|note| self.subject.notes.post(note));
-        self.run.spawn(self.arguments, input)
+        self.run.spawn(self.arguments, input, self.escort)
     }
 
     async fn see_through(&self, child: Child) -> Outcome {

@@ -101,9 +101,8 @@ impl Child {
         };
         let code = exit.code().unwrap_or_default();
         let was_asked = self.asked_to_stop_at.is_some_and(|at| at.elapsed() < STOPPING_TIME);
-        let was_told = [SIGINT, SIGTERM, SIGHUP, SIGPIPE].contains(&(code - 128));
         let is_fault = [SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE].contains(&(code - 128));
-        if was_told || (was_asked && !is_fault) { Exit::Stopped(code) } else { exit }
+        if was_asked && !is_fault { Exit::Stopped(code) } else { exit.unless_told_to_stop() }
     }
 }
 

@@ -13,7 +13,7 @@ use wakeline_proxy::{Authority, Entrance, HostList, Proxy};
 
 use super::base_urls::Plan;
 use super::input::Input;
-use super::{Child, Collector, Program, Run, has_piped_input, roots, telemetry};
+use super::{Child, Collector, Escorting, Program, Run, has_piped_input, roots, telemetry};
 use crate::config::Settings;
 use crate::record::Start;
 use crate::recording::Recording;
@@ -36,6 +36,10 @@ impl Run {
         recording: &Recording,
         proxy: &Proxy,
     ) -> Result<Wiring<C>> {
+        if !self.uses_proxy {
+            let folder = TempDir::new().context("cannot use the folder for temporary files")?;
+            return Ok(Wiring { arguments: self.arguments.clone(), collector: None, folder });
+        }
         let plan = Plan::new(program, self.base_urls, &self.environment, &self.workspace)?;
         for gateway in plan.gateways {
             let address = serve(proxy, Entrance::Gateway(gateway.routes.clone())).await?;
@@ -79,12 +83,21 @@ impl Run {
         found.map(drop).with_context(|| self.cannot_start())
     }
 
-    pub(super) fn spawn(&self, arguments: &[OsString], input: &mut Input) -> Result<Child> {
+    pub(super) fn spawn(
+        &self,
+        arguments: &[OsString],
+        input: &mut Input,
+        escort: Option<&Escorting>,
+    ) -> Result<Child> {
         let mut command = Command::new(&self.program);
         command.args(arguments).current_dir(&self.workspace);
         command.env_clear().envs(self.environment.iter());
         command.stdin(input.open_anew().with_context(|| self.cannot_start())?);
-        Child::spawn(command).with_context(|| self.cannot_start())
+        let spawned = match escort {
+            Some(escort) => escort.hold(command, &self.environment, Child::spawn),
+            None => Child::spawn(command),
+        };
+        spawned.with_context(|| self.cannot_start())
     }
 
     pub(super) fn start_of(&self, child: &Child) -> Start {

@@ -13,6 +13,8 @@ mod launch;
 mod program;
 mod roots;
 mod telemetry;
+#[cfg(not(target_os = "linux"))]
+mod untraced;
 mod workspace;
 
 use std::ffi::OsString;
@@ -20,7 +22,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep_until};
 use wakeline_heal::verify::Finding;
 use wakeline_model::{Exit, Labels, SessionId};
@@ -33,6 +36,10 @@ pub use self::child::{Child, Ending, is_ignored};
 pub use self::environment::Environment;
 pub(crate) use self::program::Program;
 pub use self::telemetry::Collector;
+#[cfg(not(target_os = "linux"))]
+pub use self::untraced::Escort;
+#[cfg(not(target_os = "linux"))]
+use self::untraced::Escorting;
 pub use self::workspace::labels as workspace_labels;
 use crate::alert::Journal;
 use crate::checkpoints::{Baseline, Keeper, Kept};
@@ -42,6 +49,10 @@ use crate::heal::{Healer, verify};
 use crate::layers::HoldForCheckpoints;
 use crate::recording::{Recording, network};
 use crate::resume::Resumption;
+#[cfg(target_os = "linux")]
+pub use crate::trace::Escort;
+#[cfg(target_os = "linux")]
+use crate::trace::Escorting;
 use crate::{Appended, Health, Home};
 
 /// How long calls may go on that the agent's own children left open.
@@ -63,6 +74,17 @@ pub struct Run {
     pub resumption: Option<Resumption>,
     /// With none, no checkpoints are taken.
     pub baseline: Option<Baseline>,
+    /// A tracer, which watches the agent from the kernel.
+    pub escort: Option<Escort>,
+    /// Without it, the agent's environment and arguments are left as they are.
+    pub uses_proxy: bool,
+}
+
+/// What a run's tracer added.
+#[derive(Default)]
+pub(crate) struct Traced {
+    pub(crate) calls: u64,
+    pub(crate) warnings: Vec<String>,
 }
 
 pub struct Finished {
@@ -71,6 +93,8 @@ pub struct Finished {
     pub health: Health,
     /// What the agent's own telemetry added.
     pub reported: Appended,
+    /// How many of the calls in `health` the tracer saw. The proxy may have seen them too.
+    pub traced_calls: u64,
     pub unrecorded: Unrecorded,
     /// Why a note for the model never reached it.
     pub undelivered: Option<String>,
@@ -109,33 +133,37 @@ impl Run {
         }
         let proxy = recording.proxy(network, layers);
 
+        let mut escort = None;
         let attempted = async {
+            ensure!(
+                self.uses_proxy || !healer.needs_proxy(),
+                "healing and limits act at the proxy, so they cannot go with --no-proxy"
+            );
+            escort = self.escort.take().map(|it| it.start(&recording, settings)).transpose()?;
             let mut wiring = self.wire::<C>(&program, settings, &recording, &proxy).await?;
             let (verifier, pipeline) = (verifier.as_deref(), recording.pipeline());
             let hooks = verifier.map(|it| hooks::pass(it, &program, &recording, &mut wiring));
-            let attempts = Attempts { run: &self, arguments: &wiring.arguments, subject, pipeline };
+            let (arguments, escort) = (&wiring.arguments, escort.as_ref());
+            let attempts = Attempts { run: &self, arguments, escort, subject, pipeline };
             let outcome = attempts.make(verifier).await?;
             warnings.extend(hooks.zip(verifier).and_then(|(hooks, it)| hooks::warning(hooks, it)));
             Ok((outcome, wiring))
         };
-        let (outcome, wiring): (Outcome, _) = match attempted.await {
+        let attempted = attempted.await;
+        let traced = OptionFuture::from(escort.map(Escorting::finish)).await.unwrap_or_default();
+        let (outcome, wiring): (Outcome, _) = match attempted {
             Ok(attempted) => attempted,
             Err(error) => {
                 recording.finish(|_| {}).await;
                 return Err(error);
             }
         };
-        let checkpoints = match keeper {
-            Some(keeper) => keeper.finish().await,
-            None => Kept::default(),
-        };
+        let checkpoints = OptionFuture::from(keeper.map(Keeper::finish)).await.unwrap_or_default();
 
         let (session, unrecorded) = (recording.id.clone(), proxy.unrecorded());
         let deadline = Instant::now() + STRAGGLER_PATIENCE;
-        let reported = match wiring.collector {
-            Some(collector) => collector.stop(sleep_until(deadline)).await,
-            None => Appended::default(),
-        };
+        let reporting = wiring.collector.map(|collector| collector.stop(sleep_until(deadline)));
+        let reported = OptionFuture::from(reporting).await.unwrap_or_default();
         proxy.shutdown(sleep_until(deadline)).await;
         let health = recording.finish(|it| outcome.events().for_each(|end| it.record(end))).await;
         let Outcome { exit, halted, findings, warning } = outcome;
@@ -145,12 +173,13 @@ impl Run {
             exit,
             health,
             reported,
+            traced_calls: traced.calls,
             unrecorded,
             undelivered: subject.notes.undelivered(),
             checkpoints,
             halted,
             findings,
-            warnings: [warnings, healer.warnings()].concat(),
+            warnings: [warnings, traced.warnings, healer.warnings()].concat(),
         })
     }
 

@@ -1,6 +1,5 @@
 //! The agents that run now, and what tracing could read of each.
 
-use std::borrow::Cow;
 use std::iter;
 
 use anyhow::{Context, Result, ensure};
@@ -16,6 +15,7 @@ use wakeline_model::{DigestKey, Project};
 use super::users::Account;
 use crate::config::Settings;
 use crate::home::random;
+use crate::record::command_line;
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Discovered {
@@ -128,7 +128,7 @@ impl Discovered {
             user: Account::of_uid(process.uid).name,
             agent: redact(&name),
             evidence,
-            command: redact(&command_line(&process.command)),
+            command: command_line(&process.command, redactor.with(&[])),
             folder: process.folder.map(|folder| redact(&folder.to_string_lossy())),
             started_at: process.started_at,
             place: process.place,
@@ -136,12 +136,6 @@ impl Discovered {
             instead,
         }
     }
-}
-
-/// Quoted as for a shell.
-pub(crate) fn command_line(command: &[String]) -> String {
-    let quoted = command.iter().map(|word| shlex::try_quote(word).unwrap_or(Cow::Borrowed(word)));
-    quoted.collect::<Vec<_>>().join(" ")
 }
 
 impl Traffic {

@@ -97,6 +97,8 @@ fn record_agent(context: &Context, mode: Mode) -> Result<Finished> {
             herald: crate::ui::steering::announce,
             resumption: None,
             baseline: Checkpoints::open(&context.home, settings)?.baseline(project.path()).ok(),
+            escort: None,
+            uses_proxy: true,
         };
         run.record::<RunCollector>(&context.home, settings, None).await
     })?;

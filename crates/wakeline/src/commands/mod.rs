@@ -31,6 +31,7 @@ mod status;
 mod steer;
 mod stop;
 mod token;
+mod trace;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -65,6 +66,8 @@ pub(crate) enum Command {
     Mcp(mcp::Command),
     /// Run a command, and record it as a tool call
     Exec(exec::Args),
+    /// Record agents from the kernel, also those that already run; needs Linux and root
+    Trace(trace::Args),
     /// List the agents that are running, and whether `trace` can read their traffic
     Discover(discover::Args),
     /// Record a small agent against a scripted model, with no key and no network
@@ -121,7 +124,7 @@ struct Context {
 impl Command {
     pub(crate) fn execute(self) -> Result<ExitCode> {
         match self {
-            Self::Run(args) => return run::execute(&Context::new()?, args),
+            Self::Run(args) => return run::execute(args),
             Self::Resume(args) => return resume::execute(&Context::new()?, &args),
             Self::Proxy(args) => proxy::execute(&Context::new()?, args),
             Self::Event(args) => event::execute(&Context::new()?, *args),
@@ -131,6 +134,7 @@ impl Command {
             Self::Mcp(command) => return mcp::execute(&Context::new()?, command),
             Self::Exec(args) => return exec::execute(&Context::new()?, args),
             Self::Discover(args) => discover::execute(&args),
+            Self::Trace(args) => return trace::execute(&args),
             Self::Demo(args) => demo::execute(&Context::new()?, &args),
             Self::Open(args) => open::execute(&Context::new()?, &args),
             Self::Sessions(args) => sessions::execute(&Context::new()?, &args),

@@ -27,6 +27,12 @@ pub(crate) struct Args {
     command: Vec<OsString>,
     #[command(flatten)]
     flags: Flags,
+    /// Also watch from the kernel: processes, files, connections and TLS. Needs Linux and root
+    #[arg(long, help_heading = "Tracing")]
+    ebpf: bool,
+    /// Only watch from the kernel, and leave the agent's environment as it is
+    #[arg(long, requires = "ebpf", help_heading = "Tracing")]
+    no_proxy: bool,
 }
 
 /// How a run is recorded.
@@ -78,13 +84,19 @@ impl Flags {
             herald: ui::steering::announce,
             resumption: None,
             baseline: None,
+            escort: None,
+            uses_proxy: true,
         }
     }
 }
 
-pub(super) fn execute(context: &Context, Args { command, flags }: Args) -> Result<ExitCode> {
+pub(super) fn execute(Args { command, flags, ebpf, no_proxy }: Args) -> Result<ExitCode> {
+    // First, as this may change whose home and settings they are.
+    let escort = ebpf.then(super::trace::hire_escort).transpose()?;
+    let context = &Context::new()?;
     let settings = context.settings()?.with_flags(flags.settings());
-    record(context, &settings, &flags, flags.run(context, command))
+    let run = Run { escort, uses_proxy: !no_proxy, ..flags.run(context, command) };
+    record(context, &settings, &flags, run)
 }
 
 pub(super) fn record(
@@ -101,10 +113,11 @@ pub(super) fn record(
     }
     let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
+    let uses_proxy = run.uses_proxy;
     let run = Run { baseline: super::checkpoint::baseline(context, settings), ..run };
     let finished =
         block_on(run.record::<RunCollector>(&context.home, settings, alerting.journal()))?;
-    if let Err(error) = summarize(context, settings, &finished) {
+    if let Err(error) = summarize(context, settings, &finished, uses_proxy) {
         ui::warn(format!("cannot sum up the run: {error:#}"));
     }
     finished.findings.iter().for_each(ui::healing::about_finding);
@@ -114,19 +127,25 @@ pub(super) fn record(
     Ok(HALTED.into())
 }
 
-fn summarize(context: &Context, settings: &Settings, finished: &Finished) -> Result<()> {
+fn summarize(
+    context: &Context,
+    settings: &Settings,
+    finished: &Finished,
+    uses_proxy: bool,
+) -> Result<()> {
     ui::notices::about_ended_recording(&finished.health);
     if let Some(why) = &finished.undelivered {
         ui::warn(format!("the model did not get Wakeline's note: {why}"));
     }
     ui::checkpoints::about_kept(&finished.checkpoints);
-    if finished.health.seen_calls == 0 && finished.reported.model_calls == 0 {
+    if uses_proxy && finished.health.seen_calls == 0 && finished.reported.model_calls == 0 {
         ui::notices::about_no_calls(&finished.unrecorded);
     } else if finished.health.store_error.is_none() {
         let reader = Reader::open(&context.home, settings)?;
         let session = reader.resolve(finished.session.as_str(), &context.workspace)?;
         let trace = reader.trace(session)?;
-        ui::notices::about_run(&trace, finished.health.stored_calls);
+        let proxied_calls = finished.health.stored_calls.saturating_sub(finished.traced_calls);
+        ui::notices::about_run(&trace, proxied_calls.max(finished.traced_calls));
         ui::checkpoints::about_changes(&finished.checkpoints, &trace.session);
         ui::healing::about_actions(&reader, trace)?;
     }

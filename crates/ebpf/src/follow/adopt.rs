@@ -1,0 +1,176 @@
+//! Takes up a process that already runs, with its descendants.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::iter;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
+
+use super::Follower;
+use super::account::Account;
+use super::family::Member;
+use super::hearing::Clue;
+use crate::census::{Process, is_wakeline, parents, program_name};
+use crate::sighting::{Agent, AgentId, Image, Life, News, ProcessId};
+
+const FURTHEST_ANCESTOR: usize = 64;
+
+/// How much of an agent the probes get to see.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Since {
+    /// It is held, and still a copy of its parent.
+    BeforeItsStart,
+    ItsStart,
+    Now,
+}
+
+impl Follower {
+    pub(super) fn adopt(&mut self, root: &Process, since: Since) -> Result<()> {
+        let now = Timestamp::now();
+        let agent = self.next_agent;
+        self.next_agent = agent.checked_add(1).unwrap_or(AgentId::MIN);
+        self.maps.open_account(agent).context("too many agents")?;
+        if let Err(error) = self.follow(root, agent) {
+            self.maps.close_account(agent);
+            return Err(error);
+        }
+        let life = Life { is_copy: since == Since::BeforeItsStart, ..life_of(root) };
+        self.family.add(Member::new(id_of(root), agent, root.started_at, life), now);
+        if since != Since::BeforeItsStart {
+            self.listen(root.pid, Clue::Mappings);
+        }
+        self.accounts.insert(agent, Account::new(id_of(root), root.started_at));
+        let found = Agent {
+            root: id_of(root),
+            name: self.selection.agent(&root.command).map(str::to_owned),
+            program: program_name(&root.command),
+            uid: root.uid,
+            folder: text(root.folder.as_ref()),
+            place: root.place.clone(),
+            started_at: root.started_at,
+            joined_at: (since == Since::Now).then_some(now),
+            is_supervised: is_supervised(root),
+        };
+        self.tell(agent, News::Found(found.into()));
+        self.adopt_descendants(agent, now);
+        Ok(())
+    }
+
+    pub(super) fn adopt_held(&mut self, pid: u32, program: &Path, path: &OsStr) -> Result<()> {
+        let process = Process::read(pid).with_context(|| format!("there is no process {pid}"))?;
+        let is_own = self.selection.users().contains(process.uid);
+        ensure!(is_own, "process {pid} is another user's");
+        self.adopt(&process, Since::BeforeItsStart)?;
+        self.hearing.listen(pid, Clue::Intention(program, path));
+        Ok(())
+    }
+
+    /// For a process that has just shown itself to be an agent. `command` is the one that it began
+    /// with, as it may have changed its title since.
+    pub(super) fn adopt_if_wanted(&mut self, pid: u32, command: Option<&[String]>) -> bool {
+        let Some(mut process) = Process::read(pid) else { return false };
+        command.into_iter().for_each(|command| process.command = command.to_vec());
+        let since = if command.is_some() { Since::ItsStart } else { Since::Now };
+        self.selection.admits(&process) && self.adopt_or_warn(&process, since)
+    }
+
+    pub(super) fn adopt_or_warn(&mut self, process: &Process, since: Since) -> bool {
+        let Err(error) = self.adopt(process, since) else { return true };
+        if is_alive(process) {
+            self.warnings.push(format!("cannot follow process {}: {error:#}", process.pid));
+        }
+        false
+    }
+
+    fn follow(&mut self, process: &Process, agent: AgentId) -> Result<()> {
+        self.maps.follow(process.pid, agent).context("too many processes")?;
+        // Had it ended just before, no probe would tell of that.
+        let is_in_time = is_alive(process);
+        if !is_in_time {
+            self.maps.unfollow(process.pid);
+        }
+        ensure!(is_in_time, "process {} has ended", process.pid);
+        Ok(())
+    }
+
+    /// A child can be born while its parent is taken up, so this looks until it finds no more.
+    fn adopt_descendants(&mut self, agent: AgentId, now: Timestamp) {
+        let mut tried = HashSet::from([std::process::id()]);
+        loop {
+            let is_new_child = |&(pid, parent): &(u32, u32)| {
+                self.family.get(pid).is_none()
+                    && self.family.get(parent).is_some_and(|parent| parent.agent == agent)
+                    && tried.insert(pid)
+            };
+            let children: Vec<_> = parents().filter(is_new_child).collect();
+            let children = children.into_iter().filter_map(|(pid, _)| Process::read(pid));
+            if children.filter(|child| self.adopt_child(child, now)).count() == 0 {
+                return;
+            }
+        }
+    }
+
+    fn adopt_child(&mut self, child: &Process, now: Timestamp) -> bool {
+        let Some(&Member { id, agent, is_hidden, .. }) = self.family.get(child.parent) else {
+            return false;
+        };
+        let is_followed =
+            self.selection.users().contains(child.uid) && self.follow(child, agent).is_ok();
+        if is_followed {
+            self.add_child(child, agent, id, is_hidden, now);
+        }
+        is_followed
+    }
+
+    /// For a process that the probes follow, and whose fork was lost.
+    pub(super) fn recover(&mut self, pid: u32, agent: AgentId, now: Timestamp) {
+        let root = self.accounts.get(&agent).map(|account| account.root);
+        if let Some((root, process)) = root.zip(Process::read(pid)) {
+            let parent = self.family.get(process.parent).filter(|it| it.agent == agent);
+            let (parent, is_hidden) = parent.map_or((root, false), |it| (it.id, it.is_hidden));
+            self.add_child(&process, agent, parent, is_hidden, now);
+        }
+    }
+
+    fn add_child(
+        &mut self,
+        child: &Process,
+        agent: AgentId,
+        parent: ProcessId,
+        is_hidden: bool,
+        now: Timestamp,
+    ) {
+        let life = Life { parent: Some(parent), ..life_of(child) };
+        let mut member = Member::new(id_of(child), agent, child.started_at, life);
+        member.is_hidden = is_hidden || self.selection.excludes(&child.command);
+        self.family.add(member, now);
+        self.listen(child.pid, Clue::Mappings);
+    }
+}
+
+fn is_alive(process: &Process) -> bool {
+    Process::read(process.pid).is_some_and(|now| now.start_ticks == process.start_ticks)
+}
+
+fn is_supervised(process: &Process) -> bool {
+    let ancestors = iter::successors(Process::read(process.parent), |it| Process::read(it.parent));
+    ancestors.take(FURTHEST_ANCESTOR).any(|Process { command, .. }| {
+        is_wakeline(&command) && command.get(1).is_some_and(|it| it == "run" || it == "resume")
+    })
+}
+
+fn id_of(process: &Process) -> ProcessId {
+    ProcessId { pid: process.pid, start_ticks: process.start_ticks }
+}
+
+fn life_of(process: &Process) -> Life {
+    let (program, folder) = (text(process.program.as_ref()), text(process.folder.as_ref()));
+    let image = Image { command: process.command.clone(), is_command_cut: false, program, folder };
+    Life { image, ..Life::default() }
+}
+
+fn text(path: Option<&PathBuf>) -> Option<String> {
+    Some(path?.to_string_lossy().into_owned())
+}

@@ -1,0 +1,63 @@
+//! What the tracer and the recorder say to each other, over a pipe each way.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use wakeline_ebpf::census::Rules;
+use wakeline_ebpf::sighting::Sighting;
+
+use crate::config::TraceLimits;
+
+/// The tracer is privileged and the recorder is not, so no order reaches other users.
+#[derive(Serialize, Deserialize)]
+pub(super) enum Order {
+    /// The first.
+    Begin {
+        rules: Rules,
+        limits: TraceLimits,
+    },
+    /// The process waits to run the program until it is [`Report::Followed`].
+    Follow {
+        pid: u32,
+        program: PathBuf,
+        search_path: OsString,
+    },
+    Stop,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Report {
+    /// The probes are on.
+    Ready,
+    /// Why they are not. It is the last.
+    Failed(String),
+    Followed,
+    Warning(String),
+    Sighting(Sighting),
+}
+
+pub(super) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut frame =
+        postcard::to_io(message, vec![0; size_of::<u32>()]).map_err(io::Error::other)?;
+    let (head, body) = frame.split_at_mut(size_of::<u32>());
+    head.copy_from_slice(&u32::try_from(body.len()).map_err(io::Error::other)?.to_le_bytes());
+    Ok(frame)
+}
+
+pub(super) fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    pipe.write_all(&frame(message)?)?;
+    pipe.flush()
+}
+
+/// `None` once the other side is gone, or sends more than `longest` bytes or no sense.
+pub(super) fn receive<T: DeserializeOwned>(pipe: &mut impl Read, longest: u32) -> Option<T> {
+    let mut head = [0; size_of::<u32>()];
+    pipe.read_exact(&mut head).ok()?;
+    let length = Some(u32::from_le_bytes(head)).filter(|length| *length <= longest)?;
+    let mut body = vec![0; length as usize];
+    pipe.read_exact(&mut body).ok()?;
+    postcard::from_bytes(&body).ok()
+}

@@ -1,0 +1,127 @@
+//! The recorder's end of the link: has the tracer begin, and stores what it tells.
+
+use std::collections::HashMap;
+use std::io::{BufRead, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use anyhow::{Result, bail};
+use wakeline_ebpf::sighting::{Agent, AgentId, News, Sighting};
+use wakeline_model::SessionId;
+use wakeline_store::Batch;
+
+use super::introduction::{Claim, Host};
+use super::link::{self, Order, Report};
+use crate::config::Settings;
+use crate::home::{FileIdentity, random};
+use crate::pipeline::Handle;
+use crate::record::Witness;
+use crate::recording::{Recording, new_session_id};
+
+/// What a person may want to hear of.
+#[derive(Debug)]
+pub enum Notice {
+    /// The probes are on.
+    Ready,
+    Following {
+        session: SessionId,
+        agent: String,
+        pid: u32,
+    },
+    /// The held process may go on.
+    Released,
+    Warning(String),
+}
+
+pub(super) struct Listener {
+    host: Host,
+    witness: Witness,
+    pipeline: Handle,
+    claims: HashMap<AgentId, Claim>,
+    store: Option<FileIdentity>,
+    calls: u64,
+}
+
+/// Waits until the probes are on.
+pub(super) fn begin(
+    settings: &Settings,
+    orders: &mut impl Write,
+    reports: &mut impl BufRead,
+) -> Result<()> {
+    let (rules, limits) = (settings.trace_rules(), settings.trace_limits());
+    // If the tracer is gone, that shows below.
+    let _ = link::send(orders, &Order::Begin { rules, limits });
+    match link::receive(reports, u32::MAX) {
+        Some(Report::Ready) => Ok(()),
+        Some(Report::Failed(why)) => bail!(why),
+        _ => bail!("the tracer ended before its probes were on"),
+    }
+}
+
+impl Listener {
+    /// In a run, every agent is the run's.
+    pub(super) fn new(recording: &Recording, settings: &Settings, is_run: bool) -> Result<Self> {
+        let host = Host::new(recording, is_run);
+        let secret = host.home().secret().unwrap_or_else(|_| random::<32>().to_vec());
+        let rules = settings.redaction_rules()?;
+        Ok(Self {
+            witness: Witness::new(new_session_id(), settings.clone(), rules, &secret),
+            pipeline: recording.pipeline(),
+            claims: HashMap::new(),
+            store: host.home().store_identity(),
+            calls: 0,
+            host,
+        })
+    }
+
+    /// Until the tracer ends. Returns how many model calls it told of.
+    pub(super) fn listen(mut self, mut reports: impl BufRead, mut tell: impl FnMut(Notice)) -> u64 {
+        while let Some(report) = link::receive(&mut reports, u32::MAX) {
+            match report {
+                Report::Sighting(Sighting { agent: id, news: News::Found(agent) }) => {
+                    tell(self.meet(id, &agent));
+                }
+                Report::Sighting(sighting) => self.record(sighting),
+                Report::Followed => tell(Notice::Released),
+                Report::Warning(text) | Report::Failed(text) => tell(Notice::Warning(text)),
+                Report::Ready => {}
+            }
+        }
+        self.calls
+    }
+
+    fn meet(&mut self, id: AgentId, agent: &Agent) -> Notice {
+        let pid = agent.root.pid;
+        let Some(claim) = self.host.claim(agent) else {
+            return Notice::Warning(format!("process {pid} is left to the tracer that has it"));
+        };
+        self.claims.insert(id, claim);
+        let introduction = self.host.introduce(agent);
+        let session = introduction.session.clone();
+        let batch = self.witness.meet(id, introduction);
+        self.store(batch);
+        let agent = agent.name.as_ref().unwrap_or(&agent.program).clone();
+        Notice::Following { session, agent, pid }
+    }
+
+    /// A bug that one sighting sets off costs that sighting, and not every later one.
+    fn record(&mut self, Sighting { agent, news }: Sighting) {
+        let store = self.host.home().store_identity();
+        if std::mem::replace(&mut self.store, store) != store {
+            self.witness.forget_content();
+        }
+        if matches!(news, News::Gone) {
+            self.claims.remove(&agent);
+        }
+        let recorded = catch_unwind(AssertUnwindSafe(|| self.witness.record(agent, news)));
+        let batch = recorded.unwrap_or_else(|_| {
+            self.witness.forget_content();
+            self.witness.record(agent, News::Missed(1))
+        });
+        self.store(batch);
+    }
+
+    fn store(&mut self, batch: Batch) {
+        self.calls += batch.model_calls();
+        self.pipeline.store(batch);
+    }
+}
