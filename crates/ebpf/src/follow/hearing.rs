@@ -92,9 +92,7 @@ impl Hearing {
     pub(super) fn exit(&mut self, pid: u32) -> Option<Unread> {
         let mut ear = self.ears.remove(&pid)?;
         let unread = ear.give_up(pid);
-        if !ear.attached.is_empty() {
-            self.uprobes.retire(ear.attached);
-        }
+        self.uprobes.retire(ear.attached);
         unread
     }
 
@@ -102,6 +100,12 @@ impl Hearing {
         let is_due = |ear: &Ear| ear.awaited.as_ref().is_some_and(|(_, at)| *at + PATIENCE < now);
         let due = self.ears.iter_mut().filter(|(_, ear)| is_due(ear));
         due.filter_map(|(pid, ear)| ear.give_up(*pid)).collect()
+    }
+}
+
+impl Drop for Hearing {
+    fn drop(&mut self) {
+        self.ears.drain().for_each(|(_, ear)| self.uprobes.retire(ear.attached));
     }
 }
 

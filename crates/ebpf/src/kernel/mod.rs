@@ -3,6 +3,7 @@
 mod clock;
 mod event;
 mod layout;
+mod sweeper;
 mod uprobes;
 
 use std::fs;

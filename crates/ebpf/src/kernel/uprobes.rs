@@ -2,9 +2,6 @@
 
 use std::num::NonZeroU32;
 use std::os::fd::AsRawFd;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use aya::Ebpf;
@@ -12,6 +9,7 @@ use aya::programs::UProbe;
 use aya::programs::uprobe::{UProbeLink, UProbeScope};
 
 use super::program;
+use super::sweeper::Sweeper;
 use crate::tls::{Binary, Function, Site};
 
 const ON_RETURN: &str = "on_return";
@@ -23,14 +21,11 @@ const ON_ENTRY: [(Function, &str); 5] = [
     (Function::Write, "on_write"),
     (Function::WriteEx, "on_write_ex"),
 ];
-/// Removing a probe takes tens of milliseconds, in which none can be attached. So it waits for a
-/// lull of this length, unless too many have piled up.
-const LULL: Duration = Duration::from_secs(2);
-const MOST_RETIRED: usize = 2048;
 
 pub(crate) struct Uprobes {
     probes: Ebpf,
-    sweeper: Sender<Attached>,
+    /// Dropped last, so that its heir inherits no probe but the retired ones.
+    sweeper: Sweeper,
 }
 
 #[derive(Default)]
@@ -43,9 +38,7 @@ impl Uprobes {
     }
 
     pub(super) fn new(probes: Ebpf) -> Self {
-        let (sweeper, retired) = mpsc::channel();
-        thread::spawn(move || sweep(&retired));
-        Self { probes, sweeper }
+        Self { probes, sweeper: Sweeper::start() }
     }
 
     /// It need not have loaded the file yet, and the probes outlast an exec.
@@ -56,7 +49,7 @@ impl Uprobes {
         sites: &[Site],
         attached: &mut Attached,
     ) -> Result<()> {
-        self.retire(Attached::default());
+        self.sweeper.take(Vec::new());
         let scope = UProbeScope::OneProcess(NonZeroU32::new(pid).context("no such process")?);
         let path = format!("/proc/self/fd/{}", binary.file.as_raw_fd());
         for (function, on_entry) in ON_ENTRY {
@@ -72,35 +65,13 @@ impl Uprobes {
         Ok(())
     }
 
-    /// Also tells the sweeper that there is no lull.
-    pub(crate) fn retire(&self, attached: Attached) {
-        let _ = self.sweeper.send(attached);
-    }
-}
-
-impl Attached {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+    pub(crate) fn retire(&self, Attached(links): Attached) {
+        if !links.is_empty() {
+            self.sweeper.take(links);
+        }
     }
 }
 
 fn uprobe<'a>(probes: &'a mut Ebpf, name: &str) -> Result<&'a mut UProbe> {
     Ok(program(probes, name)?.try_into()?)
-}
-
-fn sweep(retired: &Receiver<Attached>) {
-    let (mut links, mut patience) = (Vec::new(), LULL);
-    loop {
-        match retired.recv_timeout(patience) {
-            Ok(more) => {
-                links.extend(more.0);
-                links.truncate(MOST_RETIRED);
-                patience = LULL;
-            }
-            Err(RecvTimeoutError::Timeout) => {
-                patience = if links.pop().is_some() { Duration::ZERO } else { LULL };
-            }
-            Err(RecvTimeoutError::Disconnected) => return,
-        }
-    }
 }

@@ -51,7 +51,7 @@ impl Escort {
     /// The tracer's side, at standard input and output.
     pub fn serve() -> Result<()> {
         let users = Users::Only(vec![Account::calling().uid]);
-        // The run waits for this pipe to close, which standard output would do only at the exit.
+        // The run waits for this pipe to close, and need not wait for the probes to be removed.
         let reports = File::from(rustix::io::dup(io::stdout())?);
         rustix::stdio::dup2_stdout(io::stderr())?;
         tracer::serve((users, Target::Held), io::stdin(), reports, &AtomicBool::new(false), || {});

@@ -55,7 +55,6 @@ pub(super) fn serve(
     while !is_stopped.load(Ordering::Relaxed) && turn(&mut tracer, target, &orders, &outbox) {}
     on_stop();
     tracer.finish().into_iter().for_each(|sighting| outbox.send(&Report::Sighting(sighting)));
-    // Before the probes are removed, which takes a while.
     outbox.close();
 }
 
