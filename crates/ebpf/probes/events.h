@@ -38,6 +38,7 @@ struct exec {
 struct exit {
     struct header header;
     u64 cpu_ns;
+    u64 peak_pages;
     u64 is_out_of_memory;
 };
 

@@ -81,6 +81,7 @@ struct socket {
 };
 
 struct mm_struct {
+    unsigned long hiwater_rss;
     unsigned long arg_start;
     unsigned long arg_end;
     struct file *exe_file;
@@ -93,6 +94,7 @@ struct signal_struct {
     u32 flags;
     int group_exit_code;
     u64 sum_sched_runtime;
+    unsigned long maxrss;
     struct mm_struct *oom_mm;
 };
 struct sched_entity {

@@ -67,6 +67,9 @@ SECTION("tp_btf/sched_process_exit") int on_exit(void) {
     struct task_struct *leader = READ(task->group_leader);
     event->cpu_ns = READ(group->sum_sched_runtime) + READ(leader->se.sum_exec_runtime) +
                     (task == leader ? 0 : READ(task->se.sum_exec_runtime));
+    // Older kernels have let go of the memory by now, and newer ones have not summed it up yet.
+    struct mm_struct *memory = READ(task->mm);
+    event->peak_pages = memory ? READ(memory->hiwater_rss) : READ(group->maxrss);
     event->is_out_of_memory = READ(group->oom_mm) != 0;
     send(event);
     return 0;

@@ -62,7 +62,7 @@ pub struct Vitals {
     pub cpu_percent: u32,
     /// Resident.
     pub memory_bytes: u64,
-    /// The most of any sample.
+    /// The most of any sample, or of any one process.
     pub peak_memory_bytes: u64,
     /// In all: what the tracer had no room for.
     pub lost_events: u64,

@@ -42,8 +42,10 @@ impl Account {
         }
     }
 
-    pub(super) fn add_ended(&mut self, cpu: Duration) {
-        self.ended_cpu += cpu;
+    /// `usage` has its peak of memory, which no sample may have met.
+    pub(super) fn add_ended(&mut self, usage: Usage) {
+        self.ended_cpu += usage.cpu;
+        self.latest.peak_memory_bytes = self.latest.peak_memory_bytes.max(usage.resident_bytes);
     }
 
     pub(super) fn count_unqueued(&mut self) {
@@ -114,7 +116,7 @@ mod tests {
     fn cpu_includes_the_processes_that_have_ended_and_the_peak_outlasts_them() {
         let mut account = account();
         account.sample(&[usage(100, 10), usage(100, 90)], at(2));
-        account.add_ended(Duration::from_millis(600));
+        account.add_ended(usage(600, 95));
         let vitals = account.sample(&[usage(600, 20)], at(4)).unwrap();
         assert_eq!((vitals.processes, vitals.cpu_ms, vitals.cpu_percent), (1, 1200, 50));
         assert_eq!((vitals.memory_bytes, vitals.peak_memory_bytes), (20, 100));

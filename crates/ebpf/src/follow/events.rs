@@ -3,12 +3,12 @@
 use std::net::SocketAddr;
 
 use jiff::Timestamp;
-use wakeline_model::Ending;
+use wakeline_model::{Ending, Exit};
 
 use super::Follower;
 use super::hearing::{Clue, server_name};
 use super::traffic::Interest;
-use crate::census::is_wakeline;
+use crate::census::{Usage, is_wakeline};
 use crate::kernel::{Event, Piece, What};
 use crate::sighting::{End, Image, News, Unread};
 
@@ -20,7 +20,7 @@ impl Follower {
         match what {
             What::Forked(child) => self.family.fork(pid, child, at),
             What::Ran { image, is_large } => self.ran(pid, image, is_large, at),
-            What::Exited { exit, cpu } => self.exited(pid, End { at, exit, cpu: Some(cpu) }),
+            What::Exited { exit, usage } => self.exited(pid, exit, Some(usage), at),
             What::Wrote(path) => self.family.write(pid, path.to_string_lossy().into_owned(), at),
             What::Loads(path) => self.listen(pid, Clue::Library(&path)),
             What::Connected { socket, peer } => {
@@ -64,23 +64,24 @@ impl Follower {
         }
     }
 
-    pub(super) fn exited(&mut self, pid: u32, end: End) {
-        self.traffic.hang_up(pid, end.at);
+    pub(super) fn exited(&mut self, pid: u32, exit: Exit, usage: Option<Usage>, at: Timestamp) {
+        self.traffic.hang_up(pid, at);
         self.tell_traffic();
         let unread = self.hearing.exit(pid);
         self.tell_unread(unread);
+        let end = End { at, exit, cpu: usage.map(|usage| usage.cpu) };
         let Some(member) = self.family.exit(pid, end) else { return };
         let (agent, Some(account)) = (member.agent, self.accounts.get_mut(&member.agent)) else {
             return;
         };
-        account.add_ended(end.cpu.unwrap_or_default());
+        usage.into_iter().for_each(|usage| account.add_ended(usage));
         let root = account.root;
         let is_last = !self.family.has(root) && self.family.members().all(|it| it.agent != agent);
         if root == member.id || is_last {
             self.tell_acts(Timestamp::MAX);
         }
         if root == member.id {
-            self.tell(agent, News::Ended(end.exit.unless_told_to_stop()));
+            self.tell(agent, News::Ended(exit.unless_told_to_stop()));
         }
         if is_last {
             self.settle(agent);

@@ -7,7 +7,7 @@ use wakeline_model::Exit;
 
 use super::Follower;
 use crate::census::{Usage, usage};
-use crate::sighting::{AgentId, End, News};
+use crate::sighting::{AgentId, News};
 
 const INTERVAL: SignedDuration = SignedDuration::from_secs(1);
 
@@ -37,7 +37,7 @@ impl Follower {
             }
         }
         for gone in &were_missing & &self.missing {
-            self.exited(gone.pid, End { at: now, exit: Exit::Unseen, cpu: None });
+            self.exited(gone.pid, Exit::Unseen, None, now);
         }
     }
 

@@ -13,6 +13,7 @@ use wakeline_model::Exit;
 
 use super::clock::Clock;
 use super::layout::{self, Header, Kind, Names, Peer, split};
+use crate::census::Usage;
 use crate::sighting::{AgentId, Image, ProcessId};
 
 pub(crate) struct Event<'a> {
@@ -31,7 +32,8 @@ pub(crate) enum What<'a> {
     },
     Exited {
         exit: Exit,
-        cpu: Duration,
+        /// At its peak.
+        usage: Usage,
     },
     Wrote(PathBuf),
     /// It opened a library that may hold TLS.
@@ -95,7 +97,9 @@ impl<'a> What<'a> {
             Kind::Exit => {
                 let (ending, _) = split::<layout::Exit>(body)?;
                 let exit = exit(value.cast_signed(), ending.is_out_of_memory != 0);
-                Self::Exited { exit, cpu: Duration::from_nanos(ending.cpu_ns) }
+                let cpu = Duration::from_nanos(ending.cpu_ns);
+                let resident_bytes = ending.peak_pages * procfs::page_size();
+                Self::Exited { exit, usage: Usage { cpu, resident_bytes } }
             }
             Kind::Write => Self::Wrote(file(body)?),
             Kind::Library => Self::Loads(file(body)?),

@@ -51,6 +51,7 @@ pub(super) struct Exec {
 #[repr(C)]
 pub(super) struct Exit {
     pub(super) cpu_ns: u64,
+    pub(super) peak_pages: u64,
     pub(super) is_out_of_memory: u64,
 }
 

@@ -33,6 +33,9 @@ pub(super) struct Outcome {
 impl Attempts<'_> {
     /// Fails only if the agent never started.
     pub(super) async fn make(&self, verifier: Option<&Verifier>) -> Result<Outcome> {
+        if verifier.is_some() || self.escort.is_some() {
+            self.run.find_program()?;
+        }
         match verifier {
             Some(verifier) => self.checked(verifier).await,
             None => Ok(self.see_through(self.first(&mut Input::Inherited)?).await),
@@ -40,7 +43,6 @@ impl Attempts<'_> {
     }
 
     async fn checked(&self, verifier: &Verifier) -> Result<Outcome> {
-        self.run.find_program()?;
         let mut interrupts = Interrupts::listen()?;
         let begun = interrupts.allow(verifier.begin()).await;
         begun.map_err(|_| anyhow!("interrupted before the agent was started"))?;

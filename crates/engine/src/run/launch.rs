@@ -76,7 +76,7 @@ impl Run {
         Ok(Some(C::start(listener, recording.intake.clone())))
     }
 
-    /// So that a mistyped name need not wait for the first checks.
+    /// So that a mistyped name need not wait for the first checks, and is not traced.
     pub(super) fn find_program(&self) -> Result<()> {
         let Some(path) = self.environment.get("PATH") else { return Ok(()) };
         let found = which::which_in(&self.program, Some(path), &self.workspace);
