@@ -11,21 +11,22 @@ use crate::lane::{Lane, LaneFold};
 /// A run waits for the last calls of its agent before it tells of the end.
 const SAME_END: SignedDuration = SignedDuration::from_secs(10);
 
-/// The earliest first. A run knows whether its agent was asked to stop, so its word stands. Only
-/// the kernel knows that memory ran out.
+/// The earliest first. Only a run knows whether its agent was asked to stop. Only the tracer knows
+/// that memory ran out, and with no proxy, in which step it happened.
 pub(crate) fn of(lanes: &BTreeMap<Lane, LaneFold>) -> Vec<Crash> {
     let is_near = |crash: &Crash, at| crash.at.duration_since(at).abs() <= SAME_END;
     let (traced, others): (Vec<_>, Vec<_>) = lanes.iter().partition(|(lane, _)| lane.is_traced());
-    let supervised = others.iter().filter(|(lane, _)| lane.is_in_line());
-    let ends = Vec::from_iter(supervised.flat_map(|(_, fold)| fold.ends()));
+    let stops = Vec::from_iter(others.iter().flat_map(|(_, fold)| fold.stops()));
     let mut crashes = Vec::from_iter(others.iter().flat_map(|(_, fold)| fold.crashes()).cloned());
+    let told = crashes.len();
     for seen in traced.iter().flat_map(|(_, fold)| fold.crashes()) {
-        if !ends.iter().any(|end| is_near(seen, **end)) {
+        if let Some(same) = crashes[..told].iter_mut().find(|it| is_near(seen, it.at)) {
+            same.step = same.step.take().or_else(|| seen.step.clone());
+            if seen.exit == Exit::OutOfMemory {
+                same.exit = seen.exit;
+            }
+        } else if !stops.iter().any(|at| is_near(seen, **at)) {
             crashes.push(seen.clone());
-        } else if seen.exit == Exit::OutOfMemory
-            && let Some(told) = crashes.iter_mut().find(|told| is_near(seen, told.at))
-        {
-            told.exit = Exit::OutOfMemory;
         }
     }
     crashes.sort_by(|a, b| (a.at, &a.id).cmp(&(b.at, &b.id)));

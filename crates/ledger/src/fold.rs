@@ -112,10 +112,17 @@ impl SessionFold {
         }
     }
 
-    /// An agent that says it has failed has, though its process ends well.
+    /// An agent that says it has failed has, though its process ends well. The tracer may see
+    /// a crash where a run saw none of the work, or not the end.
     fn verdict(&self) -> Option<SessionStatus> {
         let mut verdicts = self.lanes.values().filter_map(LaneFold::verdict);
         let first = verdicts.next()?;
+        let mut traced = self.lanes.iter().filter(|(lane, _)| lane.is_traced());
+        if matches!(first, SessionStatus::Failed | SessionStatus::Ended)
+            && traced.any(|(_, fold)| fold.verdict() == Some(SessionStatus::Crashed))
+        {
+            return Some(SessionStatus::Crashed);
+        }
         let is_belied = |it: &_| (first, *it) == (SessionStatus::Succeeded, SessionStatus::Failed);
         verdicts.find(is_belied).or(Some(first))
     }

@@ -58,10 +58,6 @@ impl Lane {
         }
     }
 
-    pub(crate) fn is_in_line(&self) -> bool {
-        self.source.is_in_line()
-    }
-
     pub(crate) fn is_traced(&self) -> bool {
         self.source == Source::Ebpf
     }
@@ -89,8 +85,8 @@ impl LaneFold {
         &self.runs.crashes
     }
 
-    pub(crate) fn ends(&self) -> &[Timestamp] {
-        &self.runs.ends
+    pub(crate) fn stops(&self) -> &[Timestamp] {
+        &self.runs.stops
     }
 
     pub(crate) fn apply(&mut self, observation: &Observation) -> Vec<Change> {

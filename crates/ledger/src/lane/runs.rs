@@ -14,8 +14,8 @@ pub(super) struct Runs {
     /// Whether the last step still waited for a reply or a tool's result.
     is_mid_step: bool,
     pub(super) crashes: Vec<Crash>,
-    /// When the process was seen to end, in whatever way.
-    pub(super) ends: Vec<Timestamp>,
+    /// When the process ended as it was asked to.
+    pub(super) stops: Vec<Timestamp>,
 }
 
 impl Runs {
@@ -57,7 +57,7 @@ impl Runs {
             step: told_step.or(self.last_step.as_ref()).cloned(),
         });
         self.crashes.extend(crash);
-        self.ends.extend((exit != Exit::Unseen).then_some(observation.observed_at));
+        self.stops.extend(matches!(exit, Exit::Stopped(_)).then_some(observation.observed_at));
     }
 
     pub(super) fn verdict(&self) -> Option<SessionStatus> {

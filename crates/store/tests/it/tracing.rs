@@ -90,13 +90,18 @@ fn a_death_that_both_the_run_and_the_tracer_saw_is_one_crash_or_none() {
         (Exit::Signal(9), Exit::Signal(9), Some(Exit::Signal(9))),
         (Exit::Signal(9), Exit::OutOfMemory, Some(Exit::OutOfMemory)),
         (Exit::Stopped(143), Exit::Signal(15), None),
+        (Exit::Code(1), Exit::Code(1), Some(Exit::Code(1))),
         (Exit::Unseen, Exit::Signal(9), Some(Exit::Signal(9))),
     ];
     for (told, seen, expected) in cases {
         let of_run = observation(6, Event::RunEnded(told)).told_by(Source::Run, "end");
         let of_tracer = by_tracer(observation(5, Event::RunEnded(seen)));
-        let ledger = in_any_order([of_run, of_tracer].map(|it| it.named(Agent, "s")));
-        let exits = Vec::from_iter(ledger.sessions[0].0.crashes.iter().map(|crash| crash.exit));
+        let work = by_tracer(Call::at(0).with_tools().calling("a", "bash", "").seen());
+        let ledger = in_any_order([of_run, of_tracer, work].map(|it| it.named(Agent, "s")));
+        let session = &ledger.sessions[0].0;
+        assert_eq!(session.verdict == Some(SessionStatus::Crashed), expected.is_some());
+        assert!(session.crashes.iter().all(|crash| crash.step.is_some()));
+        let exits = Vec::from_iter(session.crashes.iter().map(|crash| crash.exit));
         assert_eq!(exits, Vec::from_iter(expected));
         assert_eq!(ledger.interruptions.len(), exits.len());
         let of_memory = ledger.interruptions.iter().any(|(_, it)| it.summary.contains("memory"));
