@@ -63,10 +63,9 @@ impl Connection {
     /// `totals`, the bytes sent and received, show a gap at the very end.
     pub fn close(&mut self, by: Closer, totals: Option<[u64; 2]>, at: Timestamp) {
         self.calls.set_time(at);
-        if let Some([sent, received]) = totals {
-            self.skip_to(Direction::Received, received);
-            self.skip_to(Direction::Sent, sent);
-        }
+        let [sent, received] = totals.unwrap_or([self.positions.sent, self.positions.received]);
+        self.skip_to(Direction::Received, received);
+        self.skip_to(Direction::Sent, sent);
         if let (Closer::Server, Protocol::Http1(http1)) = (by, &self.protocol) {
             http1.note_server_close(&mut self.calls);
         }
@@ -124,13 +123,20 @@ impl Connection {
         }
         let was_dull = take(&mut self.was_dull[direction]);
         let length = position.saturating_sub(self.positions[direction]);
+        if direction == Direction::Received {
+            self.calls.end_abandoned(&if length == 0 { Ending::ClientClosed } else { Ending::Gap });
+        }
         if length == 0 {
             return;
         }
         let length = usize::try_from(length).unwrap_or(usize::MAX);
         match &mut self.protocol {
             Protocol::Http1(http1) if was_dull => http1.wake(direction, &mut self.calls),
-            Protocol::Http1(http1) => http1.skip(direction, length, &mut self.calls),
+            Protocol::Http1(http1) => {
+                // Bytes are being lost now, so no other jump can be put down to dullness.
+                self.was_dull = Both::default();
+                http1.skip(direction, length, &mut self.calls);
+            }
             Protocol::Http2(http2) => http2.skip(direction, length, &mut self.calls),
             Protocol::Undecided(seen) if direction == Direction::Sent => {
                 *seen = 0;
@@ -141,15 +147,17 @@ impl Connection {
     }
 
     fn is_new_beginning(&self, sent: &[u8]) -> bool {
-        match &self.protocol {
-            _ if sent.starts_with(PREFACE) => true,
-            Protocol::Http1(http1) if http1.is_between_requests() => false,
-            _ => (self.is_dull() && sent.starts_with(http1::POST)) || http1::starts_request(sent),
-        }
+        let awaits_post = match &self.protocol {
+            _ if sent.starts_with(PREFACE) => return true,
+            Protocol::Http1(http1) if http1.is_between_requests() => return false,
+            Protocol::Http1(http1) => http1.is_dull(),
+            _ => self.is_dull(),
+        };
+        (awaits_post && sent.starts_with(http1::POST)) || http1::starts_request(sent)
     }
 
     fn begin_anew(&mut self) {
-        self.calls.end_all(&Ending::ClientClosed);
+        self.calls.abandon_all();
         self.protocol = Protocol::Undecided(0);
     }
 

@@ -24,6 +24,8 @@ pub(super) struct Calls {
     limit: usize,
     now: Timestamp,
     open: BTreeMap<RequestId, Call>,
+    /// Calls that the client has moved on from, and when.
+    abandoned: Vec<(Call, Timestamp)>,
     ended: VecDeque<Exchange>,
     held_bytes: usize,
     missed: u64,
@@ -101,9 +103,26 @@ impl Calls {
         self.end_where(|id, _| id > last, ending);
     }
 
+    /// The client has moved on. Only the next bytes that it receives show whether it hung up, or
+    /// read the rest of its replies in a gap.
+    pub(super) fn abandon_all(&mut self) {
+        if self.abandoned.len() >= MAX_OPEN {
+            self.end_abandoned(&Ending::Gap);
+        }
+        self.abandoned.extend(take(&mut self.open).into_values().map(|call| (call, self.now)));
+    }
+
+    pub(super) fn end_abandoned(&mut self, ending: &Ending) {
+        for (call, at) in take(&mut self.abandoned) {
+            self.held_bytes -= call.held_bytes();
+            self.ended.push_back(call.end(ending.clone(), at));
+        }
+    }
+
     pub(super) fn shed(&mut self) {
-        for (_, call) in take(&mut self.open) {
-            self.ended.push_back(call.without_bodies().end(Ending::Gap, self.now));
+        let open = take(&mut self.open).into_values().map(|call| (call, self.now));
+        for (call, at) in take(&mut self.abandoned).into_iter().chain(open) {
+            self.ended.push_back(call.without_bodies().end(Ending::Gap, at));
         }
         self.held_bytes = 0;
     }
@@ -129,7 +148,7 @@ impl Calls {
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.open.is_empty()
+        self.open.is_empty() && self.abandoned.is_empty()
     }
 
     pub(super) fn has_seen_any(&self) -> bool {

@@ -40,6 +40,9 @@ impl PartialHead {
         &mut self,
         input: &mut &[u8],
     ) -> Result<Option<RequestHead>, Unreadable> {
+        if self.0.is_empty() {
+            *input = input.trim_ascii_start();
+        }
         let mut headers = [EMPTY_HEADER; MAX_HEADERS];
         let mut head = httparse::Request::new(&mut headers);
         let status = head.parse(self.gather(input)?).map_err(|_| Unreadable)?;
@@ -68,14 +71,11 @@ impl PartialHead {
 
     /// Returns what to parse: the whole head once it is there, and until then only a glance.
     fn gather(&mut self, input: &mut &[u8]) -> Result<&[u8], Unreadable> {
-        if self.0.is_empty() {
-            *input = input.trim_ascii_start();
-        }
         while !input.is_empty() {
             let length = memchr::memchr(b'\n', input).map_or(input.len(), |end| end + 1);
             self.0.extend_from_slice(take_up_to(input, length.min(MAX_HEAD - self.0.len())));
             if self.0.ends_with(b"\n\r\n") || self.0.ends_with(b"\n\n") {
-                return Ok(&self.0);
+                return if self.0.trim_ascii().is_empty() { Err(Unreadable) } else { Ok(&self.0) };
             }
             if self.0.len() == MAX_HEAD {
                 return Err(Unreadable);

@@ -7,7 +7,6 @@ mod replies;
 use http::header::HOST;
 use http::{HeaderValue, Method};
 use jiff::{SignedDuration, Timestamp};
-use wakeline_model::Ending;
 
 use self::body::Body;
 pub(super) use self::head::{POST, starts_request};
@@ -77,9 +76,9 @@ impl Http1 {
         }
         while !bytes.is_empty() && self.request.is_some() {
             if self.read_request(&mut bytes, calls).is_err() {
-                let part = self.request.take();
-                calls.miss(part.is_some_and(|part| part.head_so_far().starts_with(POST)).into());
+                calls.miss(self.head_so_far().starts_with(POST).into());
                 calls.note_gap(self.newest, Direction::Sent);
+                self.request = None;
             }
         }
     }
@@ -97,7 +96,7 @@ impl Http1 {
         // Unless it fell among chunks, the gap held the start of another request.
         if !matches!(self.request.take(), None | Some(Part::Body(Body::Chunked(_)))) {
             calls.miss(1);
-            self.replies.give_up(&Ending::Gap, calls);
+            self.replies.give_up(calls);
         }
     }
 
@@ -105,14 +104,14 @@ impl Http1 {
     pub(super) fn wake(&mut self, direction: Direction, calls: &mut Calls) {
         match direction {
             Direction::Sent => self.request = None,
-            Direction::Received => self.replies.wake(calls),
+            Direction::Received if self.head_so_far().is_empty() => self.replies.wake(calls),
+            Direction::Received => self.replies.give_up(calls),
         }
     }
 
+    /// Whether the request being sent is of no use: not a model call, or not readable.
     pub(super) fn is_dull(&self) -> bool {
-        self.request
-            .as_ref()
-            .is_none_or(|part| self.is_newest_dull && part.head_so_far().is_empty())
+        self.request.is_none() || (self.is_newest_dull && self.head_so_far().is_empty())
     }
 
     pub(super) fn is_between_requests(&self) -> bool {
@@ -124,7 +123,11 @@ impl Http1 {
     }
 
     pub(super) fn held_bytes(&self) -> usize {
-        self.request.as_ref().map_or(0, |part| part.head_so_far().len()) + self.replies.held_bytes()
+        self.head_so_far().len() + self.replies.held_bytes()
+    }
+
+    fn head_so_far(&self) -> &[u8] {
+        self.request.as_ref().map_or(&[], Part::head_so_far)
     }
 
     fn read_request(&mut self, input: &mut &[u8], calls: &mut Calls) -> Result<(), Unreadable> {
@@ -150,7 +153,8 @@ impl Http1 {
         let RequestHead { method, target, headers } = head;
         let pause = self.head_began_at.duration_since(self.request_ended_at);
         if pause > LONGEST_PIPELINING_PAUSE || self.replies.has_last_begun() {
-            self.replies.give_up(&Ending::ClientClosed, calls);
+            calls.abandon_all();
+            self.replies = Replies::default();
         }
         let body = Body::announced_by(&headers)?.unwrap_or(Body::EMPTY);
         let host = headers.get(HOST).map(HeaderValue::as_bytes);

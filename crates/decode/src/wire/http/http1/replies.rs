@@ -35,7 +35,7 @@ impl Replies {
         {
             match self.read_part(id, &method, &mut bytes, calls) {
                 Ok(()) => self.end_if_whole(calls),
-                Err(Unreadable) => self.give_up(&Ending::Gap, calls),
+                Err(Unreadable) => self.give_up(calls),
             }
         }
     }
@@ -47,22 +47,22 @@ impl Replies {
             calls.note_gap(id, Direction::Received);
             self.end_if_whole(calls);
         } else {
-            self.give_up(&Ending::Gap, calls);
+            self.give_up(calls);
         }
     }
 
     /// The replies to dull requests were skipped. The next head is that of a call made since.
     pub(super) fn wake(&mut self, calls: &mut Calls) {
-        self.awaited.retain(|&(id, _)| calls.is_open(id));
+        while self.awaited.pop_front_if(|(id, _)| !calls.is_open(*id)).is_some() {}
         self.part = Part::default();
         calls.note_gap_in_all(Direction::Received);
         if self.awaited.len() > 1 {
-            self.give_up(&Ending::Gap, calls);
+            self.give_up(calls);
         }
     }
 
-    pub(super) fn give_up(&mut self, ending: &Ending, calls: &mut Calls) {
-        calls.end_all(ending);
+    pub(super) fn give_up(&mut self, calls: &mut Calls) {
+        calls.end_all(&Ending::Gap);
         self.awaited.clear();
         self.part = Part::default();
     }
