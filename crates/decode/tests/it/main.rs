@@ -4,6 +4,7 @@
 
 mod anthropic;
 mod bedrock;
+mod connections;
 mod corpus;
 mod embeddings;
 mod encodings;
