@@ -9,9 +9,10 @@ use http::{HeaderMap, HeaderName};
 use http_body_util::{BodyExt, Full};
 use serde_json::Value;
 use wakeline_decode::{Endpoint, decompress, endpoint, split_request};
-use wakeline_model::{Api, NameOrigin};
+use wakeline_model::Api;
 use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
 
+use super::subjects::Link;
 use super::{Call, Healer, SESSION_HEADER};
 use crate::agents;
 
@@ -39,40 +40,40 @@ impl Layer for Attend {
                 sent = body.collect().await?.to_bytes();
                 body = boxed(Full::new(sent.clone()));
             }
-            let call = self.call(api, &mut head, sent);
+            let (call, link) = self.call(api, &mut head, sent);
             let _ = tokio::time::timeout(SETTLING_PATIENCE, call.subject.settling.write()).await;
             if let Err(refusal) = call.may_go_on().await {
                 return Ok(*refusal);
             }
             head.extensions.insert(Arc::clone(&call));
-            Ok(call.overhear(next.send(Request::from_parts(head, body)).await?))
+            let response = next.send(Request::from_parts(head, body)).await?;
+            link.into_iter().for_each(|link| link.await_reply(&call));
+            Ok(call.overhear(response))
         })
     }
 }
 
 impl Attend {
-    fn call(&self, api: Api, head: &mut Parts, sent: Bytes) -> Arc<Call> {
+    fn call(&self, api: Api, head: &mut Parts, sent: Bytes) -> (Arc<Call>, Option<Link>) {
         let (subjects, body) = (&self.healer.subjects, plain(&head.headers, sent));
         let split = split_request(api, &head.uri, &body).ok();
         let settings = split.as_ref().map_or(&Value::Null, |it| &it.settings);
         let identity = agents::identify(&head.headers, settings);
+        let (subject, link) = subjects.of_call(api, &head.headers, &identity, split.as_ref());
         let call = Arc::new(Call {
             api,
             url: head.uri.clone(),
-            subject: subjects.of_call(api, &head.headers, &identity, split.as_ref()),
+            labels: subjects.labels_of_call(&subject, &head.headers),
+            subject,
             identity,
             model: split.as_ref().and_then(|split| split.model.clone()),
             body: body.clone(),
             listeners: Default::default(),
             counters: Default::default(),
         });
-        let minted = call.subject.name.as_ref().filter(|name| name.origin == NameOrigin::Trace);
-        if let Some(name) = minted {
-            let header = HeaderName::from_static(SESSION_HEADER);
-            head.headers.extend(name.id.as_str().parse().map(|id| (header, id)));
-            subjects.follow(&call, split.as_ref(), name.id.clone());
-        }
-        call
+        let minted = link.as_ref().and_then(|link| link.session.as_str().parse().ok());
+        head.headers.extend(minted.map(|id| (HeaderName::from_static(SESSION_HEADER), id)));
+        (call, link)
     }
 }
 

@@ -12,7 +12,7 @@ use hyper::body::SizeHint;
 use parking_lot::Mutex;
 use tokio::sync::OwnedRwLockReadGuard;
 use wakeline_decode::{ResponseDecoder, read_reply, refusal, split_request};
-use wakeline_model::{Api, Reply};
+use wakeline_model::{Api, Labels, Reply};
 use wakeline_proxy::{Body, BoxError, NextFrame, Request, Response, boxed};
 
 use super::Subject;
@@ -22,6 +22,8 @@ pub(crate) struct Call {
     pub(crate) api: Api,
     pub(crate) url: Uri,
     pub(crate) subject: Arc<Subject>,
+    /// Whom it is charged to.
+    pub(crate) labels: Labels,
     pub(crate) identity: Identity,
     pub(crate) model: Option<String>,
     /// As the agent sent it, but decompressed. Empty if no part reads calls.

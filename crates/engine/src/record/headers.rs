@@ -82,7 +82,7 @@ pub(super) fn kept(headers: &HeaderMap) -> BTreeMap<String, String> {
 }
 
 /// The trace id and span id of a valid W3C `traceparent`.
-pub(super) fn trace(headers: &HeaderMap) -> Option<(String, String)> {
+pub(crate) fn trace(headers: &HeaderMap) -> Option<(String, String)> {
     let parent = header(headers, "traceparent")?.to_ascii_lowercase();
     let mut fields = parent.split('-').skip(1);
     let mut id = |digits: usize| {

@@ -6,6 +6,7 @@ mod clerk;
 mod headers;
 mod history;
 mod lineage;
+mod linker;
 pub(crate) mod media;
 mod pieces;
 mod prose;
@@ -35,7 +36,8 @@ pub(crate) use self::call::reply_message;
 use self::clerk::Clerk;
 #[cfg(target_os = "linux")]
 pub(crate) use self::headers::command_line;
-pub(crate) use self::headers::redact_variable;
+pub(crate) use self::headers::{redact_variable, trace};
+pub(crate) use self::linker::Linker;
 pub(crate) use self::prose::action as prose_action;
 pub(crate) use self::report::{Scribe, Stamp};
 pub(crate) use self::request::forces_tool;

@@ -12,6 +12,7 @@ use tokio::time::sleep_until;
 use wakeline_decode::refusal;
 use wakeline_heal::limits::{Account, Ceilings, Used};
 use wakeline_heal::{Action, ActionKind, Mode, Outcome};
+use wakeline_model::Labels;
 use wakeline_proxy::{Layer, Request, Response, Sending, Upstream, boxed};
 
 use self::day::{Capped, Day};
@@ -67,9 +68,9 @@ impl Layer for Limiter {
                 return Ok(*refusal);
             }
             let (limits, subject) = (Arc::clone(&self.0), Arc::clone(&call.subject));
-            let asked = Asked::in_call(&call);
+            let (asked, labels) = (Asked::in_call(&call), call.labels.clone());
             call.on_every_answer(move |answer| {
-                limits.add(&subject, limits.meter.read(&asked, answer))
+                limits.add(&subject, &labels, limits.meter.read(&asked, answer))
             });
             next.send(request).await
         })
@@ -84,7 +85,7 @@ impl Limits {
         // On its own task, so that a pause ends in a new grant even if this caller has hung up.
         let _ = tokio::spawn(Arc::clone(self).enforce(Arc::clone(&call.subject))).await;
         call.may_go_on().await?;
-        match self.capped(&call.subject).filter(|_| !self.is_run()) {
+        match self.capped(&call.labels).filter(|_| !self.is_run()) {
             Some(capped) => self.refuse_for_today(call, capped).await,
             None => Ok(()),
         }
@@ -108,7 +109,7 @@ impl Limits {
     fn reached(&self, subject: &Subject) -> Option<String> {
         let own =
             subject.memory::<Account>().lock().reached(self.ceilings, subject.started.elapsed());
-        let daily = || Some(self.is_run().then(|| self.capped(subject))??.why);
+        let daily = || Some(self.is_run().then(|| self.capped(&subject.labels))??.why);
         own.map(|reached| format!("The session has reached its {reached}")).or_else(daily)
     }
 
@@ -127,13 +128,13 @@ impl Limits {
         Err(Box::new(refusal(call.api, &message).map(|body| boxed(Full::from(body)))))
     }
 
-    fn add(&self, subject: &Subject, used: Used) {
+    fn add(&self, subject: &Subject, labels: &Labels, used: Used) {
         subject.memory::<Account>().lock().add(used);
-        self.day.iter().for_each(|day| day.add(&subject.labels, today(), used));
+        self.day.iter().for_each(|day| day.add(labels, today(), used));
     }
 
-    fn capped(&self, subject: &Subject) -> Option<Capped> {
-        self.day.as_ref()?.capped(&subject.labels, today())
+    fn capped(&self, labels: &Labels) -> Option<Capped> {
+        self.day.as_ref()?.capped(labels, today())
     }
 
     fn is_run(&self) -> bool {

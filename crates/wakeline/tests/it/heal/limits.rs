@@ -104,6 +104,17 @@ fn a_daily_cap_counts_every_process_and_each_user_apart() {
 }
 
 #[test]
+fn a_daily_cap_charges_whoever_makes_the_call() {
+    let script = Script::start(&[&answer_from("gpt-4o")]);
+    let me = user_of(&script, "heal.limits.daily = [{ per = 'user', max_steps = 1 }]");
+    let proxy = me.proxy_with(&["--upstream", &script.url]);
+    for user in ["ann", "bob"] {
+        let headers = format!("{SESSION}x-wakeline-user: {user}\r\n");
+        assert_eq!(statuses(&proxy.url, &headers), [200, 400]);
+    }
+}
+
+#[test]
 fn a_live_proxy_learns_what_another_has_spent() {
     let me = User::with_settings("heal.limits.daily = [{ per = 'agent', max_steps = 1 }]");
     let scripts = [reply(500, "", "{}"), answer_from("gpt-4o")].map(|it| Script::start(&[&it]));
