@@ -64,3 +64,15 @@ impl Action {
         self
     }
 }
+
+impl Outcome {
+    /// Of an action that a stop has cut short.
+    pub fn called_off() -> Self {
+        Self::Done("Called off, as the session was stopped".to_owned())
+    }
+}
+
+/// Somebody else's words, to end a trigger or an outcome with. Whoever shows those adds the full stop.
+pub fn clause(words: &str) -> &str {
+    words.trim_end().trim_end_matches('.')
+}

@@ -13,6 +13,6 @@ pub mod retry;
 pub mod rollback;
 pub mod verify;
 
-pub use self::action::{Action, ActionKind, Mode, Outcome};
+pub use self::action::{Action, ActionKind, Mode, Outcome, clause};
 pub use self::endpoint::{BaseUrl, ModelEndpoint, Protocol};
 pub use self::length::Length;

@@ -12,7 +12,7 @@ pub use self::failure::Failure;
 pub use self::settings::{Retries, Retry, ToolRule};
 pub use self::streak::{Backoff, Reason, Streak, Verdict};
 pub use self::tool::ToolPolicy;
-use crate::{Action, ActionKind, Outcome};
+use crate::{Action, ActionKind, Outcome, clause};
 
 const LONGEST_CAUSE: usize = 300;
 
@@ -25,9 +25,18 @@ pub fn action(what: &str, cause: &str, number: u32, wait: Duration) -> Action {
 
 /// Of the try of this number, which failed if it has a cause.
 pub fn outcome(number: u32, cause: Option<&str>) -> Outcome {
+    outcome_of(&format!("Try {number}"), cause)
+}
+
+/// As [`outcome`], where another model stood in.
+pub fn outcome_with(model: &str, number: u32, cause: Option<&str>) -> Outcome {
+    outcome_of(&format!("Try {number}, with {model},"), cause)
+}
+
+fn outcome_of(attempt: &str, cause: Option<&str>) -> Outcome {
     match cause {
-        Some(cause) => Outcome::DidNotHelp(format!("Try {number} failed too: {}", brief(cause))),
-        None => Outcome::Helped(format!("Try {number} worked")),
+        Some(cause) => Outcome::DidNotHelp(format!("{attempt} failed too: {}", brief(cause))),
+        None => Outcome::Helped(format!("{attempt} worked")),
     }
 }
 
@@ -38,5 +47,5 @@ fn brief(cause: &str) -> String {
         length += word.len() + 1;
         length <= LONGEST_CAUSE
     });
-    Vec::from_iter(words).join(" ")
+    clause(&Vec::from_iter(words).join(" ")).to_owned()
 }

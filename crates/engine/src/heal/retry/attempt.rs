@@ -6,7 +6,7 @@ use http::StatusCode;
 use serde_json::Value;
 use wakeline_decode::{ResponseDecoder, read_reply};
 use wakeline_heal::retry::Failure;
-use wakeline_model::{Api, ErrorKind};
+use wakeline_model::{Api, ErrorKind, Part};
 use wakeline_proxy::{BoxError, Peeked, Response, Sending, peek};
 
 pub(super) struct Attempt {
@@ -71,7 +71,8 @@ impl Trouble {
     fn declared(api: Api, response: &Response, body: &Value) -> Option<Self> {
         let status = response.status();
         let reply = read_reply(api, status, body);
-        let error = reply.error.filter(|_| !status.is_success() || reply.parts.is_empty())?;
+        let error =
+            reply.error.filter(|_| !status.is_success() || reply.parts.iter().all(is_blank))?;
         // The rest of a stream's body may repeat the prompt.
         let said = body.get("error").filter(|_| status.is_success()).unwrap_or(body);
         let is_page = status.is_success() && body.is_string();
@@ -83,6 +84,11 @@ impl Trouble {
         };
         Some(Self { failure, cause: format!("{} (HTTP {})", error.message, status.as_u16()) })
     }
+}
+
+/// Of a block that has only been opened.
+fn is_blank(part: &Part) -> bool {
+    matches!(part, Part::Text { text } | Part::Reasoning { text } if text.is_empty())
 }
 
 /// An error inside a 200 may carry the status that it would have had.

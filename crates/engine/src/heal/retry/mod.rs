@@ -18,7 +18,7 @@ use wakeline_model::Api;
 use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
 
 use self::attempt::Attempt;
-use self::streaks::Streaks;
+use self::streaks::{Allowance, Streaks};
 use super::{Call, Healer, Undertaking};
 use crate::home::random;
 use crate::layers::{describe_plain_body, is_signed};
@@ -34,6 +34,8 @@ struct Errand<'a> {
     call: &'a Call,
     head: Parts,
     body: Bytes,
+    /// The model that is asked in place of the agent's.
+    stand_in: Option<&'a str>,
     next: &'a dyn Upstream,
 }
 
@@ -51,7 +53,7 @@ impl Layer for Retrier {
         Box::pin(async move {
             let (head, body) = request.into_parts();
             let body = body.collect().await?.to_bytes();
-            self.persist(&Errand { call: &call, head, body, next }).await.result
+            self.persist(&Errand { call: &call, head, body, stand_in: None, next }).await.result
         })
     }
 }
@@ -67,39 +69,49 @@ impl Retrier {
     }
 
     async fn persist(&self, errand: &Errand<'_>) -> Attempt {
+        let mut allowance = self.streaks.allow(errand.call);
         let (mut last, mut number) = (errand.attempt().await, 1);
         while let Some(trouble) = &last.trouble {
             number += 1;
             let action = |wait| retry::action(errand.name(), &trouble.cause, number, wait);
-            let next = match self.streaks.after(errand.call, trouble.failure) {
+            let next = match allowance.after(trouble.failure) {
                 Verdict::Wait(wait) => self.try_after(wait, errand, action(wait), number).await,
                 Verdict::GiveUp(Reason::Lasting) => None,
                 Verdict::GiveUp(_) => {
                     let action = action(Duration::ZERO);
-                    return self.fall_back(errand, action, number).await.unwrap_or(last);
+                    return self
+                        .fall_back(errand, &allowance, action, number)
+                        .await
+                        .unwrap_or(last);
                 }
             };
             let Some(next) = next else { return last };
             last = next;
         }
-        self.streaks.end(errand.call);
+        allowance.end_streak();
         last
     }
 
     /// `None` unless it works: the agent is owed the error of the model that it asked.
-    async fn fall_back(&self, errand: &Errand<'_>, action: Action, number: u32) -> Option<Attempt> {
+    async fn fall_back(
+        &self,
+        errand: &Errand<'_>,
+        allowance: &Allowance<'_>,
+        action: Action,
+        number: u32,
+    ) -> Option<Attempt> {
         let model = self.fallback_model.as_deref()?;
-        let other = errand.for_model(model).filter(|_| self.streaks.may_fall_back(errand.call))?;
+        let other = errand.for_model(model).filter(|_| allowance.may_fall_back())?;
         let action = action.with("fallback_model", model);
         let attempt = self.try_after(Duration::ZERO, &other, action, number).await?;
         if attempt.trouble.is_some() {
-            self.streaks.note_failed_fallback(errand.call);
+            allowance.note_failed_fallback();
             return None;
         }
         Some(attempt)
     }
 
-    /// `None` in a dry run, or if the session is stopped meanwhile.
+    /// Waits out a pause too. `None` in a dry run, or if the session is stopped meanwhile.
     async fn try_after(
         &self,
         wait: Duration,
@@ -109,17 +121,22 @@ impl Retrier {
     ) -> Option<Attempt> {
         let subject = &errand.call.subject;
         let step = OpenStep(Some(self.healer.begin(subject, action).await?));
-        if timeout(wait, subject.stopped()).await.is_ok() {
-            step.end(Outcome::Done("Called off, as the session was stopped".to_owned())).await;
+        let _ = timeout(wait, subject.stopped()).await;
+        if subject.may_go_on().await.is_err() {
+            step.end(Outcome::called_off()).await;
             return None;
         }
         let attempt = errand.attempt().await;
-        step.end(retry::outcome(number, attempt.cause())).await;
+        let outcome = match errand.stand_in {
+            Some(model) => retry::outcome_with(model, number, attempt.cause()),
+            None => retry::outcome(number, attempt.cause()),
+        };
+        step.end(outcome).await;
         Some(attempt)
     }
 }
 
-impl Errand<'_> {
+impl<'a> Errand<'a> {
     async fn attempt(&self) -> Attempt {
         let request = Request::from_parts(self.head.clone(), boxed(Full::new(self.body.clone())));
         Attempt::of(self.call.api, self.next.send(request)).await
@@ -130,7 +147,7 @@ impl Errand<'_> {
     }
 
     /// Another model's vectors would not compare, and Converse does not say which model answered.
-    fn for_model(&self, model: &str) -> Option<Self> {
+    fn for_model(&self, model: &'a str) -> Option<Self> {
         let is_fixed = matches!(self.call.api, Api::Embeddings | Api::BedrockConverse);
         if is_fixed || is_signed(&self.head) || self.name() == model {
             return None;
@@ -140,7 +157,7 @@ impl Errand<'_> {
         let mut head = self.head.clone();
         head.uri = url;
         describe_plain_body(&mut head, &body);
-        Some(Self { head, body: body.into(), ..*self })
+        Some(Self { head, body: body.into(), stand_in: Some(model), ..*self })
     }
 }
 
