@@ -9,6 +9,7 @@ use wakeline_model::{
 };
 
 use crate::crashes;
+use crate::halt::Halt;
 use crate::join::Joiner;
 use crate::lane::{Lane, LaneFold};
 
@@ -34,6 +35,7 @@ pub fn fold_order(observation: &Observation) -> (Timestamp, ObservationKey) {
 pub struct SessionFold {
     lanes: BTreeMap<Lane, LaneFold>,
     joiner: Option<Joiner>,
+    halt: Halt,
     first: (Timestamp, ObservationKey),
     /// The name that the session is shown under, after what ranks it.
     name: Option<(NameOrigin, Timestamp, usize, SessionId)>,
@@ -48,6 +50,7 @@ impl SessionFold {
         Self {
             lanes: BTreeMap::new(),
             joiner: Some(Joiner::default()),
+            halt: Halt::default(),
             first: fold_order(first),
             name: None,
             started_at: first.started_at(),
@@ -115,7 +118,8 @@ impl SessionFold {
     /// An agent that says it has failed has, though its process ends well. The tracer may see
     /// a crash where a run saw none of the work, or not the end.
     fn verdict(&self) -> Option<SessionStatus> {
-        let mut verdicts = self.lanes.values().filter_map(LaneFold::verdict);
+        let verdicts = self.lanes.values().filter_map(LaneFold::verdict);
+        let mut verdicts = verdicts.filter(|it| !self.halt.is_outdated(*it));
         let first = verdicts.next()?;
         let mut traced = self.lanes.iter().filter(|(lane, _)| lane.is_traced());
         if matches!(first, SessionStatus::Failed | SessionStatus::Ended)
@@ -128,6 +132,7 @@ impl SessionFold {
     }
 
     fn describe(&mut self, observation: &Observation) {
+        self.halt.see(observation);
         let at = observation.observed_at;
         let names = observation.names.iter().enumerate();
         let names = names.map(|(place, name)| (name.origin, at, place, name.id.clone()));

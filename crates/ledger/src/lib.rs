@@ -10,6 +10,7 @@ mod arrange;
 mod copies;
 mod crashes;
 mod fold;
+mod halt;
 mod join;
 mod lane;
 mod route;

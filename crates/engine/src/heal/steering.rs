@@ -1,7 +1,8 @@
 //! Changes of a session's course, by healing or by a person.
 
-use wakeline_heal::{Action, ActionKind, Mode, Outcome};
-use wakeline_model::SessionId;
+use jiff::Timestamp;
+use wakeline_heal::{Action, ActionKind, Mode, Outcome, clause};
+use wakeline_model::{Details, SessionId, SessionStatus, Subject as About};
 
 use super::control::{Declined, LiveCourse, LiveState, Notice, Steering, SteeringAction};
 use super::{Course, Healer, Subject};
@@ -35,7 +36,7 @@ impl Healer {
             return Err(Declined::Invalid(format!("the text has over {LONGEST_TEXT} characters")));
         }
         let why = |deed| match &text {
-            Some(reason) => format!("A person {deed} it: {reason}"),
+            Some(reason) => format!("A person {deed} it: {}", clause(reason)),
             None => format!("A person {deed} it"),
         };
         let course = match steering.action {
@@ -78,9 +79,20 @@ impl Healer {
         if let Course::Paused(why) = &course {
             self.announce(Notice::Paused { session: self.name_of(subject), why: why.clone() });
         }
+        let is_stop = matches!(course, Course::Stopped(_));
         subject.set_course(course);
         undertaking.end(Outcome::Done(outcome.to_owned())).await;
+        // A run has its status from the way in which its agent ends.
+        if is_stop && self.subjects.run().is_none() {
+            self.record_stop(subject).await;
+        }
         true
+    }
+
+    async fn record_stop(&self, subject: &Subject) {
+        let note =
+            wakeline_model::Note { verdict: Some(SessionStatus::Stopped), ..Default::default() };
+        self.record(subject.report(About::Note(Timestamp::now(), note), Details::default())).await;
     }
 
     async fn pass_on(&self, subject: &Subject, text: Option<String>) -> Result<(), Declined> {
@@ -89,7 +101,7 @@ impl Healer {
             return Err(already(&stopped));
         }
         let note = format!("[Wakeline] A person who watches this session writes: {text}");
-        let action = Action::new(ActionKind::Note, format!("A person wrote: {text}"));
+        let action = Action::new(ActionKind::Note, format!("A person wrote: {}", clause(&text)));
         let action = of_person(action.with("note", note.as_str()));
         let mut undertaking = self.undertake(subject, action).await;
         subject.notes.post(Note::of_action(note));

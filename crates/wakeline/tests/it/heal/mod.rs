@@ -5,4 +5,5 @@ mod limits;
 mod raw;
 mod replan;
 mod retry;
+mod sessions;
 mod verify;
