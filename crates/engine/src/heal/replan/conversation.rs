@@ -26,7 +26,8 @@ pub(super) struct Conversations(VecDeque<Arc<Conversation>>);
 
 pub(super) struct Conversation {
     pub(super) replanner: Mutex<Replanner>,
-    /// The last replan, which may still turn out to help.
+    /// The last replan, which may still turn out to help. Held for the whole of an intervention,
+    /// so that a request that is sent again waits for its note.
     pub(super) undertaking: tokio::sync::Mutex<Option<Undertaking>>,
     sub_agent: Option<String>,
     position: Mutex<Position>,

@@ -7,25 +7,20 @@ mod replied;
 mod round;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use http::request::Parts;
 use jiff::Timestamp;
 use tokio::runtime::Handle;
 use tracing::debug;
 use wakeline_heal::Mode;
-use wakeline_heal::replan::{Decision, Replan, Replanner};
+use wakeline_heal::replan::{Replan, Replanner};
 use wakeline_model::{Api, Tuning};
 use wakeline_proxy::{Layer, Request, Sending, Upstream};
 
 use self::conversation::{Conversation, Conversations};
 use self::remedy::Intervention;
 use super::{Call, Healer};
-use crate::checkpoints::{Bell, Moment};
 use crate::record::forces_tool;
-
-/// For the snapshot that says whether the last tools changed any file.
-const SNAPSHOT_PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) struct Replanning {
     healer: Arc<Healer>,
@@ -51,11 +46,6 @@ impl Replanning {
     }
 
     async fn intervene(&self, call: &Arc<Call>, conversation: &Arc<Conversation>, head: &Parts) {
-        let Decision { outcome, remedy } = decide(call, conversation).await;
-        if let Some(outcome) = outcome {
-            conversation.conclude(outcome).await;
-        }
-        let Some(remedy) = remedy else { return };
         let intervention = Intervention {
             healer: Arc::clone(&self.healer),
             reviewer: self.settings.reviewer.clone(),
@@ -64,7 +54,7 @@ impl Replanning {
             head: head.clone(),
         };
         // What is begun is finished, though the agent hangs up.
-        if let Ok(Err(error)) = tokio::spawn(intervention.carry_out(remedy)).await {
+        if let Ok(Err(error)) = tokio::spawn(intervention.carry_out()).await {
             debug!(%error, "a replan is not carried out");
         }
     }
@@ -84,17 +74,6 @@ impl Layer for Replanning {
             next.send(Request::from_parts(head, body)).await
         })
     }
-}
-
-/// A change of files can only clear a suspicion, so no other call waits to hear of one.
-async fn decide(call: &Call, conversation: &Conversation) -> Decision {
-    let is_troubled = conversation.replanner.lock().is_troubled();
-    let bell = call.subject.memory::<Option<Bell>>().lock().clone();
-    if let Some(bell) = bell.filter(|_| is_troubled) {
-        let _ = tokio::time::timeout(SNAPSHOT_PATIENCE, bell.ring(Moment::Request)).await;
-        conversation.see_files(bell.changes.all());
-    }
-    conversation.replanner.lock().decide()
 }
 
 fn await_reply(call: &Call, conversation: Arc<Conversation>) {

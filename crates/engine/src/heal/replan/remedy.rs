@@ -1,16 +1,21 @@
-//! One replan: the review, and then a note or a hand-over.
+//! What precedes one request: a decision, and if it is stuck a review, and a note or a hand-over.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use http::request::Parts;
-use wakeline_heal::replan::{Case, Remedy, Review, Reviewer, Verdict};
-use wakeline_heal::{Action, ActionKind, Mode, Outcome};
+use wakeline_heal::replan::{Case, Decision, Remedy, Review, Reviewer, Verdict};
+use wakeline_heal::{Action, ActionKind, Mode, Outcome, clause};
 
 use super::conversation::Conversation;
 use super::program;
+use crate::checkpoints::{Bell, Moment};
 use crate::heal::{Call, Healer, Undertaking};
 use crate::layers::Note;
+
+/// For the snapshot that says whether the last tools changed any file.
+const SNAPSHOT_PATIENCE: Duration = Duration::from_secs(3);
 
 pub(super) struct Intervention {
     pub(super) healer: Arc<Healer>,
@@ -21,39 +26,64 @@ pub(super) struct Intervention {
 }
 
 impl Intervention {
-    pub(super) async fn carry_out(self, remedy: Remedy) -> Result<()> {
+    pub(super) async fn carry_out(self) -> Result<()> {
+        let mut last = self.conversation.undertaking.lock().await;
+        let Decision { outcome, remedy } = self.decide().await;
+        if let Some((undertaking, outcome)) = last.as_mut().zip(outcome) {
+            undertaking.end(outcome).await;
+        }
         match remedy {
-            Remedy::HandOver(why) => self.healer.hand_over(&self.call.subject, why).await,
-            Remedy::Replan(mut case) => {
+            None => {}
+            Some(Remedy::HandOver(why)) => self.healer.hand_over(&self.call.subject, why).await,
+            Some(Remedy::Replan(mut case)) => {
                 let redactor = self.healer.redactor().await?;
                 case.redact(|text| redactor.with(&[]).in_place(text));
-                self.replan(&case).await;
+                *last = self.replan(&case).await;
             }
         }
         Ok(())
     }
 
-    async fn replan(&self, case: &Case) {
-        let mut last = self.conversation.undertaking.lock().await;
-        *last = None;
-        let Some(mut undertaking) = self.healer.begin(&self.call.subject, self.action(case)).await
-        else {
-            return;
+    /// A change of files can only clear a suspicion, so no other call waits to hear of one.
+    async fn decide(&self) -> Decision {
+        let Self { call, conversation, .. } = self;
+        let is_troubled = conversation.replanner.lock().is_troubled();
+        let bell = call.subject.memory::<Option<Bell>>().lock().clone();
+        if let Some(bell) = bell.filter(|_| is_troubled) {
+            let _ = tokio::time::timeout(SNAPSHOT_PATIENCE, bell.ring(Moment::Request)).await;
+            conversation.see_files(bell.changes.all());
+        }
+        conversation.replanner.lock().decide()
+    }
+
+    /// Returns the undertaking if a note is on its way, and so may help.
+    async fn replan(&self, case: &Case) -> Option<Undertaking> {
+        let subject = &self.call.subject;
+        let mut undertaking = self.healer.begin(subject, self.action(case)).await?;
+        let review = tokio::select! {
+            biased;
+            () = subject.stopped() => {
+                undertaking.end(Outcome::called_off()).await;
+                return None;
+            }
+            review = self.review(case, &mut undertaking) => review,
         };
-        match self.review(case, &mut undertaking).await {
+        match review {
             Some(Review { verdict: Verdict::Continue, .. }) => {
                 self.conversation.replanner.lock().excuse();
                 undertaking.end(Outcome::Done("The reviewer lets it go on".to_owned())).await;
+                None
             }
             Some(Review { verdict: Verdict::GiveUp, advice }) => {
                 undertaking.end(Outcome::Done("The reviewer gives up".to_owned())).await;
-                let advice = advice.map(|advice| format!(": {advice}")).unwrap_or_default();
+                let advice = advice.map(|it| format!(": {}", clause(&it))).unwrap_or_default();
                 let why = format!("{}, and the reviewer gives up{advice}", case.trouble.finding);
-                self.healer.hand_over(&self.call.subject, why).await;
+                self.healer.hand_over(subject, why).await;
+                None
             }
             review => {
                 let note = case.note(review.and_then(|it| it.advice).as_deref());
-                *last = self.tell(note, undertaking).await;
+                self.tell(note, undertaking).await
             }
         }
     }
@@ -90,7 +120,6 @@ impl Intervention {
         Review::read(&answer?).context("its answer holds no verdict")
     }
 
-    /// Returns the undertaking if the note is on its way, and so may help.
     async fn tell(&self, note: String, mut undertaking: Undertaking) -> Option<Undertaking> {
         let Call { api, subject, body, .. } = &*self.call;
         undertaking.add("note", note.as_str());

@@ -3,11 +3,25 @@ use serde_json::json;
 
 use super::*;
 use crate::support::endpoint::{Endpoint, status};
+use crate::support::{is_running, wait_until};
 
 const KEY: &str = "a-dummy-key-of-the-reviewer";
 
 fn reviewed_by(reviewer: &str) -> User {
     User::with_settings(&format!("[heal.replan.reviewer]\n{reviewer}"))
+}
+
+/// It tells its pid in the file `asked`, and answers once there is a file `verdict`.
+fn slowly_reviewed() -> User {
+    reviewed_by(
+        r#"command = ['sh', '-c', 'cd; echo $$ > asked; until cat verdict; do sleep 0.01; done']"#,
+    )
+}
+
+fn pid_of_reviewer(me: &User) -> String {
+    let read = || std::fs::read_to_string(me.sandbox.home().join("asked")).unwrap_or_default();
+    wait_until(|| read().ends_with('\n'));
+    read().trim().to_owned()
 }
 
 /// The notes that an agent gets for two failures.
@@ -101,6 +115,42 @@ fn the_example_reviewer_advises_and_then_gives_up() {
     agent.fails(2);
     assert!(agent.runs(FETCH, FORBIDDEN)[5]["content"].as_str().unwrap().contains("a local copy"));
     agent.fails(2);
-    assert!(agent.is_refused(&me).contains("Only a person can grant this access"));
+    let said = agent.is_refused(&me);
+    assert!(said.contains("Only a person can grant this access") && !said.contains(".."), "{said}");
     assert_eq!(run.process.hang_up().0, Some(123));
+}
+
+#[test]
+fn a_request_that_is_sent_again_waits_for_the_review_under_way() {
+    let me = slowly_reviewed();
+    let proxy = me.proxy_with(&["--upstream", &me.upstream.url, "--heal"]);
+    let mut agent = Agent::new(&proxy);
+    agent.fails(2);
+    let first = me.upstream.begin(&proxy.url, agent.call());
+    pid_of_reviewer(&me);
+    first.give_up();
+
+    let second = me.upstream.begin(&proxy.url, agent.call());
+    wait_until(|| actions(&me).len() == 1);
+    me.sh(
+        r#"cd; echo '{"verdict": "change_course", "advice": "Use the mirror."}' > v; mv v verdict"#,
+    );
+    assert!(me.upstream.answer_next(answer(assistant("Done."))).contains("Use the mirror."));
+    assert_eq!(second.response().0, 200);
+}
+
+#[test]
+fn a_stop_ends_the_review_under_way() {
+    let me = slowly_reviewed();
+    let run = me.run(&["--heal"]);
+    let mut agent = Agent::new(&run);
+    agent.fails(2);
+    let waiting = me.upstream.begin(&run.url, agent.call());
+    let reviewer = pid_of_reviewer(&me);
+    me.text(&["steer", "last", "stop", "Enough."]);
+
+    let (status, said) = waiting.response();
+    assert!(status == 400 && said.contains(r#"it: Enough.""#), "{said}");
+    assert_eq!(actions(&me)[0]["output"], "Called off, as the session was stopped");
+    wait_until(|| !is_running(&reviewer));
 }
