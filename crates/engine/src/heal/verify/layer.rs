@@ -11,7 +11,7 @@ use wakeline_proxy::{Layer, Request, Sending, Upstream};
 use super::Verifier;
 use super::review::{News, State};
 use crate::heal::{Answer, Call};
-use crate::record::forces_tool;
+use crate::record::{forces_tool, prose_action};
 
 pub(in crate::heal) struct Watch(pub(in crate::heal) Arc<Verifier>);
 
@@ -21,7 +21,7 @@ pub(super) struct Talk {
     pub(super) has_tools: bool,
     /// The text of the last reply.
     pub(super) answer: Option<String>,
-    /// Whether that reply could have called a tool, and did not.
+    /// Whether that reply left the agent nothing to run.
     pub(super) is_turn_over: bool,
     pub(super) has_live_hooks: bool,
     pub(super) has_asked_to_stop: bool,
@@ -66,7 +66,9 @@ impl Verifier {
         };
         let offers_tools = !body.tools.is_empty() && !forces_tool(&body.settings);
         let mut talk = self.talk.lock();
-        talk.has_tools |= offers_tools;
+        if offers_tools && !talk.has_tools {
+            (talk.has_tools, talk.is_turn_over) = (true, false);
+        }
         offers_tools || !talk.has_tools || body.previous_response_id.is_some()
     }
 
@@ -105,8 +107,16 @@ impl Verifier {
 impl Talk {
     fn hear(&mut self, Answer { status, reply, .. }: &Answer) {
         if status.is_success() && reply.error.is_none() {
-            self.answer = Some(reply.parts.iter().filter_map(Part::as_text).collect());
-            self.is_turn_over = self.has_tools && reply.tool_calls().next().is_none();
+            let text = String::from_iter(reply.parts.iter().filter_map(Part::as_text));
+            let acts_in_text = || prose_action(&reply.parts).is_some() || has_shell_block(&text);
+            self.is_turn_over =
+                reply.tool_calls().next().is_none() && (self.has_tools || !acts_in_text());
+            self.answer = Some(text);
         }
     }
+}
+
+fn has_shell_block(text: &str) -> bool {
+    let mut languages = text.lines().filter_map(|line| line.trim().strip_prefix("```"));
+    languages.any(|it| matches!(it, "sh" | "shell" | "zsh") || it.contains("bash"))
 }

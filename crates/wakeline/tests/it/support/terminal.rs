@@ -11,7 +11,7 @@ use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 
 use super::{User, wait_until};
 
-/// A process whose output goes to a pseudo-terminal. It is killed when dropped.
+/// A process at a pseudo-terminal. It is killed when dropped.
 pub(crate) struct Terminal {
     child: Child,
     screen: Lines<BufReader<File>>,
@@ -29,6 +29,7 @@ impl Terminal {
         grantpt(&screen).and_then(|()| unlockpt(&screen)).unwrap();
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let device = rustix::fs::open(ptsname(&screen, []).unwrap(), flags, Mode::empty()).unwrap();
+        command.stdin(device.try_clone().unwrap());
         let child = command.stdout(device.try_clone().unwrap()).stderr(device).spawn().unwrap();
         Self { child, screen: BufReader::new(File::from(screen)).lines() }
     }

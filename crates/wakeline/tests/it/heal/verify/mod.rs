@@ -1,6 +1,8 @@
 //! Checks, and what follows from them: a verdict, a refusal, another start, or a rollback.
 
 mod attempts;
+#[cfg(feature = "dashboard")]
+mod attended;
 mod checks;
 mod hooks;
 mod rollback;
