@@ -76,7 +76,9 @@ pub(super) fn health(health: &VitalsView) -> String {
     let parts = [
         at_present,
         Some(format!("CPU time {}", cpu_time(vitals.cpu_ms))),
-        Some(format!("peak memory {}", HumanBytes(vitals.peak_memory_bytes))),
+        // An agent may end before its first sample.
+        (vitals.peak_memory_bytes > 0)
+            .then(|| format!("peak memory {}", HumanBytes(vitals.peak_memory_bytes))),
         (vitals.lost_events > 0).then(|| format!("{} lost", count(vitals.lost_events, "event"))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")

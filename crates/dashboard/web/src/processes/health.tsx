@@ -1,6 +1,6 @@
 import type { Schema } from "../api/types";
 import { Dot } from "../ui/Badge";
-import { formatBytes, formatDateTime, formatDuration, joinFacts } from "../ui/format";
+import { formatBytes, formatDateTime, formatDuration, joinFacts, UNKNOWN } from "../ui/format";
 import { text } from "./text";
 
 type Vitals = Schema<"VitalsView">;
@@ -27,7 +27,9 @@ export function cpuOf({ alive, cpu_percent, cpu_ms }: Vitals): string {
   return joinFacts(alive && `${cpu_percent}%`, formatDuration(cpu_ms));
 }
 
+/** An agent may end before its first sample. */
 export function memoryOf({ alive, memory_bytes, peak_memory_bytes }: Vitals): string {
+  if (peak_memory_bytes === 0) return UNKNOWN;
   return joinFacts(alive && formatBytes(memory_bytes), text.peak(formatBytes(peak_memory_bytes)));
 }
 
