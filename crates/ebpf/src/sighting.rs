@@ -1,5 +1,6 @@
 //! What the tracer tells the recorder. It is not redacted, so it is never stored or logged.
 
+use std::fmt;
 use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::time::Duration;
@@ -114,4 +115,12 @@ pub struct Unread {
     pub pid: u32,
     pub host: String,
     pub why: String,
+}
+
+impl fmt::Display for Unread {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { pid, host, why, .. } = self;
+        write!(f, "the calls of process {pid} to {host} were not read, as {why}; ")?;
+        f.write_str("the proxy or `import --watch` can record them")
+    }
 }

@@ -24,7 +24,7 @@ impl Follower {
             What::Wrote(path) => self.family.write(pid, path.to_string_lossy().into_owned(), at),
             What::Loads(path) => self.listen(pid, Clue::Library(&path)),
             What::Connected { socket, peer } => {
-                self.listen(pid, Clue::Mappings);
+                self.listen(pid, Clue::Connection);
                 self.family.connect(pid, socket, peer, at);
             }
             What::Greeted { socket, peer, hello } => self.greeted(pid, socket, peer, hello, at),
@@ -98,7 +98,6 @@ impl Follower {
             self.adopt_if_wanted(pid, None);
         }
         if self.is_audible(pid) {
-            self.hearing.listen(pid, Clue::Mappings);
             self.hearing.expect(pid, host, at);
         }
     }

@@ -40,6 +40,8 @@ pub(super) enum Clue<'a> {
     /// As the process names it.
     Library(&'a Path),
     Mappings,
+    /// Its mappings too, but not for each of many connections.
+    Connection,
     /// What it is about to run, and its `PATH`.
     Intention(&'a Path, &'a std::ffi::OsStr),
 }
@@ -57,10 +59,8 @@ impl Hearing {
                 let within = path.strip_prefix("/").unwrap_or(path);
                 Vec::from_iter(examiner.at(&folder.join("root").join(within)))
             }
-            Clue::Mappings if self.ears.entry(pid).or_default().wants_a_look() => {
-                examiner.mapped_by(pid)
-            }
-            Clue::Mappings => Vec::new(),
+            Clue::Connection if !self.ears.entry(pid).or_default().wants_a_look() => Vec::new(),
+            Clue::Mappings | Clue::Connection => examiner.mapped_by(pid),
             Clue::Intention(program, search_path) => examiner.likely_for(program, search_path),
         };
         for binary in binaries {
@@ -74,10 +74,12 @@ impl Hearing {
         }
     }
 
+    /// It has greeted a model's host, so a request should follow.
     pub(super) fn expect(&mut self, pid: u32, host: String, at: Timestamp) {
         let ear = self.ears.entry(pid).or_default();
-        if !ear.is_heard {
-            ear.awaited.get_or_insert((host, at));
+        if !ear.is_heard && ear.awaited.is_none() {
+            ear.awaited = Some((host, at));
+            self.listen(pid, Clue::Mappings);
         }
     }
 

@@ -58,6 +58,7 @@ struct Follower {
     sampled_at: Timestamp,
     /// Processes that were gone at the last sample, with no exit seen.
     missing: HashSet<ProcessId>,
+    lost_of_strangers: u64,
     sightings: Vec<Sighting>,
     warnings: Vec<String>,
 }
@@ -78,6 +79,7 @@ impl Tracer {
             next_agent: AgentId::MIN,
             sampled_at: Timestamp::now(),
             missing: HashSet::new(),
+            lost_of_strangers: 0,
             sightings: Vec::new(),
             warnings: Vec::new(),
         };

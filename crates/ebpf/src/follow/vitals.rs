@@ -20,6 +20,7 @@ impl Follower {
         self.sampled_at = now;
         let unread = self.hearing.overdue(now);
         self.tell_unread(unread);
+        self.warn_of_missed_signs();
 
         let mut living: HashMap<AgentId, Vec<Usage>> = HashMap::new();
         let were_missing = std::mem::take(&mut self.missing);
@@ -38,6 +39,15 @@ impl Follower {
         }
         for gone in &were_missing & &self.missing {
             self.exited(gone.pid, Exit::Unseen, None, now);
+        }
+    }
+
+    fn warn_of_missed_signs(&mut self) {
+        let before = std::mem::replace(&mut self.lost_of_strangers, self.maps.lost_of_strangers());
+        if let lost @ 1.. = self.lost_of_strangers.saturating_sub(before) {
+            self.warnings.push(format!(
+                "lost {lost} of the events by which agents are found, so one may not be followed"
+            ));
         }
     }
 

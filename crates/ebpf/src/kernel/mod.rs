@@ -34,6 +34,8 @@ const TRACEPOINTS: [(&str, &str); 4] = [
 ];
 /// Calls of TLS functions that have not returned yet.
 const OPEN_CALLS: u32 = 4096;
+/// Stands for the agent of a process that is not followed.
+const STRANGERS: u32 = 0;
 
 pub(crate) struct Kernel {
     pub(crate) events: Events,
@@ -69,7 +71,7 @@ impl Kernel {
             .map_max_entries("users", u32::try_from(uids.len().max(1))?)
             .map_max_entries("events", limits.ring_bytes)
             .map_max_entries("followed", limits.processes)
-            .map_max_entries("lost", limits.processes)
+            .map_max_entries("lost", limits.processes + 1)
             .map_max_entries("streams", limits.connections)
             .map_max_entries("muted", limits.connections)
             .map_max_entries("calls", OPEN_CALLS)
@@ -83,11 +85,13 @@ impl Kernel {
             probe.attach()?;
         }
         Uprobes::load(&mut probes)?;
+        let mut lost: HashMap<_, _, _> = take_map(&mut probes, "lost")?;
+        lost.insert(STRANGERS, 0, 0)?;
         Ok(Self {
             events: Events::new(take_map(&mut probes, "events")?)?,
             maps: Maps {
                 followed: take_map(&mut probes, "followed")?,
-                lost: take_map(&mut probes, "lost")?,
+                lost,
                 muted: take_map(&mut probes, "muted")?,
             },
             uprobes: Uprobes::new(probes),
@@ -129,6 +133,10 @@ impl Maps {
     /// How many of its events found no room.
     pub(crate) fn lost(&self, agent: AgentId) -> u64 {
         self.lost.get(&agent.get(), 0).unwrap_or_default()
+    }
+
+    pub(crate) fn lost_of_strangers(&self) -> u64 {
+        self.lost.get(&STRANGERS, 0).unwrap_or_default()
     }
 
     /// The probes follow its later children by themselves.

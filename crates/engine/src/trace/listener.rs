@@ -36,9 +36,15 @@ pub(super) struct Listener {
     host: Host,
     witness: Witness,
     pipeline: Handle,
-    claims: HashMap<AgentId, Claim>,
+    agents: HashMap<AgentId, Met>,
     store: Option<FileIdentity>,
     calls: u64,
+}
+
+struct Met {
+    _claim: Claim,
+    pid: u32,
+    has_lost_events: bool,
 }
 
 /// Waits until the probes are on.
@@ -66,7 +72,7 @@ impl Listener {
         Ok(Self {
             witness: Witness::new(new_session_id(), settings.clone(), rules, &secret),
             pipeline: recording.pipeline(),
-            claims: HashMap::new(),
+            agents: HashMap::new(),
             store: host.home().store_identity(),
             calls: 0,
             host,
@@ -80,7 +86,10 @@ impl Listener {
                 Report::Sighting(Sighting { agent: id, news: News::Found(agent) }) => {
                     tell(self.meet(id, &agent));
                 }
-                Report::Sighting(sighting) => self.record(sighting),
+                Report::Sighting(sighting) => {
+                    self.blind_spot(&sighting).map(Notice::Warning).map(&mut tell);
+                    self.record(sighting);
+                }
                 Report::Followed => tell(Notice::Released),
                 Report::Warning(text) | Report::Failed(text) => tell(Notice::Warning(text)),
                 Report::Ready => {}
@@ -94,13 +103,29 @@ impl Listener {
         let Some(claim) = self.host.claim(agent) else {
             return Notice::Warning(format!("process {pid} is left to the tracer that has it"));
         };
-        self.claims.insert(id, claim);
+        self.agents.insert(id, Met { _claim: claim, pid, has_lost_events: false });
         let introduction = self.host.introduce(agent);
         let session = introduction.session.clone();
         let batch = self.witness.meet(id, introduction);
         self.store(batch);
         let agent = agent.name.as_ref().unwrap_or(&agent.program).clone();
         Notice::Following { session, agent, pid }
+    }
+
+    fn blind_spot(&mut self, Sighting { agent, news }: &Sighting) -> Option<String> {
+        let met = self.agents.get_mut(agent)?;
+        match news {
+            News::Unread(unread) => Some(unread.to_string()),
+            News::Vitals(vitals) if vitals.lost_events > 0 && !met.has_lost_events => {
+                met.has_lost_events = true;
+                Some(format!(
+                    "the tracer has lost events of process {}; its session counts them, and \
+                     [trace] in wakeline.toml has the sizes of its buffers",
+                    met.pid
+                ))
+            }
+            _ => None,
+        }
     }
 
     /// A bug that one sighting sets off costs that sighting, and not every later one.
@@ -110,7 +135,7 @@ impl Listener {
             self.witness.forget_content();
         }
         if matches!(news, News::Gone) {
-            self.claims.remove(&agent);
+            self.agents.remove(&agent);
         }
         let recorded = catch_unwind(AssertUnwindSafe(|| self.witness.record(agent, news)));
         let batch = recorded.unwrap_or_else(|_| {

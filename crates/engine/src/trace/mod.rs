@@ -19,5 +19,5 @@ pub use self::escort::Escort;
 pub(crate) use self::escort::Escorting;
 pub use self::known::known_agent;
 pub use self::listener::Notice;
-pub use self::service::{record, trace};
+pub use self::service::{Recorder, trace};
 pub use self::tracer::Target;

@@ -10,6 +10,7 @@ use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::JoinHandle;
 use wakeline_ebpf::census::Users;
 use wakeline_model::Labels;
 
@@ -21,7 +22,7 @@ use crate::recording::Recording;
 use crate::run::is_ignored;
 use crate::{Health, Home};
 
-/// `recorder` is to call [`record`], and says itself what went wrong. Returns how it ended.
+/// `recorder` is to start a [`Recorder`], and says itself what went wrong. Returns how it ended.
 pub fn trace(users: Users, target: Target, mut recorder: Command) -> Result<ExitStatus> {
     check_support()?;
     let is_stopped = Arc::new(AtomicBool::new(false));
@@ -38,31 +39,51 @@ pub fn trace(users: Users, target: Target, mut recorder: Command) -> Result<Exit
     Ok(child.wait()?)
 }
 
-/// Stores what the tracer at standard input tells, until that ends. After a request to terminate,
-/// it no longer waits for a store that fails.
-pub async fn record(
-    home: &Home,
-    settings: &Settings,
-    labels: Labels,
-    journal: Option<Journal>,
-    tell: fn(Notice),
-) -> Result<Health> {
-    let mut hurry = signal(SignalKind::terminate())?;
-    let recording = Recording::start(home, settings, labels, false, journal)?;
-    let (listener, settings) = (Listener::new(&recording, settings, false)?, settings.clone());
-    let mut listening = tokio::task::spawn_blocking(move || {
-        let mut reports = BufReader::new(io::stdin().lock());
-        listener::begin(&settings, &mut io::stdout(), &mut reports)?;
-        tell(Notice::Ready);
-        anyhow::Ok(listener.listen(reports, tell))
-    });
-    let outcome = tokio::select! {
-        outcome = &mut listening => outcome,
-        _ = hurry.recv() => {
-            recording.pipeline().stop_limiting();
-            listening.await
-        }
-    };
-    let health = recording.finish(|_| {}).await;
-    outcome?.map(|_| health)
+/// The recorder of `wakeline trace`. The tracer is at its standard input and output.
+pub struct Recorder {
+    recording: Recording,
+    listening: JoinHandle<Result<()>>,
+    hurry: tokio::signal::unix::Signal,
+}
+
+impl Recorder {
+    /// `labels` go on every session.
+    pub fn start(
+        home: &Home,
+        settings: &Settings,
+        labels: Labels,
+        journal: Option<Journal>,
+        tell: fn(Notice),
+    ) -> Result<Self> {
+        let hurry = signal(SignalKind::terminate())?;
+        let recording = Recording::start(home, settings, labels, false, journal)?;
+        let (listener, settings) = (Listener::new(&recording, settings, false)?, settings.clone());
+        let listening = tokio::task::spawn_blocking(move || {
+            let mut reports = BufReader::new(io::stdin().lock());
+            listener::begin(&settings, &mut io::stdout(), &mut reports)?;
+            tell(Notice::Ready);
+            listener.listen(reports, tell);
+            Ok(())
+        });
+        Ok(Self { recording, listening, hurry })
+    }
+
+    pub fn health(&self) -> impl Fn() -> Health + use<> {
+        let pipeline = self.recording.pipeline();
+        move || pipeline.health()
+    }
+
+    /// Stores what the tracer tells, until that ends. After a request to terminate, it no longer
+    /// waits for a store that fails.
+    pub async fn finish(mut self) -> Result<Health> {
+        let outcome = tokio::select! {
+            outcome = &mut self.listening => outcome,
+            _ = self.hurry.recv() => {
+                self.recording.pipeline().stop_limiting();
+                self.listening.await
+            }
+        };
+        let health = self.recording.finish(|_| {}).await;
+        outcome?.map(|()| health)
+    }
 }

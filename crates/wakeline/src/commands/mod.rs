@@ -11,6 +11,7 @@ mod event;
 mod exec;
 mod export;
 mod forwarding;
+mod health;
 pub(crate) mod hook;
 mod import;
 mod insights;

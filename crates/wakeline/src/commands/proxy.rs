@@ -3,16 +3,15 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use wakeline_engine::alert::Journal;
 use wakeline_engine::config::{Layer, Settings};
-use wakeline_engine::{BackgroundIndex, Gateway, Health, Route};
+use wakeline_engine::{BackgroundIndex, Gateway, Route};
 
 use super::alert::{Alerting, Terminal};
 use super::forwarding::{Beside, Forwarding};
 use super::stop::StopRequests;
-use super::{Context, block_on};
+use super::{Context, block_on, health};
 use crate::args::{ForwardArgs, HealArgs, RecordArgs};
 use crate::ui;
 
-const HEALTH_INTERVAL: Duration = Duration::from_secs(2);
 /// How long open calls get to finish after the first request to stop.
 const STOP_PATIENCE: Duration = Duration::from_secs(120);
 
@@ -79,32 +78,17 @@ async fn serve(
     }
 
     let mut warnings_told = 0;
+    let look = || {
+        tell_warnings(&gateway, &mut warnings_told);
+        gateway.health()
+    };
     tokio::select! {
         () = stop.next() => {}
-        () = report_trouble(&gateway, &mut warnings_told) => {}
+        never = health::report_trouble(look) => match never {},
     }
     tell_warnings(&gateway, &mut warnings_told);
-    let health = gateway.stop(stop.next_within(STOP_PATIENCE)).await;
-    ui::note(format!("Recorded {}.", ui::format::count(health.stored_calls, "model call")));
-    ui::notices::about_ended_recording(&health);
+    health::report_end(&gateway.stop(stop.next_within(STOP_PATIENCE)).await);
     Ok(())
-}
-
-async fn report_trouble(gateway: &Gateway, warnings_told: &mut usize) {
-    let mut last = Health::default();
-    loop {
-        tokio::time::sleep(HEALTH_INTERVAL).await;
-        tell_warnings(gateway, warnings_told);
-        let health = gateway.health();
-        if health.store_error.is_none() && last.store_error.is_some() {
-            ui::note("The store works again.");
-        } else if health.store_error != last.store_error
-            || health.dropped_calls > last.dropped_calls
-        {
-            ui::notices::about_live_recording(&health);
-        }
-        last = health;
-    }
 }
 
 fn tell_warnings(gateway: &Gateway, told: &mut usize) {

@@ -76,7 +76,7 @@ impl Witness {
         let event = match news {
             News::Call(exchange) => return agent.call(clerk, &exchange),
             News::Act(act) => return agent.act(clerk, act),
-            News::Unread(unread) => return agent.mark(clerk, unread_marker(unread)),
+            News::Unread(unread) => return agent.mark(clerk, unread_marker(&unread)),
             News::Missed(calls) => Event::Loss { calls },
             News::Vitals(vitals) => {
                 Event::Note(Note { vitals: Some(agent.carry_on(vitals)), ..Note::default() })
@@ -136,12 +136,9 @@ impl Followed {
     }
 }
 
-fn unread_marker(Unread { at, pid, host, why }: Unread) -> ActivitySummary {
-    let problem = format!(
-        "the calls of process {pid} to {host} were not read, as {why}; `wakeline run` and \
-         `wakeline import --watch` can record them"
-    );
-    ActivitySummary { pid: Some(pid), ..marker(Step::UNREAD, problem, at, at) }
+fn unread_marker(unread: &Unread) -> ActivitySummary {
+    let marker = marker(Step::UNREAD, unread.to_string(), unread.at, unread.at);
+    ActivitySummary { pid: Some(unread.pid), ..marker }
 }
 
 fn marker(name: &str, problem: String, from: Timestamp, to: Timestamp) -> ActivitySummary {

@@ -5,11 +5,12 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context as _, Result};
 use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::trace::users::Account;
-use wakeline_engine::trace::{self, Escort, Notice, Selection, Target, known_agent};
+use wakeline_engine::trace::{self, Escort, Notice, Recorder, Selection, Target, known_agent};
 
 use super::{Args, Part};
 use crate::commands::alert::{Alerting, Terminal};
-use crate::commands::{Context, block_on};
+use crate::commands::forwarding::{Beside, Forwarding};
+use crate::commands::{Context, block_on, health};
 use crate::ui;
 
 pub(in crate::commands) fn execute(args: &Args) -> Result<ExitCode> {
@@ -41,12 +42,17 @@ fn record(args: &Args) -> Result<()> {
     Account::store_owner(args.owner.as_deref())?.assume()?;
     let context = Context::new()?;
     let settings = settings(&context, args)?;
+    let _forwarding = Forwarding::start(&context, &settings, &args.forward, Beside::Service)?;
     let alerting = Alerting::start(&context, &settings, Terminal::Own)?;
     let (labels, journal) = (args.record.labels(), alerting.journal());
-    let health = block_on(trace::record(&context.home, &settings, labels, journal, tell))?;
-    ui::note(format!("Recorded {}.", ui::format::count(health.stored_calls, "model call")));
-    ui::notices::about_ended_recording(&health);
-    Ok(())
+    block_on(async {
+        let recorder = Recorder::start(&context.home, &settings, labels, journal, tell)?;
+        let look = recorder.health();
+        tokio::select! {
+            ended = recorder.finish() => ended.map(|health| health::report_end(&health)),
+            never = health::report_trouble(look) => match never {},
+        }
+    })
 }
 
 fn list(args: &Args) -> Result<()> {

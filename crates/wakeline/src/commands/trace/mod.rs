@@ -3,7 +3,7 @@ mod linux;
 
 #[cfg(target_os = "linux")]
 pub(super) use self::linux::{execute, hire_escort};
-use crate::args::{RecordArgs, SelectionArgs};
+use crate::args::{ForwardArgs, RecordArgs, SelectionArgs};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,6 +26,8 @@ pub(crate) struct Args {
     record: RecordArgs,
     #[command(flatten)]
     selection: SelectionArgs,
+    #[command(flatten)]
+    forward: ForwardArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
