@@ -49,8 +49,6 @@ pub struct Agent {
     pub started_at: Timestamp,
     /// When the probes began to follow it, if that was not from its start.
     pub joined_at: Option<Timestamp>,
-    /// Whether a `wakeline run` has started it, and so tells how it ends.
-    pub is_supervised: bool,
 }
 
 /// The same for every tracer in a PID namespace, until the next boot.

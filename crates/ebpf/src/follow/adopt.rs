@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
-use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,10 +11,8 @@ use super::Follower;
 use super::account::Account;
 use super::family::Member;
 use super::hearing::Clue;
-use crate::census::{Process, is_wakeline, parents, program_name};
+use crate::census::{Process, parents, program_name};
 use crate::sighting::{Agent, AgentId, Image, Life, News, ProcessId};
-
-const FURTHEST_ANCESTOR: usize = 64;
 
 /// How much of an agent the probes get to see.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +48,6 @@ impl Follower {
             place: root.place.clone(),
             started_at: root.started_at,
             joined_at: (since == Since::Now).then_some(now),
-            is_supervised: is_supervised(root),
         };
         self.tell(agent, News::Found(found.into()));
         self.adopt_descendants(agent, now);
@@ -152,13 +148,6 @@ impl Follower {
 
 fn is_alive(process: &Process) -> bool {
     Process::read(process.pid).is_some_and(|now| now.start_ticks == process.start_ticks)
-}
-
-fn is_supervised(process: &Process) -> bool {
-    let ancestors = iter::successors(Process::read(process.parent), |it| Process::read(it.parent));
-    ancestors.take(FURTHEST_ANCESTOR).any(|Process { command, .. }| {
-        is_wakeline(&command) && command.get(1).is_some_and(|it| it == "run" || it == "resume")
-    })
 }
 
 fn id_of(process: &Process) -> ProcessId {

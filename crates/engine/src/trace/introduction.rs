@@ -57,8 +57,7 @@ impl Host {
         let vitals = earlier.as_ref().and_then(|session| session.vitals.clone());
         let seen_at = earlier.map(|it| it.last_seen_at).max(vitals.as_ref().map(|it| it.at));
         let gap = agent.joined_at.map(|to| (seen_at.unwrap_or(agent.started_at), to));
-        let (labels, is_supervised) = (self.labels_of(agent), agent.is_supervised);
-        Introduction { session, labels, is_supervised, gap, vitals }
+        Introduction { session, labels: self.labels_of(agent), gap, vitals }
     }
 
     fn labels_of(&self, agent: &Agent) -> Labels {

@@ -100,7 +100,7 @@ fn make_way() {
 fn in_background(mut orders: impl Read + Send + 'static) -> Receiver<Order> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let mut orders = iter::from_fn(move || link::receive(&mut orders, LONGEST_ORDER));
-    thread::spawn(move || orders.try_for_each(|order| sender.send(order)));
+    thread::spawn(move || orders.all(|order| sender.send(order).is_ok()));
     receiver
 }
 

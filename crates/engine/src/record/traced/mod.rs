@@ -30,8 +30,6 @@ pub(crate) struct Witness {
 pub(crate) struct Introduction {
     pub(crate) session: SessionId,
     pub(crate) labels: Labels,
-    /// Whether a run tells how it ends.
-    pub(crate) is_supervised: bool,
     /// From when to when it was not traced.
     pub(crate) gap: Option<(Timestamp, Timestamp)>,
     /// The last that an earlier tracer told.
@@ -40,7 +38,6 @@ pub(crate) struct Introduction {
 
 struct Followed {
     attribution: Attribution,
-    is_supervised: bool,
     earlier_vitals: Vitals,
     causes: Causes,
 }
@@ -51,10 +48,9 @@ impl Witness {
     }
 
     pub(crate) fn meet(&mut self, id: AgentId, introduction: Introduction) -> Batch {
-        let Introduction { session, labels, is_supervised, gap, vitals } = introduction;
+        let Introduction { session, labels, gap, vitals } = introduction;
         let agent = Followed {
             attribution: Attribution::new(Owner { id: session, is_run: true, labels }),
-            is_supervised,
             earlier_vitals: vitals.unwrap_or_default(),
             causes: Causes::default(),
         };
@@ -81,11 +77,8 @@ impl Witness {
             News::Vitals(vitals) => {
                 Event::Note(Note { vitals: Some(agent.carry_on(vitals)), ..Note::default() })
             }
-            // Only the kernel knows of that.
-            News::Ended(exit) if exit == Exit::OutOfMemory || !agent.is_supervised => {
-                Event::RunEnded(exit)
-            }
-            News::Ended(_) | News::Found(_) => return Batch::default(),
+            News::Ended(exit) => Event::RunEnded(exit),
+            News::Found(_) => return Batch::default(),
             News::Gone => {
                 self.agents.remove(&id);
                 return Batch::default();
