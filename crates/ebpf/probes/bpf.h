@@ -51,11 +51,14 @@ static u64 (*const ring_query)(void *ring, u64 what) = (void *)134;
         value;                                                                                     \
     })
 
-// The verifier must see the bound on the very register that is used afterwards.
-INLINE u64 at_most(u64 value, u64 limit) {
-    asm volatile("" : "+r"(value));
-    if (value > limit)
-        value = limit;
+// Keeps the compiler from rewriting a check into one that the verifier cannot follow.
+INLINE u64 opaque(u64 value) {
     asm volatile("" : "+r"(value));
     return value;
+}
+
+// The verifier must see the bound on the very register that is used afterwards.
+INLINE u64 at_most(u64 value, u64 limit) {
+    value = opaque(value);
+    return opaque(value > limit ? limit : value);
 }

@@ -27,7 +27,7 @@ INLINE u32 pid_of(struct task_struct *task) {
     u32 depth = READ(pid->level);
     struct upid *number = pid->numbers;
 #pragma nounroll
-    for (u32 level = 0; level <= DEEPEST_NAMESPACE && level <= depth; level++, number++) {
+    for (u64 level = 0; level <= DEEPEST_NAMESPACE && opaque(level) <= depth; level++, number++) {
         if (READ(READ(number->ns)->ns.inum) == pid_namespace)
             return READ(number->nr);
     }
