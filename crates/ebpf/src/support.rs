@@ -101,7 +101,7 @@ fn names(set: CapabilitySet) -> String {
 
 /// The file lists the modes, with the present one in brackets.
 fn lockdown(modes: &str) -> Requirement {
-    let mode = modes.split(['[', ']']).nth(1).unwrap_or("none");
+    let mode = modes.split(['[', ']']).nth(1).unwrap_or("none is reported");
     let fix = "Boot with lockdown=integrity, which lets probes read the kernel's memory.";
     Requirement::new("lockdown", mode, mode != "confidentiality", fix)
 }

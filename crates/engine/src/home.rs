@@ -41,14 +41,18 @@ impl Home {
         &self.0
     }
 
+    pub(crate) fn store_path(&self) -> PathBuf {
+        self.0.join(STORE)
+    }
+
     pub(crate) fn open_store(&self) -> Result<Box<dyn Store>> {
-        let path = self.0.join(STORE);
+        let path = self.store_path();
         let store = self.create().map_err(Into::into).and_then(|()| SqliteStore::open(&path));
         Ok(Box::new(store.with_context(|| format!("cannot open the store {}", path.display()))?))
     }
 
     pub(crate) fn store_identity(&self) -> Option<FileIdentity> {
-        self.0.join(STORE).metadata().ok().map(|file| (file.dev(), file.ino()))
+        self.store_path().metadata().ok().map(|file| (file.dev(), file.ino()))
     }
 
     /// The folder `name` in this one, made if need be.

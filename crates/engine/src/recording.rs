@@ -19,7 +19,7 @@ use crate::shared_store::SharedStore;
 use crate::{Health, Home, Intake};
 
 /// Variables that name CA files. A company's CA in any of them is trusted for upstreams too.
-const CA_VARIABLES: &[&str] = &[
+pub(crate) const CA_VARIABLES: &[&str] = &[
     "NODE_EXTRA_CA_CERTS",
     "REQUESTS_CA_BUNDLE",
     "CURL_CA_BUNDLE",

@@ -47,6 +47,11 @@ impl SqliteStore {
         Ok(Self { connection: schema::open(path)?, folder: Folder::default() })
     }
 
+    /// Fails as [`Self::open`] would for a file that is there, but migrates nothing.
+    pub fn check(path: &Path) -> Result<()> {
+        schema::check(path)
+    }
+
     fn write<T>(&mut self, work: impl FnOnce(Writing<'_>) -> Result<T>) -> Result<T> {
         let transaction =
             self.connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

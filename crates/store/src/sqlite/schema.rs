@@ -6,7 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use crate::{Result, StoreError};
 
@@ -32,6 +32,13 @@ const SETTINGS: &str = "
 
 pub(super) fn open(path: &Path) -> Result<Connection> {
     open_with(path, MIGRATIONS)
+}
+
+pub(super) fn check(path: &Path) -> Result<()> {
+    // A read-only connection would leave its journal's files behind.
+    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
+    pending(&connection, MIGRATIONS).map(drop)
 }
 
 fn open_with(path: &Path, migrations: &[&str]) -> Result<Connection> {

@@ -7,6 +7,7 @@ mod checkpoint;
 mod config;
 mod demo;
 mod discover;
+mod doctor;
 mod event;
 mod exec;
 mod export;
@@ -111,6 +112,8 @@ pub(crate) enum Command {
     /// Show the settings, or trust a workspace's
     #[command(subcommand)]
     Config(config::Command),
+    /// Check the store, the settings and what each source needs, and say how to fix them
+    Doctor(doctor::Args),
     /// The agent that `demo` records
     #[command(hide = true)]
     DemoAgent,
@@ -153,6 +156,7 @@ impl Command {
             Self::Approve(args) => approve::execute(&Context::new()?, args),
             Self::Steer(args) => steer::execute(&Context::new()?, args),
             Self::Config(command) => config::execute(&Context::new()?, &command),
+            Self::Doctor(args) => return doctor::execute(&args),
             Self::DemoAgent => block_on(crate::demo::agent::work()),
         }?;
         Ok(ExitCode::SUCCESS)

@@ -21,6 +21,7 @@ use crate::ui::{self, format};
 const STOP_PATIENCE: Duration = Duration::from_secs(10);
 /// The same in the background, where someone is waiting for the address.
 const BACKGROUND_PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const USUAL_ADDRESS: &str = "127.0.0.1:7396";
 const ANY_FREE_PORT: &str = "127.0.0.1:0";
 
 #[derive(clap::Args)]
@@ -30,7 +31,7 @@ pub(crate) struct Args {
         long,
         value_name = "ADDR",
         env = "WAKELINE_SERVE_LISTEN",
-        default_value = "127.0.0.1:7396"
+        default_value = USUAL_ADDRESS
     )]
     listen: String,
     /// Leave OTLP's usual ports, 4318 and 4317, to another collector

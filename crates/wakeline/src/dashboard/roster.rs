@@ -125,6 +125,13 @@ impl Enlistment {
     }
 }
 
+/// Whether one can be reached from here. Unlike a [`Roster`], it writes nothing.
+pub(crate) fn has_server(home: &Home) -> bool {
+    let files = fs::read_dir(home.path().join(SERVERS)).into_iter().flatten().flatten();
+    let mut servers = files.filter_map(|file| Running::read(file.path()));
+    servers.any(|server| server.entry.network == own_network() && !server.has_ended())
+}
+
 fn own_network() -> Option<PathBuf> {
     fs::read_link("/proc/self/ns/net").ok()
 }

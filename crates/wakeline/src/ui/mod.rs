@@ -4,6 +4,7 @@
 pub(crate) mod checkpoints;
 #[cfg(target_os = "linux")]
 pub(crate) mod discovery;
+pub(crate) mod doctor;
 mod facets;
 pub(crate) mod files;
 pub(crate) mod format;

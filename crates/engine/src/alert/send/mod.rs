@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use jiff::Timestamp;
 use tokio::sync::watch;
 use wakeline_model::{DigestKey, Mark, Project};
@@ -68,6 +68,18 @@ impl Destination {
             _ => return None,
         };
         Some(Self::new(name, Path::new(""), channel))
+    }
+
+    /// Fails if a variable or a program that it needs is not there.
+    pub(crate) fn check(&self) -> Result<()> {
+        let program = match &self.channel {
+            Channel::Webhook(webhook) => return webhook.check(),
+            Channel::Terminal => return Ok(()),
+            Channel::Program(program) => &program.path,
+            Channel::Desktop => Path::new(desktop::NOTIFIER),
+        };
+        ensure!(which::which(program).is_ok(), "there is no program {}", program.display());
+        Ok(())
     }
 
     pub(super) fn is_terminal(&self) -> bool {

@@ -1,0 +1,75 @@
+//! The home, its disk and the store.
+
+use std::path::Path;
+
+use rustix::fs::Access;
+use wakeline_store::{SqliteStore, StoreError};
+
+use super::{Check, check_writable};
+use crate::Home;
+
+const MEBIBYTE: u64 = 1 << 20;
+const LEAST_FREE_MB: u64 = 8;
+const AMPLE_FREE_MB: u64 = 512;
+
+pub fn storage(home: &Home) -> Vec<Check> {
+    let path = home.path();
+    let existing = path.ancestors().find(|it| it.symlink_metadata().is_ok()).unwrap_or(path);
+    if let Err(error) = check_writable(existing) {
+        let found = format!("cannot write to {}: {error}", path.display());
+        return vec![Check::broken("home", found, "Set WAKELINE_HOME to a folder of your own.")];
+    }
+    let state = if existing == path { "" } else { ", to be made by the first recording" };
+    let folder = Check::ok("home", format!("{}{state}", path.display()));
+    [Some(folder), free_mb(existing).map(space), Some(store(&home.store_path()))]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+/// `None` on a file system that tells no size.
+fn free_mb(path: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(path).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize) / MEBIBYTE)
+}
+
+fn space(free_mb: u64) -> Check {
+    let found = format!("{free_mb} MB free");
+    let fix = "Make room, or set WAKELINE_HOME to a folder on another disk.";
+    match free_mb {
+        ..LEAST_FREE_MB => Check::broken("disk", found, fix),
+        LEAST_FREE_MB..AMPLE_FREE_MB => Check::warning("disk", found, fix),
+        _ => Check::ok("disk", found),
+    }
+}
+
+fn store(path: &Path) -> Check {
+    let Ok(file) = path.metadata() else { return Check::ok("store", "nothing is recorded yet") };
+    let broken =
+        |cause: String, fix| Check::broken("store", format!("{}: {cause}", path.display()), fix);
+    if let Err(error) = rustix::fs::access(path, Access::READ_OK | Access::WRITE_OK) {
+        return broken(
+            error.to_string(),
+            "Make the home and all in it yours, with chown and chmod.",
+        );
+    }
+    match SqliteStore::check(path) {
+        Ok(()) => Check::ok("store", format!("{} MB", file.len().div_ceil(MEBIBYTE))),
+        Err(error @ StoreError::NewerFormat { .. }) => {
+            broken(error.to_string(), "Use the newer Wakeline that wrote it.")
+        }
+        Err(error) => broken(error.to_string(), "If this lasts, move it away: a new one is made."),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Status;
+    use super::*;
+
+    #[test]
+    fn a_disk_warns_well_before_it_is_full() {
+        let statuses = [0, 100, 10_000].map(|free_mb| space(free_mb).status);
+        assert_eq!(statuses, [Status::Broken, Status::Warning, Status::Ok]);
+    }
+}
