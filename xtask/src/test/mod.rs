@@ -72,7 +72,17 @@ mod tests {
     fn without_takes_a_suite_from_the_default_ones() {
         assert_eq!(
             selected(&["--without", "corpus"]),
-            ["workspace", "browser", "agents", "transparency", "sources", "recovery", "examples"]
+            [
+                "workspace",
+                "browser",
+                "agents",
+                "transparency",
+                "sources",
+                "recovery",
+                "examples",
+                "discovery",
+                "tracing"
+            ]
         );
     }
 

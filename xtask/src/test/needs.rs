@@ -3,14 +3,16 @@
 use anyhow::{Context, Result};
 use wakeline_e2e::Sandbox;
 
-use crate::install;
 use crate::project::{command, read, run};
+use crate::{install, sandbox};
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
 #[derive(Clone, Copy)]
 pub(super) enum Need {
     Namespaces,
+    /// The right to load eBPF programs, and the tools that go with tracing.
+    Probes,
     NodeTools,
     PythonTools,
     /// Two Python environments, and the Vercel AI SDK.
@@ -27,6 +29,7 @@ impl Need {
     pub(super) fn meet(self) -> Result<()> {
         match self {
             Self::Namespaces => run(&mut Sandbox::try_new()?.isolated_command("true")?),
+            Self::Probes => sandbox::check_tracing(),
             Self::NodeTools => install::npm("node", "e2e/tools/node").map(drop),
             Self::PythonTools => install::python_tools().map(drop),
             Self::Frameworks => frameworks(),

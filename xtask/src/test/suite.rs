@@ -28,10 +28,14 @@ pub(crate) enum Suite {
     Transparency,
     /// One run from three sources, in every order
     Sources,
-    /// A rollback of what Claude Code did, and its resume after a crash
+    /// A rollback of what Claude Code did, its resume after a crash, and its false "done" refused
     Recovery,
     /// The agents in `examples/`
     Examples,
+    /// Running agents are listed, and the machine is checked
+    Discovery,
+    /// Agents are recorded from the kernel; needs root
+    Tracing,
     /// The providers' SDKs, and LangChain (--full)
     Sdks,
     /// Agent frameworks and tracing SDKs that report over OTLP (--full)
@@ -68,6 +72,8 @@ impl Suite {
                 | Self::Sources
                 | Self::Recovery
                 | Self::Examples
+                | Self::Discovery
+                | Self::Tracing
         )
     }
 
@@ -95,7 +101,7 @@ impl Suite {
         match self {
             Self::Workspace | Self::Corpus => &[],
             Self::Browser => &[Namespaces],
-            Self::Agents | Self::Loops | Self::Healing | Self::Sdks => {
+            Self::Agents | Self::Loops | Self::Healing | Self::Sdks | Self::Discovery => {
                 &[Namespaces, NodeTools, PythonTools]
             }
             Self::Transparency | Self::Sources | Self::Recovery | Self::Logins | Self::Proxies => {
@@ -103,6 +109,7 @@ impl Suite {
             }
             Self::Frameworks => &[Namespaces, Need::Frameworks],
             Self::Examples => &[Namespaces, NodeTools, PythonTools, Need::TypeScript],
+            Self::Tracing => &[Namespaces, Need::Probes, NodeTools, PythonTools],
             Self::Terminal => &[Namespaces, NodeTools, Tmux],
             Self::Resuming => &[Namespaces, NodeTools, PythonTools, Tmux],
             Self::Mcp => &[Namespaces, NodeTools, Need::Mcp],

@@ -77,5 +77,5 @@ pub(crate) fn wait_for_sub_agent() -> Turn {
 }
 
 fn collaborate(name: &'static str, arguments: Value) -> Turn {
-    Turn::Call(ToolCall { namespace: Some("collaboration"), name, arguments })
+    Turn::Call(ToolCall { namespace: Some("collaboration"), ..ToolCall::new(name, arguments) })
 }

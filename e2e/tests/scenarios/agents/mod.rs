@@ -7,3 +7,4 @@ pub(crate) mod gemini_cli;
 pub(crate) mod mini_swe_agent;
 pub(crate) mod opencode;
 pub(crate) mod sdk;
+pub(crate) mod shell_agent;

@@ -56,6 +56,19 @@ impl Lab {
         command
     }
 
+    /// `inner` as the last arguments of `launcher`, and in its own environment.
+    pub(crate) fn behind(&self, launcher: &[&str], inner: &Command) -> Command {
+        let mut command = self.wrap(launcher[0], inner);
+        command.args(&launcher[1..]).arg(inner.get_program()).args(inner.get_args());
+        command
+    }
+
+    /// Writes Wakeline's own `wakeline.toml`.
+    pub(crate) fn configure(&self, settings: &str) {
+        fs::create_dir_all(self.sandbox.wakeline_home()).unwrap();
+        fs::write(self.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
+    }
+
     /// Prompts quote the folders' paths, so a second run needs the same folders, emptied.
     pub(crate) fn start_afresh(&self, script: Script) {
         for folder in [self.sandbox.home(), self.sandbox.workspace(), self.sandbox.wakeline_home()]

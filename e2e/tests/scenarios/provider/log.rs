@@ -1,7 +1,9 @@
 //! The provider's books: what it received, and what it billed.
 
 use std::borrow::Cow;
+use std::io;
 
+use flate2::read::GzDecoder;
 use hyper::http::request::Parts;
 use serde::Serialize;
 use serde_json::Value;
@@ -50,6 +52,7 @@ impl Request {
         let header = |name| head.headers.get(name).map(|value| lossy(value.as_bytes()));
         let body = match header("content-encoding").as_deref() {
             Some("zstd") => Cow::Owned(zstd::decode_all(body).unwrap()),
+            Some("gzip") => Cow::Owned(io::read_to_string(GzDecoder::new(body)).unwrap().into()),
             _ => Cow::Borrowed(body),
         };
         let headers = head.headers.iter();

@@ -49,7 +49,7 @@ impl Route {
     }
 
     /// Fixed ports are free, as each scenario has its own loopback.
-    fn address(self) -> SocketAddr {
+    pub(crate) fn address(self) -> SocketAddr {
         let port = match self {
             Self::Direct => 443,
             Self::BaseUrl => 8000,

@@ -47,6 +47,19 @@ pub(crate) struct ToolCall {
     pub(crate) name: &'static str,
     /// An object, or a string for a tool that takes free text.
     pub(crate) arguments: Value,
+    /// More calls in the same reply, in OpenAI's Chat Completions API.
+    pub(crate) beside: Vec<ToolCall>,
+}
+
+impl ToolCall {
+    pub(crate) fn new(name: &'static str, arguments: Value) -> Self {
+        Self { namespace: None, name, arguments, beside: Vec::new() }
+    }
+
+    /// This call, and those beside it.
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(&self.beside)
+    }
 }
 
 impl Turn {
@@ -55,7 +68,7 @@ impl Turn {
     }
 
     pub(crate) fn call(name: &'static str, arguments: Value) -> Self {
-        Self::Call(ToolCall { namespace: None, name, arguments })
+        Self::Call(ToolCall::new(name, arguments))
     }
 }
 

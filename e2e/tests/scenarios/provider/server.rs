@@ -1,14 +1,17 @@
 //! Carries requests to the [`Desk`] and its answers back.
 
 use std::convert::Infallible;
+use std::io::Write;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use futures_util::stream;
 use http_body_util::combinators::BoxBody;
 use http_body_util::{BodyExt, Empty, Full, StreamBody};
 use hyper::body::{Frame, Incoming};
-use hyper::header::CONTENT_TYPE;
+use hyper::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderValue};
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Response, StatusCode};
@@ -82,8 +85,9 @@ impl Server {
     async fn respond(self, request: hyper::Request<Incoming>) -> hyper::Result<Response<Body>> {
         let (head, body) = request.into_parts();
         let request = Request::new(self.route, &head, &body.collect().await?.to_bytes());
-        let answer = self.desk.lock().unwrap().answer(request);
-        Ok(response(&answer))
+        let answers_in_kind = request.header("content-encoding") == Some("gzip");
+        let response = response(&self.desk.lock().unwrap().answer(request));
+        Ok(if answers_in_kind { gzipped(response).await } else { response })
     }
 }
 
@@ -98,6 +102,14 @@ fn response(answer: &Answer) -> Response<Body> {
         Answer::Events(events) => (StatusCode::OK, "text/event-stream", frames(events.clone())),
     };
     Response::builder().status(status).header(CONTENT_TYPE, content_type).body(body).unwrap()
+}
+
+async fn gzipped(response: Response<Body>) -> Response<Body> {
+    let (mut head, body) = response.into_parts();
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
+    encoder.write_all(&body.collect().await.unwrap().to_bytes()).unwrap();
+    head.headers.insert(CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+    Response::from_parts(head, Full::from(encoder.finish().unwrap()).boxed())
 }
 
 fn frames(events: Vec<String>) -> Body {

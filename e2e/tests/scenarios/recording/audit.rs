@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Recording;
 use super::json::{Kind, RequestedTool, Step, Totals};
 use crate::lab::Lab;
-use crate::provider::{Bill, Speaker, Turn};
+use crate::provider::{Bill, Speaker, ToolCall, Turn};
 use crate::task::{self, ShellCommand};
 use crate::usage::Usage;
 
@@ -25,7 +25,7 @@ impl Recording {
         assert_eq!(fs::read_to_string(lab.sandbox.workspace().join(file)).unwrap(), content);
         self.assert_ran(task::WRITE);
 
-        assert!(self.session.title.contains(task::PROMPT), "title: {}", self.session.title);
+        assert!(self.title().contains(task::PROMPT), "title: {}", self.title());
         assert_eq!(self.session.folder, Some(lab.sandbox.workspace()));
         assert_eq!(self.session.status, "succeeded");
         self.audit_bills(lab);
@@ -115,7 +115,11 @@ pub(super) fn requested_by(turn: &Turn) -> Vec<RequestedTool> {
     match turn {
         Turn::Say(_) => Vec::new(),
         Turn::Call(call) => {
-            vec![RequestedTool { name: call.name.to_owned(), arguments: call.arguments.clone() }]
+            let request = |it: &ToolCall| RequestedTool {
+                name: it.name.to_owned(),
+                arguments: it.arguments.clone(),
+            };
+            call.all().map(request).collect()
         }
     }
 }

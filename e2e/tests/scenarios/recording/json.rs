@@ -22,11 +22,14 @@ pub(super) struct Shown {
 pub(crate) struct Session {
     pub(crate) id: String,
     pub(crate) agent: String,
-    pub(crate) title: String,
+    pub(crate) title: Option<String>,
     pub(crate) folder: Option<PathBuf>,
+    pub(crate) user: Option<String>,
     pub(crate) tags: BTreeMap<String, String>,
     pub(crate) status: String,
     pub(crate) tool_calls: usize,
+    #[serde(default)]
+    pub(crate) vitals: Value,
     #[serde(flatten)]
     pub(crate) totals: Totals,
 }
@@ -52,6 +55,7 @@ pub(crate) struct Step {
     pub(crate) started_at: Timestamp,
     pub(crate) ended_at: Option<Timestamp>,
     pub(crate) error: Option<String>,
+    pub(crate) problem: Option<String>,
     pub(crate) sources: Vec<String>,
     #[serde(default)]
     pub(crate) input: Value,
@@ -68,6 +72,7 @@ pub(crate) enum Kind {
     Model(ModelCall),
     Tool(ToolRun),
     Approval { decision: Option<String> },
+    Process,
     StateChange,
     Heal,
     Check,

@@ -40,6 +40,11 @@ impl Recording {
         logged.assert_ran(WRITE);
     }
 
+    /// Of every call.
+    pub(crate) fn assert_sources_are(&self, sources: &[&str]) {
+        self.model_steps().for_each(|step| assert_eq!(step.sources, sources, "{step:#?}"));
+    }
+
     /// Of each call of the conversation.
     pub(crate) fn assert_sources_include(&self, sources: &[&str]) {
         for step in &self.steps {

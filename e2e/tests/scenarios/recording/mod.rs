@@ -1,6 +1,7 @@
 //! Runs a command under Wakeline, and reads back what was recorded.
 
 mod audit;
+mod deeds;
 mod json;
 mod log;
 mod outline;
@@ -16,6 +17,7 @@ pub(crate) use self::log::import;
 pub(crate) use self::reported::Counts;
 pub(crate) use self::server::{SERVER_URL, Service, report_to_server};
 use crate::lab::{self, Lab, tools};
+use crate::usage::Usage;
 
 /// The one session in a lab's store.
 pub(crate) struct Recording {
@@ -54,6 +56,10 @@ impl Recording {
         Self { session, steps, interruptions, totals: total }
     }
 
+    pub(crate) fn title(&self) -> &str {
+        self.session.title.as_deref().unwrap_or_default()
+    }
+
     pub(crate) fn step(&self, name: &str) -> &Step {
         let step = self.steps.iter().find(|step| step.name == name);
         step.unwrap_or_else(|| panic!("no step is named {name}"))
@@ -61,6 +67,14 @@ impl Recording {
 
     pub(crate) fn model_calls(&self) -> impl Iterator<Item = &ModelCall> {
         self.steps.iter().filter_map(Step::as_model)
+    }
+
+    pub(crate) fn model_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().filter(|step| step.as_model().is_some())
+    }
+
+    pub(crate) fn usages(&self) -> Vec<Usage> {
+        self.model_calls().map(|call| call.usage.unwrap_or_default()).collect()
     }
 
     /// What healing did, in order.

@@ -7,8 +7,8 @@ use crate::provider::Speaker;
 impl Recording {
     /// Compares the conversation with `expected`: one step to a line, indented under its parent.
     ///
-    /// Side calls are left out, since they race with the conversation. The audit covers them. So is
-    /// a framework's plumbing, unless it failed: what is inside it moves up a level.
+    /// Side calls are left out, since they race with the conversation. The audit covers them. So are
+    /// processes, and a framework's plumbing unless it failed: what is inside moves up a level.
     pub(crate) fn assert_tree(&self, expected: &str) {
         let (tree, expected) = (self.tree(), dedent(expected));
         assert!(tree == expected, "recorded:\n{tree}\n\nexpected:\n{expected}");
@@ -32,6 +32,7 @@ impl Recording {
 fn label(step: &Step) -> Option<String> {
     let name = match &step.kind {
         Kind::Other if step.status == "ok" || step.sources == ["proxy"] => return None,
+        Kind::Process => return None,
         Kind::Model(call) if call.thread.kind == Speaker::Side => return None,
         Kind::Model(_) => "model",
         Kind::Agent => "agent",

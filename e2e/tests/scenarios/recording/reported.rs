@@ -32,14 +32,13 @@ impl Counts {
 impl Recording {
     /// Each bill is one priced model step, and each tool that it called is one tool step.
     pub(crate) fn audit_report(&self, lab: &Lab, counts: Counts, sources: &[&str]) {
-        assert!(self.session.title.contains(PROMPT), "title: {}", self.session.title);
+        assert!(self.title().contains(PROMPT), "title: {}", self.title());
         assert_ne!(self.session.status, "failed");
         self.assert_no_false_alarm();
 
         let bills = Vec::from_iter(lab.provider.bills().into_iter().map(|bill| counts.of(bill)));
         self.assert_totals(&bills);
-        let steps = self.steps.iter().filter(|step| step.as_model().is_some());
-        steps.zip(&bills).for_each(|(step, bill)| assert_billed(step, bill, sources));
+        self.model_steps().zip(&bills).for_each(|(step, bill)| assert_billed(step, bill, sources));
 
         let requested = Vec::from_iter(bills.iter().flat_map(|bill| requested_by(&bill.turn)));
         assert_eq!(Vec::from_iter(self.steps.iter().filter_map(Step::as_request)), requested);
@@ -47,20 +46,20 @@ impl Recording {
 
     /// The tool's result is the command's output and nothing else, such as a framework's envelope.
     pub(crate) fn assert_printed(&self, command: ShellCommand) {
-        let step = self.step_for(command);
+        let step = self.step_for(command.line);
         let result = step.as_tool().and_then(|run| run.result.as_deref());
         assert_eq!(result.map(str::trim_end), Some(command.prints), "{step:#?}");
     }
 
     pub(crate) fn assert_failed(&self, command: ShellCommand) {
-        let step = self.step_for(command);
+        let step = self.step_for(command.line);
         assert!(step.error.as_ref().is_some_and(|it| it.contains(command.prints)), "{step:#?}");
     }
 
-    fn step_for(&self, command: ShellCommand) -> &Step {
-        let runs_it = |tool: RequestedTool| tool.arguments["command"] == command.line;
+    pub(super) fn step_for(&self, line: &str) -> &Step {
+        let runs_it = |tool: RequestedTool| tool.arguments["command"] == line;
         let step = self.steps.iter().find(|step| step.as_request().is_some_and(runs_it));
-        step.unwrap_or_else(|| panic!("no tool ran `{}`", command.line))
+        step.unwrap_or_else(|| panic!("no tool ran `{line}`"))
     }
 }
 

@@ -168,7 +168,7 @@ fn mini_swe_agent_without_streaming() {
 fn assert_delegating_run(recording: &Recording, agent: &str) {
     assert_eq!(recording.session.agent, agent);
     // opencode puts the prompt in quotes.
-    assert_eq!(recording.session.title.trim_matches('"'), PROMPT);
+    assert_eq!(recording.title().trim_matches('"'), PROMPT);
     recording.assert_ran(FAIL);
     recording.assert_ran(COUNT);
 }

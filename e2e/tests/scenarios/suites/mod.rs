@@ -16,4 +16,5 @@ mod resuming;
 mod sdks;
 mod sources;
 mod terminal;
+mod tracing;
 mod transparency;

@@ -1,4 +1,5 @@
-//! What a real agent did through its shell is undone, and one that is killed carries on.
+//! What a real agent did through its shell is undone, and one that is killed or stops too
+//! early carries on.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -24,6 +25,11 @@ const USERS_WORK: &str = "
     echo mine > notes.txt";
 const MIDDLE: &str = "echo rewritten > src/a.txt && rm check.sh && echo new > src/c.txt";
 const WRECK: &str = "rm -r src notes.txt && echo wrecked > src && echo other > check.sh";
+
+#[test]
+fn a_false_done_is_refused() {
+    super::healing::refuse_claude_codes_false_done();
+}
 
 #[test]
 fn a_rollback_to_a_middle_step_restores_it_and_leaves_git_alone() {

@@ -23,8 +23,9 @@ fn completion(reply: &Reply) -> Value {
     let message = match &reply.turn {
         Turn::Say(text) => json!({ "role": "assistant", "content": text }),
         Turn::Call(call) => {
-            let call = tool_call(reply, call, &call.arguments.to_string());
-            json!({ "role": "assistant", "content": null, "tool_calls": [call] })
+            let calls = call.all().enumerate();
+            let calls = calls.map(|(at, it)| tool_call(reply, at, it, &it.arguments.to_string()));
+            json!({ "role": "assistant", "content": null, "tool_calls": Value::from_iter(calls) })
         }
     };
     let choice = json!({ "index": 0, "message": message, "finish_reason": finish_reason(reply) });
@@ -33,20 +34,26 @@ fn completion(reply: &Reply) -> Value {
 }
 
 fn chunks(reply: &Reply) -> Vec<Value> {
-    let [first, second] = match &reply.turn {
-        Turn::Say(text) => halves(text).map(|half| json!({ "content": half })),
+    let mut deltas = match &reply.turn {
+        Turn::Say(text) => halves(text).map(|half| json!({ "content": half })).into(),
         Turn::Call(call) => {
-            let arguments = call.arguments.to_string();
-            let [head, tail] = halves(&arguments);
-            [tool_call(reply, call, head), json!({ "function": { "arguments": tail } })]
-                .map(|part| json!({ "tool_calls": [merged(json!({ "index": 0 }), &part)] }))
+            Vec::from_iter(call.all().enumerate().flat_map(|(at, it)| call_deltas(reply, at, it)))
         }
     };
-    let first = merged(json!({ "role": "assistant" }), &first);
-    [(first, None), (second, None), (json!({}), Some(finish_reason(reply)))]
+    deltas[0] = merged(json!({ "role": "assistant" }), &deltas[0]);
+    let deltas = deltas.into_iter().map(|delta| (delta, None));
+    deltas
+        .chain([(json!({}), Some(finish_reason(reply)))])
         .map(|(delta, finish)| json!({ "index": 0, "delta": delta, "finish_reason": finish }))
         .map(|choice| chunk(reply, &json!({ "choices": [choice] })))
-        .into()
+        .collect()
+}
+
+fn call_deltas(reply: &Reply, index: usize, call: &ToolCall) -> [Value; 2] {
+    let arguments = call.arguments.to_string();
+    let [head, tail] = halves(&arguments);
+    [tool_call(reply, index, call, head), json!({ "function": { "arguments": tail } })]
+        .map(|part| json!({ "tool_calls": [merged(json!({ "index": index }), &part)] }))
 }
 
 fn chunk(reply: &Reply, fields: &Value) -> Value {
@@ -58,9 +65,9 @@ fn envelope(reply: &Reply, object: &str) -> Value {
     json!({ "id": id, "object": object, "created": 1_700_000_000, "model": reply.model })
 }
 
-fn tool_call(reply: &Reply, call: &ToolCall, arguments: &str) -> Value {
+fn tool_call(reply: &Reply, index: usize, call: &ToolCall, arguments: &str) -> Value {
     json!({
-        "id": format!("call_{:04}", reply.serial),
+        "id": format!("call_{:04}_{index}", reply.serial),
         "type": "function",
         "function": { "name": call.name, "arguments": arguments },
     })

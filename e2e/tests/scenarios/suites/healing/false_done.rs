@@ -7,7 +7,7 @@ use crate::task::WRITE;
 
 for_agents!(it_is_refused);
 
-fn it_is_refused(agent: &Agent) {
+pub(super) fn it_is_refused(agent: &Agent) {
     let feedback = [NOTE, "hello.txt: No such file or directory"];
     let script = script(vec![agent.done.clone()]).with_sequel(&feedback, agent.runs(&[WRITE.line]));
     trial(script, "", agent.command, |trial| {

@@ -29,6 +29,11 @@ mod malformed;
 mod overload;
 mod runaway;
 
+/// The one scenario that a default suite borrows.
+pub(super) fn refuse_claude_codes_false_done() {
+    false_done::it_is_refused(&agent::Agent::claude_code());
+}
+
 /// Every note starts with it.
 const NOTE: &str = "[Wakeline]";
 

@@ -46,7 +46,7 @@ impl Trial<'_> {
     pub(super) fn healed(&self, flags: &[&str], settings: &str) -> Ending<'_> {
         let lab = self.lab;
         lab.start_afresh(self.script.clone());
-        fs::write(lab.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
+        lab.configure(settings);
         lab::run(lab.command("sh").args(["-ec", self.preparation]));
 
         let mut run = with_flags(lab, flags, &(self.agent)(lab));
