@@ -16,7 +16,7 @@ use clap::{Parser, ValueEnum};
 
 use crate::parts::{
     Bench, Peers, checkpoint, dashboard, detection, disk, healing, hook, import, latency, otlp,
-    throughput,
+    throughput, tracing,
 };
 
 #[derive(Parser)]
@@ -75,6 +75,8 @@ enum Part {
     Checkpoint,
     /// What healing adds to a call's latency
     Healing,
+    /// What tracing adds to a TLS call and to a build, what it loses, and its memory
+    Tracing,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -128,6 +130,13 @@ async fn main() -> Result<()> {
     if wants(Part::Healing) {
         println!("{}", healing::measure(&bench).await?);
         println!("{}", hook::measure(&bench)?);
+    }
+    if wants(Part::Tracing) {
+        let host = traffic::ModelHost::start()?;
+        println!("{}", tracing::calls::measure(&bench, &host)?);
+        println!("{}", tracing::build::measure(&bench)?);
+        println!("{}", tracing::streams::measure(&bench, &host)?);
+        println!("{}", tracing::download::measure(&bench, &host)?);
     }
     Ok(())
 }

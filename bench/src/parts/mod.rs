@@ -11,6 +11,7 @@ pub(crate) mod import;
 pub(crate) mod latency;
 pub(crate) mod otlp;
 pub(crate) mod throughput;
+pub(crate) mod tracing;
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};

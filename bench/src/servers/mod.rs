@@ -4,6 +4,7 @@ pub(crate) mod litellm;
 pub(crate) mod models;
 pub(crate) mod nginx;
 mod phoenix;
+mod tracer;
 mod wakeline;
 
 use std::fs::{self, File};
@@ -19,7 +20,8 @@ use wakeline_e2e::Sandbox;
 use walkdir::WalkDir;
 
 pub(crate) use self::phoenix::Phoenix;
-pub(crate) use self::wakeline::{Outcome, Wakeline, configure, query};
+pub(crate) use self::tracer::{Memory, Tracer};
+pub(crate) use self::wakeline::{Outcome, Recorded, Wakeline, configure, query};
 use crate::traffic::Client;
 
 const PATIENCE: Duration = Duration::from_secs(180);

@@ -79,7 +79,8 @@ impl Wakeline {
     pub(crate) async fn finish(mut self, sent: Tally) -> Result<Outcome> {
         let peak_memory = self.stop().await?;
         let (stored_at, disk_bytes) = (Instant::now(), self.disk_bytes()?);
-        Ok(Outcome { stored_at, peak_memory, disk_bytes, recorded: self.recorded(sent)? })
+        let recorded = Recorded::read(&self.server.sandbox, &self.program, sent)?;
+        Ok(Outcome { stored_at, peak_memory, disk_bytes, recorded })
     }
 
     /// Returns its peak memory, in MiB.
@@ -94,17 +95,6 @@ impl Wakeline {
     /// What a reading command says of its store.
     pub(crate) fn query(&self, arguments: &[&str]) -> Result<Value> {
         query(&self.server.sandbox, &self.program, arguments)
-    }
-
-    fn recorded(&self, sent: Tally) -> Result<Recorded> {
-        let total = &self.query(&["token", "--period", "all"])?["total"];
-        Ok(Recorded {
-            sent,
-            calls: total["model_calls"].as_u64().context("`token` gave no model_calls")?,
-            dropped: total["dropped_calls"].as_u64().context("`token` gave no dropped_calls")?,
-            // Null when there was no call.
-            output_tokens: total["usage"]["output_tokens"].as_u64().unwrap_or(0),
-        })
     }
 }
 
@@ -121,6 +111,17 @@ pub(crate) fn query(sandbox: &Sandbox, program: &Path, arguments: &[&str]) -> Re
 }
 
 impl Recorded {
+    pub(super) fn read(sandbox: &Sandbox, program: &Path, sent: Tally) -> Result<Self> {
+        let total = &query(sandbox, program, &["token", "--period", "all"])?["total"];
+        Ok(Self {
+            sent,
+            calls: total["model_calls"].as_u64().context("`token` gave no model_calls")?,
+            dropped: total["dropped_calls"].as_u64().context("`token` gave no dropped_calls")?,
+            // Null when there was no call.
+            output_tokens: total["usage"]["output_tokens"].as_u64().unwrap_or(0),
+        })
+    }
+
     pub(crate) fn is_whole(&self) -> bool {
         let expected = (self.sent.requests, 0, self.sent.output_tokens);
         (self.calls, self.dropped, self.output_tokens) == expected

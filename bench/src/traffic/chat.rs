@@ -13,8 +13,8 @@ use super::text::Writer;
 use super::turn::{Reply, TOOL, Turn, tool_schema};
 
 pub(crate) const MODEL: &str = "gpt-4o";
-pub(super) const DONE: &str = "[DONE]";
-const PATH: &str = "/v1/chat/completions";
+const DONE: &str = "[DONE]";
+pub(super) const PATH: &str = "/v1/chat/completions";
 
 /// From 0.6 to 1.4 KB.
 const SMALL: Size =
@@ -111,6 +111,14 @@ impl Agent {
     }
 }
 
+/// The first request of a conversation, which asks for a stream.
+pub(super) fn opening(prompt_bytes: usize) -> String {
+    let message = json!({ "role": "user", "content": Writer::new(0).prose(prompt_bytes) });
+    let options = json!({ "include_usage": true });
+    json!({ "model": MODEL, "stream": true, "stream_options": options, "messages": [message] })
+        .to_string()
+}
+
 /// The turn, and the output tokens reported for it.
 fn read_response(body: &str, streamed: bool) -> Result<(Turn, u64)> {
     let events = body.lines().filter_map(|line| line.strip_prefix("data: "));
@@ -139,7 +147,7 @@ pub(super) fn response(reply: &Reply) -> Value {
 }
 
 /// About twenty: one for each word.
-pub(super) fn chunks(reply: &Reply) -> Vec<Value> {
+fn chunks(reply: &Reply) -> Vec<Value> {
     let Turn { text, call_id, arguments } = &reply.turn;
     let call = |call: Value| json!({ "tool_calls": [call] });
     let opening = json!({ "name": TOOL, "arguments": "" });
@@ -155,6 +163,11 @@ pub(super) fn chunks(reply: &Reply) -> Vec<Value> {
     let finish = json!({ "index": 0, "delta": {}, "finish_reason": "tool_calls" });
     let chunks = choices.chain([finish]).map(|choice| chunk(json!([choice]), Value::Null));
     chunks.chain([chunk(json!([]), usage(reply))]).collect()
+}
+
+pub(super) fn events(reply: &Reply) -> Vec<String> {
+    let data = chunks(reply).into_iter().map(|chunk| chunk.to_string()).chain([DONE.to_owned()]);
+    data.map(|data| format!("data: {data}\n\n")).collect()
 }
 
 fn envelope(reply: &Reply, object: &str, choices: Value, usage: Value) -> Value {
@@ -191,7 +204,7 @@ mod tests {
     fn the_turn_that_was_sent_is_the_turn_that_is_read() {
         let turn = Turn::invent(&mut Writer::new(1));
         let reply = Reply { id: "1".into(), turn, input_tokens: 9, output_tokens: 7 };
-        let events: Vec<_> = chunks(&reply).iter().map(|it| format!("data: {it}\n\n")).collect();
+        let events = events(&reply);
         for (body, streamed) in [(response(&reply).to_string(), false), (events.concat(), true)] {
             let (turn, output_tokens) = read_response(&body, streamed).unwrap();
             assert_eq!((&turn, output_tokens), (&reply.turn, 7));

@@ -3,6 +3,7 @@
 mod chat;
 mod client;
 pub(crate) mod events;
+pub(crate) mod host;
 mod logs;
 mod messages;
 mod spans;
@@ -13,6 +14,7 @@ mod upstream;
 
 pub(crate) use self::chat::{Agent, MODEL as CHAT_MODEL, WORKLOADS, Workload};
 pub(crate) use self::client::{API_KEY, Client, Tally};
+pub(crate) use self::host::ModelHost;
 pub(crate) use self::logs::Logs;
 pub(crate) use self::messages::{Habit, converse};
 pub(crate) use self::spans::{Dialect, Export, STEPS};

@@ -30,7 +30,7 @@ const BYTES_PER_TOKEN: usize = 4;
 /// Counts down, so that no reply shares its seed with a conversation.
 static NEXT_SEED: AtomicU64 = AtomicU64::new(u64::MAX);
 
-type Body = UnsyncBoxBody<Bytes, Infallible>;
+pub(super) type Body = UnsyncBoxBody<Bytes, Infallible>;
 
 /// Serves on a thread of its own until the process ends.
 pub(crate) fn start_upstream() -> Result<SocketAddr> {
@@ -65,14 +65,14 @@ async fn answer(request: Request<Incoming>) -> Result<Response<Body>> {
     let (content_type, body) = if head.uri.path() == messages::PATH {
         whole(&messages::response(&reply)?)
     } else if wants_stream() {
-        streamed(chat::chunks(&reply))
+        streamed(chat::events(&reply))
     } else {
         whole(&chat::response(&reply))
     };
     Ok(Response::builder().header(CONTENT_TYPE, content_type).body(body)?)
 }
 
-fn invent_reply(request_bytes: usize) -> Reply {
+pub(super) fn invent_reply(request_bytes: usize) -> Reply {
     let mut writer = Writer::new(NEXT_SEED.fetch_sub(1, Ordering::Relaxed));
     let turn = Turn::invent(&mut writer);
     Reply {
@@ -87,12 +87,11 @@ fn whole(json: &Value) -> (&'static str, Body) {
     ("application/json", Full::from(json.to_string()).boxed_unsync())
 }
 
-fn streamed(chunks: Vec<Value>) -> (&'static str, Body) {
-    let data = chunks.into_iter().map(|chunk| chunk.to_string()).chain([chat::DONE.to_owned()]);
-    let events = stream::iter(data).then(|data| async move {
+fn streamed(events: Vec<String>) -> (&'static str, Body) {
+    let events = stream::iter(events).then(|event| async move {
         // Lets hyper flush, so that each event is a write of its own, as a real model's are.
         tokio::task::yield_now().await;
-        Ok(Frame::data(format!("data: {data}\n\n").into()))
+        Ok(Frame::data(event.into()))
     });
     ("text/event-stream", StreamBody::new(events).boxed_unsync())
 }

@@ -13,9 +13,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use wakeline_e2e::Sandbox;
 
-use crate::install;
 use crate::project::{self, cargo};
 use crate::web::WebApp;
+use crate::{install, sandbox};
 
 #[derive(clap::Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     #[command(subcommand)]
     apart: Option<Apart>,
     /// The parts to run; throughput includes memory [default: all]
-    #[arg(value_parser = ["latency", "throughput", "disk", "otlp", "import", "detection", "dashboard", "checkpoint", "healing"])]
+    #[arg(value_parser = ["latency", "throughput", "disk", "otlp", "import", "detection", "dashboard", "checkpoint", "healing", "tracing"])]
     parts: Vec<String>,
     /// Measure this program instead of building Wakeline
     #[arg(long, global = true, value_name = "PATH")]
@@ -63,6 +63,9 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
             .context("the package `nginx` is missing")?;
         let litellm = install::pip("litellm", "bench/requirements.txt")?.join("bin/litellm");
         peers.extend(["--litellm".into(), litellm.into()]);
+    }
+    if wants("tracing") {
+        sandbox::check_tracing()?;
     }
     if wants("otlp") {
         peers.extend(["--phoenix".into(), install::phoenix()?.into()]);
