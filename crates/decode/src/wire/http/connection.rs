@@ -66,8 +66,10 @@ impl Connection {
         let [sent, received] = totals.unwrap_or([self.positions.sent, self.positions.received]);
         self.skip_to(Direction::Received, received);
         self.skip_to(Direction::Sent, sent);
-        if let (Closer::Server, Protocol::Http1(http1)) = (by, &self.protocol) {
-            http1.note_server_close(&mut self.calls);
+        match (by, &self.protocol) {
+            (Closer::Server, Protocol::Http1(http1)) => http1.note_server_close(&mut self.calls),
+            (_, Protocol::Http2(http2)) => http2.note_close(&mut self.calls),
+            _ => {}
         }
         self.calls.end_all(&match by {
             Closer::Client => Ending::ClientClosed,

@@ -49,6 +49,8 @@ pub(super) struct Http2 {
     newest_stream: Option<u32>,
     /// Streams after the newest may have been opened in a gap.
     may_have_missed: bool,
+    /// What is received has had a gap, so where its frames begin is only a good guess.
+    may_be_adrift: bool,
     has_seen_call: bool,
     bytes_passed: usize,
 }
@@ -64,6 +66,7 @@ impl Http2 {
             is_tls,
             readers: Both { sent: Reader::default(), received: Reader::searching() },
             tables: Both { sent: Table::unknown(), received: Table::unknown() },
+            may_be_adrift: true,
             ..Self::default()
         }
     }
@@ -84,6 +87,13 @@ impl Http2 {
         }
         // The gap may have ended a frame.
         self.read(direction, &[], calls);
+    }
+
+    /// A false frame may have swallowed the replies to the calls that are still open.
+    pub(super) fn note_close(&self, calls: &mut Calls) {
+        if self.may_be_adrift {
+            calls.note_gap_in_all(Direction::Received);
+        }
     }
 
     pub(super) fn is_dull(&self) -> bool {
@@ -120,6 +130,7 @@ impl Http2 {
             (_, Event::Gap) => {
                 self.tables[direction] = Table::unknown();
                 self.may_have_missed |= direction == Sent;
+                self.may_be_adrift |= direction == Received;
                 calls.note_gap_in_all(direction);
             }
         }
@@ -143,6 +154,7 @@ impl Http2 {
                 self.newest_stream = Some(frame.stream);
             }
             Direction::Received if calls.is_unanswered(frame.stream) => {
+                self.may_be_adrift = false;
                 read_response(frame.stream, fields, calls);
             }
             Direction::Sent | Direction::Received => {}
