@@ -29,6 +29,8 @@ pub enum News {
     Missed(u64),
     Act(Act),
     Unread(Unread),
+    /// From when to when a process may have made calls before its probes were on.
+    Gap(Timestamp, Timestamp),
     Vitals(Vitals),
     /// The agent's own process has ended. Others of its processes may go on.
     Ended(Exit),
@@ -40,6 +42,8 @@ pub enum News {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Agent {
     pub root: ProcessId,
+    /// Those of its root, the nearest first.
+    pub ancestors: Vec<ProcessId>,
     /// Unless no rule knows it.
     pub name: Option<String>,
     pub program: String,

@@ -11,6 +11,10 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::{Error, Place};
 
+/// How the names of their programs start.
+const BROWSERS: &[&str] =
+    &["WebKitNetwork", "brave", "chrom", "firefox", "librewolf", "msedge", "opera", "vivaldi"];
+
 pub(super) type Handle = procfs::process::Process;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -48,6 +52,12 @@ impl Process {
             return Err(Error::ForeignProc);
         }
         Ok(procfs::process::all_processes()?.filter_map(|it| Self::of(&it.ok()?)).collect())
+    }
+
+    /// A browser visits models' hosts too, and is no agent for that.
+    pub fn is_browser(&self) -> bool {
+        let name = self.program.as_ref().and_then(|path| path.file_name()?.to_str());
+        name.is_some_and(|name| BROWSERS.iter().any(|browser| name.starts_with(browser)))
     }
 
     fn of(handle: &Handle) -> Option<Self> {

@@ -40,7 +40,8 @@ impl Selection {
         let admitted = || processes.iter().filter(|process| self.admits(process));
         let mut found: Vec<_> = admitted().filter_map(|it| self.recognise(it)).collect();
         let named = ids(&found);
-        let unexplained = admitted().filter(|it| !lineage.is_within(it.pid, &named));
+        let unexplained =
+            admitted().filter(|it| !it.is_browser() && !lineage.is_within(it.pid, &named));
         found.extend(self.connected_to_models(unexplained));
         let agents = ids(&found);
         found.retain(|it| !lineage.is_within(it.process.parent, &agents));

@@ -16,6 +16,8 @@ const MOST_UNREAD: usize = 32;
 
 pub(super) struct Account {
     pub(super) root: ProcessId,
+    /// The end of the last gap that was told.
+    pub(super) whole_since: Timestamp,
     ended_cpu: Duration,
     latest: Vitals,
     told: Option<Vitals>,
@@ -31,6 +33,7 @@ impl Account {
         let latest = Vitals { at: started_at, ..Vitals::default() };
         Self {
             root,
+            whole_since: started_at,
             ended_cpu: Duration::ZERO,
             latest,
             told: None,

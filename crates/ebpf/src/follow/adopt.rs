@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 use std::ffi::OsStr;
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::Follower;
 use super::account::Account;
@@ -13,6 +14,10 @@ use super::family::Member;
 use super::hearing::Clue;
 use crate::census::{Process, parents, program_name};
 use crate::sighting::{Agent, AgentId, Image, Life, News, ProcessId};
+
+/// No agent does anything of note sooner after its start.
+const QUICKEST_AGENT: SignedDuration = SignedDuration::from_millis(100);
+const FURTHEST_ANCESTOR: usize = 64;
 
 /// How much of an agent the probes get to see.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,16 +43,20 @@ impl Follower {
         if since != Since::BeforeItsStart {
             self.listen(root.pid, Clue::Mappings);
         }
-        self.accounts.insert(agent, Account::new(id_of(root), root.started_at));
+        let joined_at = (since == Since::Now).then(Timestamp::now);
+        let mut account = Account::new(id_of(root), root.started_at);
+        account.whole_since = joined_at.unwrap_or(root.started_at);
+        self.accounts.insert(agent, account);
         let found = Agent {
             root: id_of(root),
+            ancestors: ancestors(root),
             name: self.selection.agent(&root.command).map(str::to_owned),
             program: program_name(&root.command),
             uid: root.uid,
             folder: text(root.folder.as_ref()),
             place: root.place.clone(),
             started_at: root.started_at,
-            joined_at: (since == Since::Now).then_some(now),
+            joined_at,
         };
         self.tell(agent, News::Found(found.into()));
         self.adopt_descendants(agent, now);
@@ -63,13 +72,29 @@ impl Follower {
         Ok(())
     }
 
-    /// For a process that has just shown itself to be an agent. `command` is the one that it began
-    /// with, as it may have changed its title since.
-    pub(super) fn adopt_if_wanted(&mut self, pid: u32, command: Option<&[String]>) -> bool {
-        let Some(mut process) = Process::read(pid) else { return false };
-        command.into_iter().for_each(|command| process.command = command.to_vec());
-        let since = if command.is_some() { Since::ItsStart } else { Since::Now };
-        self.selection.admits(&process) && self.adopt_or_warn(&process, since)
+    /// For a process that began to run a known agent's `image` at `at`.
+    pub(super) fn adopt_at_start(&mut self, pid: u32, image: &Image, at: Timestamp) {
+        let is_late = Timestamp::now().duration_since(at) > QUICKEST_AGENT;
+        let Some(process) = Process::read(pid) else {
+            let missed = || format!("process {pid} was an agent, and ended before it was followed");
+            return self.warnings.extend(is_late.then(missed));
+        };
+        // It may have changed its title since.
+        let process = Process { command: image.command.clone(), ..process };
+        let former = self.family.get(pid).map(|member| member.agent);
+        if self.selection.admits(&process) {
+            self.adopt_or_warn(&process, if is_late { Since::Now } else { Since::ItsStart });
+        }
+        if let Some(former) = former.filter(|agent| !self.family.has_any_of(*agent)) {
+            self.tell_acts(Timestamp::MAX);
+            self.settle(former);
+        }
+    }
+
+    /// For a process that talks to a model.
+    pub(super) fn adopt_by_traffic(&mut self, pid: u32) -> bool {
+        let process = Process::read(pid).filter(|it| self.selection.admits(it) && !it.is_browser());
+        process.is_some_and(|process| self.adopt_or_warn(&process, Since::Now))
     }
 
     pub(super) fn adopt_or_warn(&mut self, process: &Process, since: Since) -> bool {
@@ -148,6 +173,11 @@ impl Follower {
 
 fn is_alive(process: &Process) -> bool {
     Process::read(process.pid).is_some_and(|now| now.start_ticks == process.start_ticks)
+}
+
+fn ancestors(process: &Process) -> Vec<ProcessId> {
+    let upwards = iter::successors(Process::read(process.parent), |it| Process::read(it.parent));
+    upwards.take(FURTHEST_ANCESTOR).map(|ancestor| id_of(&ancestor)).collect()
 }
 
 fn id_of(process: &Process) -> ProcessId {

@@ -30,7 +30,7 @@ impl Follower {
             What::Greeted { socket, peer, hello } => self.greeted(pid, socket, peer, hello, at),
             What::Passed(piece) => self.passed(pid, &piece, at),
             What::Closed { stream, by, totals } => self.traffic.close(stream, by, Some(totals), at),
-            What::Heard => self.hearing.heard(pid),
+            What::Heard => self.heard(pid),
         }
         self.tell_traffic();
     }
@@ -49,11 +49,11 @@ impl Follower {
 
     fn ran(&mut self, pid: u32, image: Image, is_large: bool, at: Timestamp) {
         self.traffic.hang_up(pid, at);
-        if self.family.get(pid).is_none() {
-            if self.is_discovering && self.selection.agent(&image.command).is_some() {
-                self.adopt_if_wanted(pid, Some(&image.command));
-            }
-            return;
+        if self.is_discovering
+            && self.is_free(pid)
+            && self.selection.agent(&image.command).is_some()
+        {
+            return self.adopt_at_start(pid, &image, at);
         }
         let unread = self.hearing.exec(pid);
         self.tell_unread(unread);
@@ -61,6 +61,24 @@ impl Follower {
         self.family.exec(pid, image, is_excluded, at);
         if is_large {
             self.listen(pid, Clue::Program);
+        }
+    }
+
+    /// What an agent has left behind, such as a terminal multiplexer, may start agents of their own.
+    fn is_free(&self, pid: u32) -> bool {
+        self.family.get(pid).is_none_or(|member| {
+            let root = self.accounts.get(&member.agent).map(|account| account.root);
+            !member.is_hidden && root.is_none_or(|root| !self.family.has(root))
+        })
+    }
+
+    fn heard(&mut self, pid: u32) {
+        let gap = self.hearing.heard(pid).zip(self.family.get(pid).map(|member| member.agent));
+        if let Some(((from, to), agent)) = gap
+            && let Some(account) = self.accounts.get_mut(&agent).filter(|it| it.whole_since < to)
+        {
+            account.whole_since = to;
+            self.tell(agent, News::Gap(from, to));
         }
     }
 
@@ -76,7 +94,7 @@ impl Follower {
         };
         usage.into_iter().for_each(|usage| account.add_ended(usage));
         let root = account.root;
-        let is_last = !self.family.has(root) && self.family.members().all(|it| it.agent != agent);
+        let is_last = !self.family.has(root) && !self.family.has_any_of(agent);
         if root == member.id || is_last {
             self.tell_acts(Timestamp::MAX);
         }
@@ -95,7 +113,7 @@ impl Follower {
             return;
         }
         if self.family.get(pid).is_none() && self.is_discovering {
-            self.adopt_if_wanted(pid, None);
+            self.adopt_by_traffic(pid);
         }
         if self.is_audible(pid) {
             self.hearing.expect(pid, host, at);
@@ -105,13 +123,13 @@ impl Follower {
     fn passed(&mut self, pid: u32, piece: &Piece<'_>, at: Timestamp) {
         let is_stranger = self.family.get(pid).is_none();
         if piece.is_tls {
-            self.hearing.heard(pid);
+            self.heard(pid);
         }
         let interest =
             (is_stranger || self.is_audible(pid)).then(|| self.traffic.feed(pid, piece, at));
         let is_wanted = match interest {
             Some(Interest::Lost(seen)) => return self.maps.mute(piece.stream, seen),
-            Some(Interest::Certain) if is_stranger => self.adopt_if_wanted(pid, None),
+            Some(Interest::Certain) if is_stranger => self.adopt_by_traffic(pid),
             other => other.is_some(),
         };
         if !is_wanted {

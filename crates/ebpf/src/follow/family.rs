@@ -76,12 +76,18 @@ impl Family {
         self.get(id.pid).is_some_and(|member| member.id == id)
     }
 
+    pub(super) fn has_any_of(&self, agent: AgentId) -> bool {
+        self.members().any(|member| member.agent == agent)
+    }
+
     pub(super) fn members(&self) -> impl Iterator<Item = &Member> {
         self.members.values()
     }
 
     pub(super) fn add(&mut self, member: Member, now: Timestamp) {
         let pid = member.id.pid;
+        // It may have been another agent's.
+        self.waiting.remove(&Topic::Life(member.id));
         self.members.insert(pid, member);
         self.note_life(pid, now);
     }

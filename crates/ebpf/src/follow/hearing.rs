@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::census::Process;
 use crate::kernel::{Attached, Uprobes};
 use crate::sighting::Unread;
 use crate::tls::{Binary, Examiner, FileId, Library, Tls};
@@ -68,10 +69,12 @@ impl Hearing {
         }
     }
 
-    pub(super) fn heard(&mut self, pid: u32) {
-        if let Some(ear) = self.ears.get_mut(&pid) {
-            (ear.is_heard, ear.awaited) = (true, None);
-        }
+    /// Returns from when to when it may have spoken unheard.
+    pub(super) fn heard(&mut self, pid: u32) -> Option<(Timestamp, Timestamp)> {
+        let ear = self.ears.get_mut(&pid)?;
+        ear.is_heard = true;
+        let (_, greeted_at) = ear.awaited.take()?;
+        ear.ready_at.filter(|at| *at > greeted_at).map(|ready_at| (greeted_at, ready_at))
     }
 
     /// It has greeted a model's host, so a request should follow.
@@ -125,7 +128,8 @@ impl Ear {
         match &*binary.tls {
             Tls::Named(sites) | Tls::Inferred(sites) if self.files.insert(binary.id) => {
                 let attached = uprobes.attach(pid, binary, sites, &mut self.attached);
-                self.failure = attached.err().map(|error| format!("{error:#}"));
+                let failure = attached.err().filter(|_| Process::read(pid).is_some());
+                self.failure = failure.map(|error| format!("{error:#}"));
                 self.ready_at = Some(Timestamp::now());
             }
             Tls::Unreadable(library) => drop(self.unreadable.get_or_insert(*library)),

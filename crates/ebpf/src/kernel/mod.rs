@@ -3,6 +3,7 @@
 mod clock;
 mod event;
 mod layout;
+mod multi;
 mod sweeper;
 mod uprobes;
 
@@ -63,7 +64,7 @@ impl Kernel {
             Users::All => &[][..],
             Users::Only(uids) => uids,
         };
-        let mut probes = EbpfLoader::new()
+        let probes = EbpfLoader::new()
             .btf(Some(&btf))
             .override_global("pid_namespace", &u32::try_from(namespace)?, true)
             .override_global("has_all_users", &u32::from(matches!(users, Users::All)), true)
@@ -76,26 +77,23 @@ impl Kernel {
             .map_max_entries("muted", limits.connections)
             .map_max_entries("calls", OPEN_CALLS)
             .load(object()?)?;
+        let mut uprobes = Uprobes::load(probes, &btf)?;
+        let probes = uprobes.probes();
 
-        let mut admitted: HashMap<_, u32, u8> = take_map(&mut probes, "users")?;
+        let mut admitted: HashMap<_, u32, u8> = take_map(probes, "users")?;
         uids.iter().try_for_each(|uid| admitted.insert(uid, 1, 0))?;
+        let mut maps = Maps {
+            followed: take_map(probes, "followed")?,
+            lost: take_map(probes, "lost")?,
+            muted: take_map(probes, "muted")?,
+        };
+        maps.lost.insert(STRANGERS, 0, 0)?;
         for (name, tracepoint) in TRACEPOINTS {
-            let probe: &mut BtfTracePoint = program(&mut probes, name)?.try_into()?;
+            let probe: &mut BtfTracePoint = program(probes, name)?.try_into()?;
             probe.load(tracepoint, &btf)?;
             probe.attach()?;
         }
-        Uprobes::load(&mut probes)?;
-        let mut lost: HashMap<_, _, _> = take_map(&mut probes, "lost")?;
-        lost.insert(STRANGERS, 0, 0)?;
-        Ok(Self {
-            events: Events::new(take_map(&mut probes, "events")?)?,
-            maps: Maps {
-                followed: take_map(&mut probes, "followed")?,
-                lost,
-                muted: take_map(&mut probes, "muted")?,
-            },
-            uprobes: Uprobes::new(probes),
-        })
+        Ok(Self { events: Events::new(take_map(probes, "events")?)?, maps, uprobes })
     }
 }
 

@@ -1,44 +1,55 @@
-//! Puts probes on one process's TLS functions, and takes them off again.
+//! Puts probes on one process's TLS functions.
 
 use std::num::NonZeroU32;
 use std::os::fd::AsRawFd;
 
 use anyhow::{Context, Result};
-use aya::Ebpf;
 use aya::programs::UProbe;
-use aya::programs::uprobe::{UProbeLink, UProbeScope};
+use aya::programs::uprobe::UProbeScope;
+use aya::{Btf, Ebpf};
 
-use super::program;
-use super::sweeper::Sweeper;
-use crate::tls::{Binary, Function, Site};
+use super::sweeper::{Link, Sweeper};
+use super::{multi, object, program};
+use crate::tls::Function::{self, Free, Read, ReadEx, Write, WriteEx};
+use crate::tls::{Binary, Site};
 
 const ON_RETURN: &str = "on_return";
 /// In the order of attaching. A write starts the copying, so all else must be on by then.
-const ON_ENTRY: [(Function, &str); 5] = [
-    (Function::Free, "on_free"),
-    (Function::Read, "on_read"),
-    (Function::ReadEx, "on_read_ex"),
-    (Function::Write, "on_write"),
-    (Function::WriteEx, "on_write_ex"),
+const PROBES: [(&str, &[Function]); 6] = [
+    (ON_RETURN, &[Read, ReadEx, Write, WriteEx]),
+    ("on_free", &[Free]),
+    ("on_read", &[Read]),
+    ("on_read_ex", &[ReadEx]),
+    ("on_write", &[Write]),
+    ("on_write_ex", &[WriteEx]),
 ];
 
 pub(crate) struct Uprobes {
     probes: Ebpf,
+    /// Where the kernel has such links, they stand in for the uprobes of `probes`.
+    multi: Option<multi::Programs>,
     /// Dropped last, so that its heir inherits no probe but the retired ones.
     sweeper: Sweeper,
 }
 
 #[derive(Default)]
-pub(crate) struct Attached(Vec<UProbeLink>);
+pub(crate) struct Attached(Vec<Link>);
 
 impl Uprobes {
-    pub(super) fn load(probes: &mut Ebpf) -> Result<()> {
-        let mut names = ON_ENTRY.map(|(_, name)| name).into_iter().chain([ON_RETURN]);
-        names.try_for_each(|name| Ok(uprobe(probes, name)?.load()?))
+    /// Before any map is taken out of `probes`.
+    pub(super) fn load(mut probes: Ebpf, kernel: &Btf) -> Result<Self> {
+        let mut names = PROBES.into_iter().map(|(name, _)| name);
+        let multi = if multi::is_supported() {
+            Some(multi::Programs::load(names, object()?, &probes, kernel)?)
+        } else {
+            names.try_for_each(|name| anyhow::Ok(uprobe(&mut probes, name)?.load()?))?;
+            None
+        };
+        Ok(Self { probes, sweeper: Sweeper::start(multi.is_none()), multi })
     }
 
-    pub(super) fn new(probes: Ebpf) -> Self {
-        Self { probes, sweeper: Sweeper::start() }
+    pub(super) fn probes(&mut self) -> &mut Ebpf {
+        &mut self.probes
     }
 
     /// It need not have loaded the file yet, and the probes outlast an exec.
@@ -47,18 +58,26 @@ impl Uprobes {
         pid: u32,
         binary: &Binary,
         sites: &[Site],
-        attached: &mut Attached,
+        Attached(links): &mut Attached,
     ) -> Result<()> {
         self.sweeper.take(Vec::new());
         let scope = UProbeScope::OneProcess(NonZeroU32::new(pid).context("no such process")?);
         let path = format!("/proc/self/fd/{}", binary.file.as_raw_fd());
-        for (function, on_entry) in ON_ENTRY {
-            let on_return = (function != Function::Free).then_some(ON_RETURN);
-            for site in sites.iter().filter(|site| site.function == function) {
-                for name in on_return.into_iter().chain([on_entry]) {
+        for (name, functions) in PROBES {
+            let own = sites.iter().filter(|site| functions.contains(&site.function));
+            let offsets = Vec::from_iter(own.map(|site| site.offset));
+            match &self.multi {
+                _ if offsets.is_empty() => {}
+                Some(multi) => {
+                    let link = multi.attach((name, name == ON_RETURN), &path, &offsets, pid)?;
+                    links.push(Box::new(link));
+                }
+                None => {
                     let probe = uprobe(&mut self.probes, name)?;
-                    let link = probe.attach(site.offset, &path, scope)?;
-                    attached.0.push(probe.take_link(link)?);
+                    for offset in offsets {
+                        let link = probe.attach(offset, &path, scope)?;
+                        links.push(Box::new(probe.take_link(link)?));
+                    }
                 }
             }
         }

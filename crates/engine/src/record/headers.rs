@@ -56,9 +56,29 @@ pub(super) fn redact_arguments(command: &mut [String], redaction: Redaction<'_>)
 #[cfg(target_os = "linux")]
 pub(crate) fn command_line(command: &[String], redaction: Redaction<'_>) -> String {
     let mut words = command.to_vec();
-    redact_arguments(&mut words, redaction);
+    redact_command(&mut words, redaction);
+    // A shell's script is one argument.
+    for script in words.iter_mut().filter(|word| word.contains(' ')) {
+        let mut inner = Vec::from_iter(script.split(' ').map(str::to_owned));
+        redact_command(&mut inner, redaction);
+        *script = inner.join(" ");
+    }
     let quoted = words.iter().map(|word| shlex::try_quote(word).unwrap_or(word.into()));
     redaction.text(&Vec::from_iter(quoted).join(" ")).into_owned()
+}
+
+/// Also the password in `-u NAME:PASSWORD`, as curl takes it.
+#[cfg(target_os = "linux")]
+fn redact_command(words: &mut [String], redaction: Redaction<'_>) {
+    for index in 1..words.len() {
+        let is_login = ["-u", "--user"].contains(&words[index - 1].as_str());
+        let login = words[index].split_once(':').filter(|_| is_login);
+        // `docker run` takes a user and a group so.
+        if let Some((name, password)) = login.filter(|(_, it)| it.parse::<u32>().is_err()) {
+            words[index] = format!("{name}:{}", redaction.secret(password));
+        }
+    }
+    redact_arguments(words, redaction);
 }
 
 pub(crate) fn redact_variable(name: &str, value: &str, redaction: Redaction<'_>) -> String {
@@ -96,4 +116,29 @@ fn names_credential(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let holds = |words: &[&str]| words.iter().any(|word| name.contains(word));
     holds(CREDENTIAL_WORDS) && !holds(HARMLESS_WORDS)
+}
+
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+mod tests {
+    use wakeline_model::redact::Redactor;
+    use wakeline_model::{DigestKey, Project};
+
+    use super::*;
+
+    #[test]
+    fn a_command_line_keeps_no_password_even_inside_a_script() {
+        let redactor = Redactor::new(DigestKey::new(b"", &Project::default()), []);
+        let line = |command| command_line(&shlex::split(command).unwrap(), redactor.with(&[]));
+        for command in [
+            "curl -u bob:hunter2 host",
+            "tool --password hunter2 host",
+            "sh -c 'tool --password hunter2 host'",
+            "sh -c 'curl --user bob:hunter2 host'",
+        ] {
+            let line = line(command);
+            assert!(!line.contains("hunter2") && line.contains("host"), "{line}");
+        }
+        assert_eq!(line("sh -c 'docker run -u 1:2  x'"), "sh -c 'docker run -u 1:2  x'");
+    }
 }

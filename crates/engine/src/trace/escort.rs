@@ -7,11 +7,13 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver};
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use parking_lot::Mutex;
+use tokio::sync::oneshot;
 use wakeline_ebpf::census::Users;
 
 use super::link::{self, Order};
@@ -23,8 +25,8 @@ use crate::pipeline::Handle;
 use crate::recording::Recording;
 use crate::run::{Environment, Traced};
 
-/// An agent whose tracer hangs or is gone runs all the same.
-const LONGEST_HOLD: Duration = Duration::from_secs(30);
+/// With a tracer that hangs, the run starts and ends all the same.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 /// A tracer that has been started, and waits for its settings.
 pub struct Escort(Child);
@@ -33,8 +35,15 @@ pub struct Escort(Child);
 pub(crate) struct Escorting {
     /// Orders, and the answers to those that hold a process.
     link: Mutex<(ChildStdin, Receiver<()>)>,
-    listening: JoinHandle<Traced>,
+    listened: oneshot::Receiver<Listened>,
     pipeline: Handle,
+}
+
+/// What there is once the tracer has ended.
+struct Listened {
+    listener: Listener,
+    warnings: Vec<String>,
+    until: Timestamp,
 }
 
 impl Escort {
@@ -61,20 +70,21 @@ impl Escort {
     pub(crate) fn start(mut self, recording: &Recording, settings: &Settings) -> Result<Escorting> {
         let pipes = self.0.stdin.take().zip(self.0.stdout.take().map(BufReader::new));
         let (mut orders, mut reports) = pipes.context("no pipes")?;
-        let listener = Listener::new(recording, settings, true)?;
+        let mut listener = Listener::new(recording, settings, true)?;
         listener::begin(settings, &mut orders, &mut reports)?;
         let (release, released) = mpsc::channel();
-        let listening = thread::spawn(move || {
+        let (done, listened) = oneshot::channel();
+        thread::spawn(move || {
             let mut warnings = Vec::new();
-            let calls = listener.listen(reports, |notice| match notice {
+            listener.listen(reports, |notice| match notice {
                 Notice::Released => _ = release.send(()),
                 Notice::Warning(warning) => warnings.push(warning),
                 Notice::Ready | Notice::Following { .. } => {}
             });
-            Traced { calls, warnings }
+            let _ = done.send(Listened { listener, warnings, until: Timestamp::now() });
         });
         let link = Mutex::new((orders, released));
-        Ok(Escorting { link, listening, pipeline: recording.pipeline() })
+        Ok(Escorting { link, listened, pipeline: recording.pipeline() })
     }
 }
 
@@ -95,7 +105,7 @@ impl Escorting {
                 gate.read_exact(&mut pid)?;
                 let follow = Order::Follow { pid: u32::from_ne_bytes(pid), program, search_path };
                 let (orders, released) = &mut *link.lock();
-                let _ = link::send(orders, &follow).map(|()| released.recv_timeout(LONGEST_HOLD));
+                let _ = link::send(orders, &follow).map(|()| released.recv_timeout(PATIENCE));
                 gate.write_all(&[0])
             });
             spawn(command)
@@ -104,14 +114,17 @@ impl Escorting {
 
     pub(crate) async fn finish(self) -> Traced {
         let (mut orders, _) = self.link.into_inner();
-        let is_alive = link::send(&mut orders, &Order::Stop).is_ok();
+        let _ = link::send(&mut orders, &Order::Stop);
         self.pipeline.stop_limiting();
-        let joined = tokio::task::spawn_blocking(|| self.listening.join()).await;
-        let mut traced = joined.ok().and_then(Result::ok).unwrap_or_default();
-        if !is_alive {
-            traced.warnings.push("the tracer ended before the agent did".to_owned());
+        let Ok(Ok(listened)) = tokio::time::timeout(PATIENCE, self.listened).await else {
+            let warning = "the tracer does not answer, so the end of the run may be missing";
+            return Traced { calls: 0, warnings: vec![warning.to_owned()] };
+        };
+        let Listened { mut listener, mut warnings, until } = listened;
+        if listener.mark_gaps(until) {
+            warnings.push("the tracer ended before the agent did".to_owned());
         }
-        traced
+        Traced { calls: listener.calls(), warnings }
     }
 }
 
@@ -119,7 +132,7 @@ impl Escorting {
 #[expect(unsafe_code, reason = "no safe call runs code between fork and exec")]
 fn wait_before_exec(command: &mut Command) -> io::Result<UnixStream> {
     let (ours, mut theirs) = UnixStream::pair()?;
-    theirs.set_read_timeout(Some(2 * LONGEST_HOLD))?;
+    theirs.set_read_timeout(Some(2 * PATIENCE))?;
     let wait = move || {
         theirs.write_all(&std::process::id().to_ne_bytes())?;
         theirs.read_exact(&mut [0])

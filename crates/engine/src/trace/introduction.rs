@@ -41,14 +41,17 @@ impl Host {
         self.intake.home()
     }
 
-    /// A home that cannot be written is no reason to refuse.
+    /// `None` if a tracer has the agent, or a tree that it is in. A home that cannot be written is
+    /// no reason to refuse.
     pub(super) fn claim(&self, agent: &Agent) -> Option<Claim> {
-        let open = || {
-            let path = self.home().folder(CLAIMS).ok()?.join(self.name(agent.root).as_str());
-            File::create(&path).ok().map(|file| (path, file))
-        };
-        let lock = open();
-        lock.as_ref().is_none_or(|(_, file)| file.try_lock().is_ok()).then(|| Claim(lock))
+        let Ok(folder) = self.home().folder(CLAIMS) else { return Some(Claim(None)) };
+        let path = |process| folder.join(self.name(process).as_str());
+        let is_held = |path| File::open(path).is_ok_and(|file| file.try_lock_shared().is_err());
+        let is_within = agent.ancestors.iter().copied().map(path).any(is_held);
+        match (!is_within).then(|| File::create(path(agent.root)))? {
+            Ok(file) => file.try_lock().ok().map(|()| Claim(Some((path(agent.root), file)))),
+            Err(_) => Some(Claim(None)),
+        }
     }
 
     pub(super) fn introduce(&self, agent: &Agent) -> Introduction {

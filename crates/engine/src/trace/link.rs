@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -22,7 +21,7 @@ pub(super) enum Order {
     /// The process waits to run the program until it is [`Report::Followed`].
     Follow {
         pid: u32,
-        program: PathBuf,
+        program: OsString,
         search_path: OsString,
     },
     Stop,

@@ -5,8 +5,9 @@ use std::io::{BufRead, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Result, bail};
+use jiff::Timestamp;
 use wakeline_ebpf::sighting::{Agent, AgentId, News, Sighting};
-use wakeline_model::SessionId;
+use wakeline_model::{SessionId, Vitals};
 use wakeline_store::Batch;
 
 use super::introduction::{Claim, Host};
@@ -37,6 +38,8 @@ pub(super) struct Listener {
     witness: Witness,
     pipeline: Handle,
     agents: HashMap<AgentId, Met>,
+    /// Those that another tracer has.
+    ceded: HashMap<AgentId, Box<Agent>>,
     store: Option<FileIdentity>,
     calls: u64,
 }
@@ -73,43 +76,72 @@ impl Listener {
             witness: Witness::new(new_session_id(), settings.clone(), rules, &secret),
             pipeline: recording.pipeline(),
             agents: HashMap::new(),
+            ceded: HashMap::new(),
             store: host.home().store_identity(),
             calls: 0,
             host,
         })
     }
 
-    /// Until the tracer ends. Returns how many model calls it told of.
-    pub(super) fn listen(mut self, mut reports: impl BufRead, mut tell: impl FnMut(Notice)) -> u64 {
+    /// Until the tracer ends.
+    pub(super) fn listen(&mut self, mut reports: impl BufRead, mut tell: impl FnMut(Notice)) {
         while let Some(report) = link::receive(&mut reports, u32::MAX) {
-            match report {
-                Report::Sighting(Sighting { agent: id, news: News::Found(agent) }) => {
-                    tell(self.meet(id, &agent));
-                }
-                Report::Sighting(sighting) => {
-                    self.blind_spot(&sighting).map(Notice::Warning).map(&mut tell);
-                    self.record(sighting);
-                }
-                Report::Followed => tell(Notice::Released),
-                Report::Warning(text) | Report::Failed(text) => tell(Notice::Warning(text)),
-                Report::Ready => {}
-            }
+            let notice = match report {
+                Report::Sighting(sighting) => self.take(sighting),
+                Report::Followed => Some(Notice::Released),
+                Report::Warning(text) | Report::Failed(text) => Some(Notice::Warning(text)),
+                Report::Ready => None,
+            };
+            notice.map(&mut tell);
         }
+    }
+
+    /// How many model calls the tracer has told of.
+    pub(super) fn calls(&self) -> u64 {
         self.calls
     }
 
-    fn meet(&mut self, id: AgentId, agent: &Agent) -> Notice {
+    /// For a tracer that ended at `since`. Returns whether it left any agent.
+    pub(super) fn mark_gaps(&mut self, since: Timestamp) -> bool {
+        for agent in Vec::from_iter(self.agents.keys().copied()) {
+            self.record(Sighting { agent, news: News::Gap(since, Timestamp::now()) });
+        }
+        !self.agents.is_empty()
+    }
+
+    fn take(&mut self, sighting: Sighting) -> Option<Notice> {
+        let id = sighting.agent;
+        match sighting.news {
+            News::Found(agent) => {
+                let pid = agent.root.pid;
+                let ceded = || Notice::Warning(format!("process {pid} is left to another tracer"));
+                Some(self.meet(id, agent).unwrap_or_else(ceded))
+            }
+            News::Vitals(Vitals { processes: 1.., at, .. }) if self.ceded.contains_key(&id) => {
+                let mut agent = self.ceded.remove(&id)?;
+                agent.joined_at = Some(at);
+                self.meet(id, agent)
+            }
+            _ => {
+                let blind_spot = self.blind_spot(&sighting);
+                self.record(sighting);
+                blind_spot.map(Notice::Warning)
+            }
+        }
+    }
+
+    fn meet(&mut self, id: AgentId, agent: Box<Agent>) -> Option<Notice> {
         let pid = agent.root.pid;
-        let Some(claim) = self.host.claim(agent) else {
-            return Notice::Warning(format!("process {pid} is left to the tracer that has it"));
+        let Some(claim) = self.host.claim(&agent) else {
+            self.ceded.insert(id, agent);
+            return None;
         };
         self.agents.insert(id, Met { _claim: claim, pid, has_lost_events: false });
-        let introduction = self.host.introduce(agent);
+        let introduction = self.host.introduce(&agent);
         let session = introduction.session.clone();
         let batch = self.witness.meet(id, introduction);
         self.store(batch);
-        let agent = agent.name.as_ref().unwrap_or(&agent.program).clone();
-        Notice::Following { session, agent, pid }
+        Some(Notice::Following { session, agent: agent.name.unwrap_or(agent.program), pid })
     }
 
     fn blind_spot(&mut self, Sighting { agent, news }: &Sighting) -> Option<String> {
@@ -136,6 +168,7 @@ impl Listener {
         }
         if matches!(news, News::Gone) {
             self.agents.remove(&agent);
+            self.ceded.remove(&agent);
         }
         let recorded = catch_unwind(AssertUnwindSafe(|| self.witness.record(agent, news)));
         let batch = recorded.unwrap_or_else(|_| {

@@ -1,7 +1,6 @@
 //! `wakeline trace`: the tracer is the parent, and its child records as the store's owner.
 
 use std::io::{self, BufReader};
-use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -30,8 +29,7 @@ pub fn trace(users: Users, target: Target, mut recorder: Command) -> Result<Exit
         signal_hook::flag::register_conditional_default(signal, Arc::clone(&is_stopped))?;
         signal_hook::flag::register(signal, Arc::clone(&is_stopped))?;
     }
-    // Ctrl-C is for the tracer alone, which then has more to tell.
-    recorder.stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
+    recorder.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = recorder.spawn().context("cannot start the recorder")?;
     let (orders, reports) = child.stdout.take().zip(child.stdin.take()).context("no pipes")?;
     let hurry = || _ = kill_process(Pid::from_child(&child), Signal::TERM);
@@ -55,9 +53,12 @@ impl Recorder {
         journal: Option<Journal>,
         tell: fn(Notice),
     ) -> Result<Self> {
+        // Ctrl-C is for the tracer alone, which then has more to tell.
+        let _ = rustix::process::setsid();
         let hurry = signal(SignalKind::terminate())?;
         let recording = Recording::start(home, settings, labels, false, journal)?;
-        let (listener, settings) = (Listener::new(&recording, settings, false)?, settings.clone());
+        let (mut listener, settings) =
+            (Listener::new(&recording, settings, false)?, settings.clone());
         let listening = tokio::task::spawn_blocking(move || {
             let mut reports = BufReader::new(io::stdin().lock());
             listener::begin(&settings, &mut io::stdout(), &mut reports)?;

@@ -108,7 +108,7 @@ fn in_background(mut orders: impl Read + Send + 'static) -> Receiver<Order> {
 fn turn(tracer: &mut Tracer, target: Target, orders: &Receiver<Order>, outbox: &Outbox) -> bool {
     match orders.try_recv() {
         Ok(Order::Follow { pid, program, search_path }) if target == Target::Held => {
-            if let Err(error) = tracer.follow_held(pid, &program, &search_path) {
+            if let Err(error) = tracer.follow_held(pid, program.as_ref(), &search_path) {
                 outbox.send(&Report::Warning(format!("the agent is not traced: {error:#}")));
             }
             outbox.send(&Report::Followed);

@@ -104,6 +104,6 @@ pub(crate) fn about_ended_recording(health: &Health) {
     }
     if health.dropped_calls > 0 {
         let seen = count(health.seen_calls, "call");
-        warn(format!("dropped {} of {seen}: forwarded, but not recorded", health.dropped_calls));
+        warn(format!("dropped {} of {seen}: seen, but not recorded", health.dropped_calls));
     }
 }

@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use wakeline_ebpf::sighting::{Act, AgentId, News, Unread};
 use wakeline_model::redact::Rule;
 use wakeline_model::{
-    ActivitySummary, Details, Event, Exchange, Exit, Labels, Note, Observation, SessionId, Source,
-    Step, StepKind, Vitals,
+    ActivitySummary, Details, Event, Exchange, Labels, Note, Observation, SessionId, Source, Step,
+    StepKind, Vitals,
 };
 use wakeline_store::Batch;
 
@@ -57,10 +57,9 @@ impl Witness {
         let labels = agent.attribution.own_labels(self.clerk.redactor.with(&[]));
         let note = self.clerk.event(Source::Ebpf, &agent.attribution, Event::Note(Note::default()));
         let mut batch = Batch::of(Observation { labels, ..note });
-        if let Some((from, to)) = gap {
-            batch.extend(agent.mark(&mut self.clerk, marker(Step::GAP, GAP.to_owned(), from, to)));
-        }
         self.agents.insert(id, agent);
+        batch
+            .extend(gap.map(|(from, to)| self.record(id, News::Gap(from, to))).unwrap_or_default());
         batch
     }
 
@@ -73,6 +72,9 @@ impl Witness {
             News::Call(exchange) => return agent.call(clerk, &exchange),
             News::Act(act) => return agent.act(clerk, act),
             News::Unread(unread) => return agent.mark(clerk, unread_marker(&unread)),
+            News::Gap(from, to) => {
+                return agent.mark(clerk, marker(Step::GAP, GAP.into(), from, to));
+            }
             News::Missed(calls) => Event::Loss { calls },
             News::Vitals(vitals) => {
                 Event::Note(Note { vitals: Some(agent.carry_on(vitals)), ..Note::default() })
