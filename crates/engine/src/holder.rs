@@ -46,8 +46,9 @@ impl Holder {
         let runs = home.folder(RUNS)?;
         let (unnamed, folder) = (runs.join(format!(".{id}")), runs.join(id.as_str()));
         create_private_folder(&unnamed)?;
-        let lock = File::create(unnamed.join(LOCK))?;
+        let mut lock = File::create(unnamed.join(LOCK))?;
         lock.lock()?;
+        lock.write_all(process_name(std::process::id()).as_bytes())?;
         fs::rename(unnamed, &folder)?;
         match socket::listen(&folder, SOCKET) {
             Ok(socket) => drop(tokio::spawn(answer(socket, pipeline))),
@@ -100,6 +101,19 @@ pub(crate) fn is_held(folder: &Path) -> bool {
 
 pub(crate) fn is_live(home: &Home, id: &SessionId) -> bool {
     is_held(&home.path().join(RUNS).join(id.as_str()))
+}
+
+/// The id of the `run` or `proxy` that this process is.
+#[cfg(target_os = "linux")]
+pub(crate) fn held_by(home: &Home, pid: u32) -> Option<SessionId> {
+    let name = process_name(pid);
+    let is_its = |folder: &Path| fs::read_to_string(folder.join(LOCK)).is_ok_and(|it| it == name);
+    folders(home).find(|(_, folder)| is_its(folder) && is_held(folder)).map(|(id, _)| id)
+}
+
+/// An id means something only in its PID namespace.
+fn process_name(pid: u32) -> String {
+    format!("{pid} {}", fs::read_link("/proc/self/ns/pid").unwrap_or_default().display())
 }
 
 pub(crate) fn live_folders(home: &Home) -> impl Iterator<Item = PathBuf> {

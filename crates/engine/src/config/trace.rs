@@ -58,7 +58,7 @@ impl Default for TraceLimits {
             ring_mb: 32,
             call_mb: 16,
             held_mb: 48,
-            queue_mb: 16,
+            queue_mb: 48,
             processes: 8192,
             connections: 4096,
         }

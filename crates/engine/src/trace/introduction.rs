@@ -10,7 +10,7 @@ use super::users::Account;
 use crate::record::Introduction;
 use crate::recording::Recording;
 use crate::run::workspace_labels;
-use crate::{Home, Intake};
+use crate::{Home, Intake, holder};
 
 const CLAIMS: &str = "traced";
 
@@ -55,7 +55,9 @@ impl Host {
     }
 
     pub(super) fn introduce(&self, agent: &Agent) -> Introduction {
-        let session = self.run.clone().unwrap_or_else(|| self.name(agent.root));
+        let run_above =
+            || agent.ancestors.iter().find_map(|it| holder::held_by(self.home(), it.pid));
+        let session = self.run.clone().or_else(run_above).unwrap_or_else(|| self.name(agent.root));
         let earlier = agent.joined_at.and_then(|_| self.intake.session(&session).ok()?);
         let vitals = earlier.as_ref().and_then(|session| session.vitals.clone());
         let seen_at = earlier.map(|it| it.last_seen_at).max(vitals.as_ref().map(|it| it.at));
