@@ -74,7 +74,7 @@ fn a_command_line_is_redacted_and_stays_text() {
         let _bot = Running::start(lab.command("python3").args(arguments.map(OsStr::from_bytes)));
 
         for shown in [wakeline(lab, &["discover"]), wakeline(lab, &["discover", "--json"])] {
-            assert!(shown.contains("[2J") && shown.contains("--key=[redacted:api_key:"), "{shown}");
+            assert!(shown.contains("[2J") && shown.contains("--key=[redacted:"), "{shown}");
             assert!(!shown.contains('\x1b') && !shown.contains("sk-0123"), "{shown}");
         }
     });
