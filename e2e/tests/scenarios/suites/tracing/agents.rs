@@ -72,6 +72,16 @@ fn codex_has_its_processes_though_its_tls_is_unread() {
     });
 }
 
+#[test]
+fn codex_under_run_beside_trace() {
+    scenario(Script::new(PROMPT, [codex::shell(WRITE.line), Turn::say(ANSWER)]), |lab| {
+        let recording = record_when_found(lab, &under_wakeline(lab, &codex::command(lab)));
+
+        recording.audit(lab);
+        assert_eq!(recording.step("tee").input, "tee hello.txt");
+    });
+}
+
 fn assert_same_as_proxy(
     script: Script,
     agent: fn(&Lab) -> Command,
