@@ -37,10 +37,12 @@ INLINE void name_path(struct names *names, struct path *path) {
     }
 }
 
+// Not a device, a setting of the kernel, or a temporary file with no name.
 INLINE int is_stored(struct file *file) {
-    u64 system = READ(READ(READ(file->f_inode)->i_sb)->s_magic);
-    return type_of(file) == REGULAR_FILE && system != PROC_FS && system != SYS_FS &&
-           system != CGROUP2_FS;
+    struct inode *inode = READ(file->f_inode);
+    u64 system = READ(READ(inode->i_sb)->s_magic);
+    return type_of(file) == REGULAR_FILE && READ(inode->i_nlink) && system != PROC_FS &&
+           system != SYS_FS && system != CGROUP2_FS;
 }
 
 INLINE int starts_with(const u8 *bytes, const char *text) {

@@ -24,6 +24,7 @@ struct super_block {
 };
 struct inode {
     u16 i_mode;
+    u32 i_nlink;
     long long i_size;
     struct super_block *i_sb;
 };

@@ -12,9 +12,9 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use aya::maps::{HashMap, Map, MapData, MapError, RingBuf};
-use aya::programs::{BtfTracePoint, Program};
+use aya::programs::{BtfTracePoint, Program, ProgramError};
 use aya::{Btf, Ebpf, EbpfLoader, include_bytes_aligned};
 use rustix::event::epoll::{self, CreateFlags, EventData, EventFlags};
 use rustix::fd::OwnedFd;
@@ -35,6 +35,8 @@ const TRACEPOINTS: [(&str, &str); 4] = [
 ];
 /// Calls of TLS functions that have not returned yet.
 const OPEN_CALLS: u32 = 4096;
+/// How the lines start with which the verifier sums up.
+const STATISTICS: [&str; 3] = ["processed ", "stack depth", "verification time"];
 /// Stands for the agent of a process that is not followed.
 const STRANGERS: u32 = 0;
 
@@ -90,7 +92,7 @@ impl Kernel {
         maps.lost.insert(STRANGERS, 0, 0)?;
         for (name, tracepoint) in TRACEPOINTS {
             let probe: &mut BtfTracePoint = program(probes, name)?.try_into()?;
-            probe.load(tracepoint, &btf)?;
+            probe.load(tracepoint, &btf).map_err(refusal)?;
             probe.attach()?;
         }
         Ok(Self { events: Events::new(take_map(probes, "events")?)?, maps, uprobes })
@@ -164,6 +166,17 @@ fn object() -> Result<&'static [u8]> {
 
 fn program<'a>(probes: &'a mut Ebpf, name: &str) -> Result<&'a mut Program> {
     probes.program_mut(name).with_context(|| format!("the probes lack `{name}`"))
+}
+
+/// The verifier's log can run to megabytes, and its reason is at the end.
+fn refusal(error: ProgramError) -> anyhow::Error {
+    let ProgramError::LoadError { io_error, verifier_log } = error else { return error.into() };
+    let log = verifier_log.to_string();
+    let reason = log
+        .lines()
+        .rev()
+        .find(|line| !line.is_empty() && !STATISTICS.iter().any(|it| line.starts_with(it)));
+    anyhow!("the kernel refused one ({io_error}): {}", reason.unwrap_or_default())
 }
 
 fn take_map<T: TryFrom<Map, Error = MapError>>(probes: &mut Ebpf, name: &str) -> Result<T> {

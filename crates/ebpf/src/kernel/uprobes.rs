@@ -9,7 +9,7 @@ use aya::programs::uprobe::UProbeScope;
 use aya::{Btf, Ebpf};
 
 use super::sweeper::{Link, Sweeper};
-use super::{multi, object, program};
+use super::{multi, object, program, refusal};
 use crate::tls::Function::{self, Free, Read, ReadEx, Write, WriteEx};
 use crate::tls::{Binary, Site};
 
@@ -42,7 +42,7 @@ impl Uprobes {
         let multi = if multi::is_supported() {
             Some(multi::Programs::load(names, object()?, &probes, kernel)?)
         } else {
-            names.try_for_each(|name| anyhow::Ok(uprobe(&mut probes, name)?.load()?))?;
+            names.try_for_each(|name| uprobe(&mut probes, name)?.load().map_err(refusal))?;
             None
         };
         Ok(Self { probes, sweeper: Sweeper::start(multi.is_none()), multi })
