@@ -85,6 +85,11 @@ impl<'a> Elf<'a> {
         Some(Window { address, bytes: self.reader.bytes(offset, length as usize)? })
     }
 
+    /// `offset` is in the file.
+    pub(super) fn bytes(&self, offset: u64, length: usize) -> Option<Vec<u8>> {
+        self.reader.bytes(offset, length)
+    }
+
     fn is_named(&self, section: &Section, name: &[u8]) -> bool {
         let names = self.sections.get(usize::from(self.header.e_shstrndx.get(Le)));
         names

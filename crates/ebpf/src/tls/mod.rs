@@ -10,6 +10,7 @@ mod marks;
 mod symbols;
 #[cfg(test)]
 mod tests;
+mod wrappers;
 
 use std::fs::File;
 use std::path::Path;
@@ -53,7 +54,7 @@ impl Tls {
     fn of(file: &File, path: &Path) -> Self {
         let Some(elf) = Elf::read(file) else { return Self::Absent };
         if let Some(sites) = symbols::sites(&elf) {
-            return Self::Named(sites);
+            return Self::Named(wrappers::see_through(&elf, sites));
         }
         // A process maps dozens of libraries, too many to search.
         if let Some(name) = files::library_name(path) {
