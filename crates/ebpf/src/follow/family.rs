@@ -10,7 +10,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::sighting::{Act, AgentId, Doing, End, Image, Life, News, ProcessId, Sighting};
 
-const WAIT: SignedDuration = SignedDuration::from_millis(500);
+/// Acts are told together, at the second beat after them.
+const BEAT_MS: i64 = 250;
 const MOST_WAITING: usize = 1024;
 /// A process gets a step for this many files and connections in a window. The rest are counted.
 const LISTED_IN_WINDOW: u32 = 200;
@@ -147,7 +148,8 @@ impl Family {
     /// The next act that has waited long enough. At `Timestamp::MAX`, all have.
     pub(super) fn poll(&mut self, now: Timestamp) -> Option<Sighting> {
         let (_, first) = self.waiting.front()?;
-        if now.duration_since(first.since) < WAIT && self.waiting.len() <= MOST_WAITING {
+        let beat = |at: Timestamp| at.as_millisecond() / BEAT_MS;
+        if beat(now) < beat(first.since) + 2 && self.waiting.len() <= MOST_WAITING {
             return None;
         }
         let (_, Waiting { agent, act, .. }) = self.waiting.pop_front()?;

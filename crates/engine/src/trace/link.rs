@@ -38,16 +38,10 @@ pub(super) enum Report {
     Sighting(Sighting),
 }
 
-pub(super) fn frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
-    let mut frame =
-        postcard::to_io(message, vec![0; size_of::<u32>()]).map_err(io::Error::other)?;
-    let (head, body) = frame.split_at_mut(size_of::<u32>());
-    head.copy_from_slice(&u32::try_from(body.len()).map_err(io::Error::other)?.to_le_bytes());
-    Ok(frame)
-}
-
 pub(super) fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
-    pipe.write_all(&frame(message)?)?;
+    let body = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    pipe.write_all(&u32::try_from(body.len()).map_err(io::Error::other)?.to_le_bytes())?;
+    pipe.write_all(&body)?;
     pipe.flush()
 }
 

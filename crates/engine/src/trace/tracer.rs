@@ -42,7 +42,7 @@ pub(super) fn serve(
     let Some(Order::Begin { rules, limits }) = link::receive(&mut orders, LONGEST_ORDER) else {
         return;
     };
-    let outbox = Outbox::new(reports, bytes(limits.queue_mb));
+    let mut outbox = Outbox::new(reports, bytes(limits.queue_mb));
     let mut tracer = match load(users, target, &rules, limits) {
         Ok(tracer) => tracer,
         Err(error) => {
@@ -52,7 +52,7 @@ pub(super) fn serve(
     };
     outbox.send(&Report::Ready);
     let orders = in_background(orders);
-    while !is_stopped.load(Ordering::Relaxed) && turn(&mut tracer, target, &orders, &outbox) {}
+    while !is_stopped.load(Ordering::Relaxed) && turn(&mut tracer, target, &orders, &mut outbox) {}
     on_stop();
     tracer.finish().into_iter().for_each(|sighting| outbox.send(&Report::Sighting(sighting)));
     outbox.close();
@@ -105,13 +105,19 @@ fn in_background(mut orders: impl Read + Send + 'static) -> Receiver<Order> {
 }
 
 /// Whether to go on.
-fn turn(tracer: &mut Tracer, target: Target, orders: &Receiver<Order>, outbox: &Outbox) -> bool {
+fn turn(
+    tracer: &mut Tracer,
+    target: Target,
+    orders: &Receiver<Order>,
+    outbox: &mut Outbox,
+) -> bool {
     match orders.try_recv() {
         Ok(Order::Follow { pid, program, search_path }) if target == Target::Held => {
             if let Err(error) = tracer.follow_held(pid, program.as_ref(), &search_path) {
                 outbox.send(&Report::Warning(format!("the agent is not traced: {error:#}")));
             }
             outbox.send(&Report::Followed);
+            outbox.flush();
         }
         Err(TryRecvError::Empty) => {}
         Ok(_) | Err(TryRecvError::Disconnected) => return false,
@@ -123,6 +129,7 @@ fn turn(tracer: &mut Tracer, target: Target, orders: &Receiver<Order>, outbox: &
         }
     }
     tracer.take_warnings().into_iter().for_each(|it| outbox.send(&Report::Warning(it)));
+    outbox.flush();
     tracer.has_agents() || !matches!(target, Target::Tree(_))
 }
 
