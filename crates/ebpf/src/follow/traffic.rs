@@ -188,7 +188,7 @@ mod tests {
     #[test]
     fn the_stalest_connection_gives_way_to_one_too_many() {
         let mut traffic = Traffic::new(LIMITS);
-        (1..=4).for_each(|stream| drop(begin(&mut traffic, stream, "/v1/messages", 9)));
+        (1..=4).for_each(|stream| _ = begin(&mut traffic, stream, "/v1/messages", 9));
         assert_eq!(endings(&mut traffic), [(1, Ending::Gap)]);
     }
 }
