@@ -73,22 +73,23 @@ impl Follower {
     }
 
     /// For a process that began to run a known agent's `image` at `at`.
-    pub(super) fn adopt_at_start(&mut self, pid: u32, image: &Image, at: Timestamp) {
+    pub(super) fn adopt_at_start(&mut self, pid: u32, image: &Image, at: Timestamp) -> bool {
         let is_late = Timestamp::now().duration_since(at) > QUICKEST_AGENT;
         let Some(process) = Process::read(pid) else {
             let missed = || format!("process {pid} was an agent, and ended before it was followed");
-            return self.warnings.extend(is_late.then(missed));
+            self.warnings.extend(is_late.then(missed));
+            return false;
         };
         // It may have changed its title since.
         let process = Process { command: image.command.clone(), ..process };
         let former = self.family.get(pid).map(|member| member.agent);
-        if self.selection.admits(&process) {
-            self.adopt_or_warn(&process, if is_late { Since::Now } else { Since::ItsStart });
-        }
+        let since = if is_late { Since::Now } else { Since::ItsStart };
+        let is_adopted = self.selection.admits(&process) && self.adopt_or_warn(&process, since);
         if let Some(former) = former.filter(|agent| !self.family.has_any_of(*agent)) {
             self.tell_acts(Timestamp::MAX);
             self.settle(former);
         }
+        is_adopted
     }
 
     /// For a process that talks to a model.

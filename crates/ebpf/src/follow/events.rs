@@ -49,11 +49,9 @@ impl Follower {
 
     fn ran(&mut self, pid: u32, image: Image, is_large: bool, at: Timestamp) {
         self.traffic.hang_up(pid, at);
-        if self.is_discovering
-            && self.is_free(pid)
-            && self.selection.agent(&image.command).is_some()
-        {
-            return self.adopt_at_start(pid, &image, at);
+        let is_agent = || self.is_free(pid) && self.selection.agent(&image.command).is_some();
+        if self.is_discovering && is_agent() && self.adopt_at_start(pid, &image, at) {
+            return;
         }
         let unread = self.hearing.exec(pid);
         self.tell_unread(unread);

@@ -4,6 +4,7 @@ mod agents;
 mod deeds;
 mod endings;
 mod gate;
+mod mishaps;
 mod owners;
 mod reach;
 mod tracer;
