@@ -28,6 +28,7 @@ test("an exported file shows the views, steps, contexts and images with no serve
   }
   await page.getByRole("tabpanel").getByText("gpt-4o").first().click();
   await panel.getByRole("tab", { name: "Context" }).click();
+  await expect(page).toHaveURL(/step=/);
   await page.reload();
   await expect(panel.getByRole("img", { name: "A recorded image" })).toHaveJSProperty(
     "naturalWidth",
