@@ -30,6 +30,7 @@ pub(crate) const CA_VARIABLES: &[&str] = &[
 pub(crate) struct Recording {
     pub(crate) id: SessionId,
     /// They go on every session.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only a tracer asks"))]
     pub(crate) labels: Labels,
     /// For what other sources say of the same agent.
     pub(crate) intake: Intake,
