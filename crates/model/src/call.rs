@@ -67,6 +67,9 @@ pub struct CallSummary {
     pub estimated_usage: Option<Usage>,
     /// What could not be decoded.
     pub problem: Option<String>,
+    /// Whether a replay answered it. Its `passes` then repeat the original's, and were not billed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_replayed: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -178,6 +181,7 @@ impl CallSummary {
             service_tier: None,
             estimated_usage: None,
             problem: None,
+            is_replayed: false,
         }
     }
 

@@ -142,6 +142,9 @@ pub struct Labels {
     pub pid: Option<u32>,
     #[serde(skip_serializing_if = "Tags::is_empty")]
     pub tags: Tags,
+    /// The session that this one is a replay of.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub replay_of: Option<SessionId>,
     /// The model was a script, so the session stays out of totals.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub scripted: bool,
@@ -306,6 +309,7 @@ impl Labels {
             }
         }
         self.pid = later.pid.or(self.pid);
+        self.replay_of = later.replay_of.clone().or(self.replay_of.take());
         self.tags.extend(later.tags.clone());
         self.scripted |= later.scripted;
     }

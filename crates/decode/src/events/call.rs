@@ -56,6 +56,7 @@ fn summary(fields: &mut Fields, span: Span) -> Result<CallSummary> {
         service_tier: fields.text(&["service_tier"])?,
         estimated_usage: fields.parsed(&["estimated_usage"])?,
         problem: fields.text(&["problem"])?,
+        is_replayed: fields.parsed(&["replayed"])?.unwrap_or_default(),
     })
 }
 

@@ -118,6 +118,7 @@ impl<'a> CallRecorder<'a> {
             service_tier: reply.service_tier.clone(),
             estimated_usage: None,
             problem: response.problem.as_ref().map(|problem| format!("the response: {problem}")),
+            is_replayed: false,
         }
     }
 
