@@ -9,6 +9,7 @@ mod arguments;
 mod detectors;
 mod findings;
 pub mod insights;
+pub mod likeness;
 pub mod metrics;
 mod moves;
 mod pattern;
