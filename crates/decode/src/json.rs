@@ -21,6 +21,12 @@ pub(crate) trait Read {
     fn items(&self) -> &[Value];
     /// A string as it is, anything else as JSON.
     fn to_text(&self) -> String;
+    /// A copy of an object with only these fields.
+    fn only(&self, keys: &[&str]) -> Value;
+    /// A copy of an object without these fields.
+    fn without(&self, keys: &[&str]) -> Value;
+    /// A copy of an object in which those of its fields that `stand_ins` has too are replaced.
+    fn masked(&self, stand_ins: &Value) -> Value;
 }
 
 pub(crate) trait Grow {
@@ -28,6 +34,8 @@ pub(crate) trait Grow {
     fn make_array(&mut self) -> &mut Vec<Value>;
     /// The field `key`, added as null if it is missing.
     fn field(&mut self, key: &str) -> &mut Value;
+    /// This object with `key` set. Unlike `json!`, it does not copy the value.
+    fn with(self, key: &str, value: impl Into<Value>) -> Value;
     /// The element at `index`, or one more at the end: an index never sizes an allocation.
     fn element(&mut self, index: u64) -> &mut Value;
     /// Takes the field `key` out. Null if there is none.
@@ -88,6 +96,26 @@ impl Read for Value {
     fn to_text(&self) -> String {
         self.as_str().map_or_else(|| self.to_string(), str::to_owned)
     }
+
+    fn only(&self, keys: &[&str]) -> Value {
+        copy_fields(self, |key, value| keys.contains(&key).then_some(value))
+    }
+
+    fn without(&self, keys: &[&str]) -> Value {
+        copy_fields(self, |key, value| (!keys.contains(&key)).then_some(value))
+    }
+
+    fn masked(&self, stand_ins: &Value) -> Value {
+        copy_fields(self, |key, value| stand_ins.get(key).or(Some(value)))
+    }
+}
+
+fn copy_fields<'a>(
+    object: &'a Value,
+    choose: impl Fn(&str, &'a Value) -> Option<&'a Value>,
+) -> Value {
+    let fields = object.as_object().into_iter().flatten();
+    fields.filter_map(|(key, value)| Some((key.clone(), choose(key, value)?.clone()))).collect()
 }
 
 impl Grow for Value {
@@ -113,6 +141,11 @@ impl Grow for Value {
 
     fn field(&mut self, key: &str) -> &mut Value {
         self.make_object().entry(key).or_insert(Value::Null)
+    }
+
+    fn with(mut self, key: &str, value: impl Into<Value>) -> Value {
+        *self.field(key) = value.into();
+        self
     }
 
     fn element(&mut self, index: u64) -> &mut Value {

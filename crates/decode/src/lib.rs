@@ -3,7 +3,8 @@
 //! [`endpoint`] says which API a request speaks. [`split_request`] cuts its body into pieces that
 //! can be stored once each, and [`ResponseDecoder`] turns a response, streamed or not, into the
 //! provider's whole JSON. The `read_*` functions give provider-neutral views of both, from the
-//! JSON alone, so they work the same on what was stored. [`Annotated`] adds notes to a request.
+//! JSON alone, so they work the same on what was stored. [`Annotated`] adds notes to a request,
+//! and [`render`] turns a whole reply into a response again.
 //!
 //! `wire` knows encodings and framings, and nothing about models. `providers` knows each API's
 //! JSON, and nothing about bytes. Broken input gives a partial result, never a panic.
@@ -23,6 +24,7 @@ pub mod prose;
 mod providers;
 mod read;
 mod refusal;
+mod render;
 mod request;
 mod response;
 mod schemas;
@@ -35,9 +37,10 @@ pub use endpoint::{Endpoint, endpoint};
 pub use error::DecodeError;
 pub use read::{read_message, read_reply, read_system, read_tools};
 pub use refusal::refusal;
+pub use render::{render, with_reply_id};
 pub use request::{
     Anchor, Annotated, Request, assemble_request, restore_cache_markers, split_request,
-    take_cache_markers, with_model,
+    take_cache_markers, with_model, with_system,
 };
 pub use response::{Response, ResponseDecoder};
 pub use schemas::Schemas;

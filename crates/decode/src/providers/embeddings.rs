@@ -27,6 +27,9 @@ pub(super) const PROVIDER: Provider = Provider {
     read_tools: |_| Vec::new(),
     read_reply,
     assembler: boxed::<Unstreamed>,
+    events: |reply| vec![Event::unnamed(reply.clone())],
+    id_pointers: &["/id"],
+    system_field: |_, _| None,
 };
 
 /// The keys that lead from an input down to its text.

@@ -17,6 +17,8 @@ mod wording;
 use serde_json::Value;
 use wakeline_model::{Api, Message, Reply, ToolDefinition};
 
+use crate::wire::Event;
+
 pub(crate) use assembler::Assembler;
 pub(crate) use layout::{Layout, Slot};
 pub(crate) use route::Route;
@@ -35,7 +37,15 @@ pub(crate) struct Provider {
     /// Reads all of a whole response but its error.
     pub read_reply: fn(&Value) -> Reply,
     pub assembler: fn() -> Box<dyn Assembler>,
+    /// The inverse of the assembler: the stream that a whole response would have come in.
+    pub events: fn(&Value) -> Vec<Event>,
+    /// Where a whole response may have its id.
+    pub id_pointers: &'static [&'static str],
+    pub system_field: fn(Route<'_>, &str) -> Option<SystemField>,
 }
+
+/// A system prompt as a field of the request. Without one, it goes in a message.
+type SystemField = (&'static str, Value);
 
 /// In the order that routes are tried.
 const APIS: [Api; 7] = [

@@ -4,14 +4,18 @@ mod aws_events;
 mod documents;
 mod encoding;
 mod framer;
+mod framing;
 pub mod http;
 mod sse;
 
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::json::Grow;
 
 pub(crate) use encoding::ContentDecoder;
 pub use encoding::decompress;
 pub(crate) use framer::Framer;
+pub(crate) use framing::Framing;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Frame {
@@ -38,6 +42,21 @@ impl Event {
 
     pub(crate) fn unnamed(data: Value) -> Self {
         Self { name: String::new(), data }
+    }
+
+    pub(crate) fn named(name: &str, data: Value) -> Self {
+        Self { name: name.to_owned(), data }
+    }
+
+    /// An event whose data repeats its name as its `type`.
+    pub(crate) fn typed(name: &str, fields: Value) -> Self {
+        let mut data = json!({"type": name});
+        data.overlay(fields);
+        Self::named(name, data)
+    }
+
+    pub(crate) fn done() -> Self {
+        Self::unnamed(Self::DONE.into())
     }
 
     /// The `type` in the data, or else the event's name.

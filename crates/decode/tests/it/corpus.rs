@@ -9,12 +9,12 @@ use http::{Method, Uri};
 use serde_json::{Value, json};
 use wakeline_decode::{
     Endpoint, Request, endpoint, read_message, read_system, read_tools, restore_cache_markers,
-    split_request, take_cache_markers,
+    split_request, take_cache_markers, with_reply_id, with_system,
 };
 use wakeline_model::{Api, ErrorKind, Part, Role, Usage};
 
 use crate::framing::assert_splits_change_nothing;
-use crate::support::{Wire, parsed, reassembled};
+use crate::support::{Wire, parsed, reassembled, reply};
 
 struct Recording {
     name: String,
@@ -205,5 +205,39 @@ fn recorded_streams_decode_the_same_however_they_are_split() {
     let Some(recordings) = recordings(test) else { return };
     for recording in recordings.iter().filter(|recording| recording.request().stream) {
         assert_splits_change_nothing(&recording.response, 2, &recording.name);
+    }
+}
+
+#[test]
+fn every_reply_is_rendered_as_it_came() {
+    let Some(recordings) = recordings("every_reply_is_rendered_as_it_came") else { return };
+    for Recording { name, url, response, .. } in &recordings {
+        let (api, mut decoded, original) = (response.api, response.decode(), response.reply());
+        if original.error.is_some() {
+            continue;
+        }
+        let again = Wire::rendered(api, url, decoded.streamed, &decoded.body).decode();
+        assert_eq!(again, decoded, "{name}");
+        let streamed = Wire::rendered(api, url, true, &decoded.body).reply();
+        assert_eq!(streamed.passes, original.passes, "{name}");
+        assert_eq!(said(&streamed.parts), said(&original.parts), "{name}");
+
+        with_reply_id(api, &mut decoded.body, |id| format!("{id}2"));
+        assert_eq!(reply(api, &decoded.body).id, original.id.map(|id| id + "2"), "{name}");
+    }
+}
+
+#[test]
+fn every_conversation_takes_another_system_prompt() {
+    let test = "every_conversation_takes_another_system_prompt";
+    let Some(recordings) = recordings(test) else { return };
+    for recording in recordings.iter().filter(|it| it.response.api != Api::Embeddings) {
+        let Recording { name, url, request_body, response: Wire { api, .. }, .. } = recording;
+        let body = with_system(*api, url, request_body.as_bytes(), "Be brief.").expect(name);
+        let (old, new) = (recording.request(), split_request(*api, url, &body).unwrap());
+        let system = parsed(&new.system).into_iter().flat_map(|it| read_system(*api, &it).parts);
+        assert_eq!(Vec::from_iter(system), [Part::text("Be brief.")], "{name}");
+        assert_eq!(parsed(&new.tools), parsed(&old.tools), "{name}");
+        assert_eq!(parsed(&new.messages), parsed(&old.messages), "{name}");
     }
 }

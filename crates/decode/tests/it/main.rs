@@ -18,6 +18,8 @@ mod notes;
 mod ollama;
 mod openai_chat;
 mod openai_responses;
+mod render;
 mod requests;
 mod robustness;
 mod support;
+mod system_prompts;

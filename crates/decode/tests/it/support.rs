@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use aws_smithy_eventstream::frame::write_message_to;
 use aws_smithy_types::event_stream::{Header, HeaderValue, Message};
-use http::{HeaderMap, StatusCode};
+use http::{HeaderMap, StatusCode, Uri};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::Value;
 use wakeline_decode::{
-    Request, Response, ResponseDecoder, assemble_request, parse_json, read_reply,
+    Request, Response, ResponseDecoder, assemble_request, parse_json, read_reply, render,
 };
 use wakeline_model::{Api, Part, Reply, ToolCall, ToolResult, Usage};
 
@@ -25,6 +25,11 @@ pub(crate) struct Wire {
 impl Wire {
     pub(crate) fn ok(api: Api, body: impl Into<Vec<u8>>) -> Self {
         Self { api, status: StatusCode::OK, headers: HeaderMap::new(), body: body.into() }
+    }
+
+    pub(crate) fn rendered(api: Api, url: &Uri, is_streamed: bool, reply: &Value) -> Self {
+        let (head, body) = render(api, url, is_streamed, reply).into_parts();
+        Self { api, status: head.status, headers: head.headers, body }
     }
 
     pub(crate) fn status(self, status: u16) -> Self {

@@ -1,6 +1,7 @@
 //! Anthropic's Messages API, also on Vertex and Bedrock.
 
 mod message;
+mod render;
 mod reply;
 mod stream;
 
@@ -20,6 +21,9 @@ pub(super) const PROVIDER: Provider = Provider {
     read_tools: message::read_tools,
     read_reply: reply::read_reply,
     assembler: boxed::<stream::Events>,
+    events: render::events,
+    id_pointers: &["/id"],
+    system_field: |_, text| Some(("system", text.into())),
 };
 
 fn serves(route: Route<'_>) -> bool {

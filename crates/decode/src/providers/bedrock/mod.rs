@@ -1,8 +1,11 @@
 //! Bedrock's Converse API, and Amazon Nova's own, which has the same shapes.
 
 mod message;
+mod render;
 mod reply;
 mod stream;
+
+use serde_json::json;
 
 use super::assembler::boxed;
 use super::{Layout, Provider, Route, Slot, Wording};
@@ -20,6 +23,9 @@ pub(super) const PROVIDER: Provider = Provider {
     read_tools: message::read_tools,
     read_reply: reply::read_reply,
     assembler: boxed::<stream::Events>,
+    events: render::events,
+    id_pointers: &[],
+    system_field: |_, text| Some(("system", json!([{"text": text}]))),
 };
 
 fn serves(route: Route<'_>) -> bool {

@@ -2,10 +2,11 @@
 
 mod message;
 mod partial_args;
+mod render;
 mod reply;
 mod stream;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::assembler::boxed;
 use super::{Layout, Provider, Slot, Wording};
@@ -27,6 +28,9 @@ pub(super) const PROVIDER: Provider = Provider {
     read_tools: message::read_tools,
     read_reply: reply::read_reply,
     assembler: boxed::<stream::Chunks>,
+    events: render::events,
+    id_pointers: &["/responseId", "/response_id", "/response/responseId", "/response/response_id"],
+    system_field: |_, text| Some(("systemInstruction", json!({"parts": [{"text": text}]}))),
 };
 
 /// A field by its camelCase name. Google takes snake_case as well, and clients mix the two.

@@ -1,6 +1,7 @@
 //! OpenAI's Chat Completions, the older Completions, and the many providers that imitate them.
 
 mod message;
+mod render;
 mod reply;
 mod stream;
 
@@ -23,6 +24,9 @@ pub(super) const PROVIDER: Provider = Provider {
     read_tools: openai_content::read_tools,
     read_reply: reply::read_reply,
     assembler: boxed::<stream::Chunks>,
+    events: render::events,
+    id_pointers: &["/id"],
+    system_field: |_, _| None,
 };
 
 fn serves(route: Route<'_>) -> bool {

@@ -1,6 +1,8 @@
 //! OpenAI's Responses API, also as Codex's ChatGPT backend speaks it.
 
+mod delta;
 mod item;
+mod render;
 mod reply;
 mod stream;
 
@@ -25,4 +27,7 @@ pub(super) const PROVIDER: Provider = Provider {
     read_tools: openai_content::read_tools,
     read_reply: reply::read_reply,
     assembler: boxed::<stream::Events>,
+    events: render::events,
+    id_pointers: &["/id"],
+    system_field: |_, text| Some(("instructions", text.into())),
 };

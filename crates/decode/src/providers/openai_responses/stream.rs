@@ -1,8 +1,9 @@
 //! The last event normally holds the whole response. The items are still built up on the way, for
 //! a stream that is cut, and for Codex's backend, which ends with an empty `output`.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
+use super::delta::Delta;
 use crate::json::{Grow, Read};
 use crate::providers::assembler::{Assembler, Blocks};
 use crate::wire::Event;
@@ -82,47 +83,5 @@ impl Events {
         if status.is_blank() || *status == "in_progress" {
             *status = if last_event == "done" { "completed" } else { last_event }.into();
         }
-    }
-}
-
-/// Where in its item a kind of delta goes.
-struct Delta {
-    item_type: &'static str,
-    /// The list that holds the part, and the part's type. `None` for a field of the item itself.
-    part: Option<(&'static str, &'static str)>,
-    key: &'static str,
-}
-
-impl Delta {
-    fn named(name: &str) -> Option<Self> {
-        let (item_type, part, key) = match name {
-            "output_text" => ("message", Some(("content", "output_text")), "text"),
-            "refusal" => ("message", Some(("content", "refusal")), "refusal"),
-            "reasoning_text" => ("reasoning", Some(("content", "reasoning_text")), "text"),
-            "reasoning_summary_text" => ("reasoning", Some(("summary", "summary_text")), "text"),
-            "function_call_arguments" => ("function_call", None, "arguments"),
-            "custom_tool_call_input" => ("custom_tool_call", None, "input"),
-            "mcp_call_arguments" => ("mcp_call", None, "arguments"),
-            "code_interpreter_call_code" => ("code_interpreter_call", None, "code"),
-            _ => return None,
-        };
-        Some(Self { item_type, part, key })
-    }
-
-    fn apply(&self, event: &Value, item: &mut Value) {
-        let Some(text) = event["delta"].as_str() else { return };
-        item.make_object().entry("type").or_insert_with(|| self.item_type.into());
-        let holder = match self.part {
-            None => item,
-            Some((list, part_type)) => {
-                let index = event["content_index"].or(&event["summary_index"]).count();
-                let part = item.field(list).element(index.unwrap_or(0));
-                if part.is_null() {
-                    *part = json!({"type": part_type});
-                }
-                part
-            }
-        };
-        holder.field(self.key).append_text(text);
     }
 }

@@ -1,5 +1,7 @@
 //! Ollama's own `/api/chat` and `/api/generate`. Its messages are those of Chat Completions.
 
+mod render;
+
 use serde_json::{Value, json};
 use wakeline_model::{Message, Part, Pass, Reply, Role, Usage};
 
@@ -26,6 +28,11 @@ pub(super) const PROVIDER: Provider = Provider {
     read_tools: openai_content::read_tools,
     read_reply,
     assembler: boxed::<Lines>,
+    events: render::events,
+    id_pointers: &[],
+    system_field: |route, text| {
+        route.ends_with(&["/api/generate"]).then(|| ("system", text.into()))
+    },
 };
 
 fn read_message(piece: &Value) -> Message {
