@@ -6,7 +6,7 @@ use wakeline_model::ToolCall;
 use crate::pattern::pattern;
 
 pub(crate) const COMMAND: &[&str] = &["command", "cmd", "commands", "script"];
-const PATH: &[&str] = &[
+pub(crate) const PATH: &[&str] = &[
     "file_path",
     "filePath",
     "filepath",
@@ -45,6 +45,11 @@ pub fn shown_command(arguments: &Value) -> Option<String> {
 /// The shell command that this call runs, if it is known to run one.
 pub fn command_of(call: &ToolCall) -> Option<String> {
     command(&spaced(&call.name), &call.arguments)
+}
+
+/// Whether a tool of this [`spaced`] name takes its paths to another machine.
+pub(crate) fn is_remote(name: &str) -> bool {
+    pattern!(r"\b(?:http|url|web|api|fetch|request)\b").is_match(name)
 }
 
 /// The shell command that a tool of this [`spaced`] name is given.

@@ -13,6 +13,7 @@ pub mod likeness;
 pub mod metrics;
 mod moves;
 mod pattern;
+pub mod reach;
 pub mod signs;
 mod spikes;
 mod trail;

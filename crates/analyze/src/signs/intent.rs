@@ -6,7 +6,7 @@ use wakeline_model::{Act, DigestKey, Intent, Material, Sample};
 use super::edits::{Edit, material};
 use super::shell::{Command, shown_file};
 use super::{head, phrases, words};
-use crate::arguments::{COMMAND, command, field, path, scalars, spaced, strings};
+use crate::arguments::{COMMAND, command, field, is_remote, path, scalars, spaced, strings};
 use crate::pattern::pattern;
 
 const ARGUMENT_BYTES: usize = 500;
@@ -124,9 +124,8 @@ fn act_by_name(name: &str, arguments: &Value) -> Act {
         r"^\s*(?i-u:insert into|update \w+ set|delete from|create table|alter table|drop )"
     );
     let verb = field(arguments, COMMAND).unwrap_or_default();
-    let is_remote = pattern!(r"\b(?:http|url|web|api|fetch|request)\b").is_match(name);
-    let is_local =
-        !is_remote && (path.is_some() || pattern!(r"\b(?:files?|grep|glob|code)\b").is_match(name));
+    let is_local = !is_remote(name)
+        && (path.is_some() || pattern!(r"\b(?:files?|grep|glob|code)\b").is_match(name));
     match name {
         _ if verb == "view" => Act::Read,
         _ if waits.is_match(name) => Act::Wait,

@@ -21,13 +21,9 @@ pub(super) struct Command<'a> {
 impl<'a> Command<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         let part = pattern!(r#"(?:"(?:[^"\\]|\\.)*"|'[^']*'|\\.|>&|&>|[^;&|])+"#);
-        let wrappers = pattern!(
-            r"^(?:[ \t({]|\w+=[^ ]* |(?:sudo|time|env|nice|do|then|exec|npx|xargs(?: -[^ ]+| \{\})*|timeout [0-9]+\w?",
-            r"|(?:uv|poetry|pipenv|bundle|pnpm) (?:run|exec)) )*(?:/[^ ]*bin/)?",
-        );
         let parts = without_documents(text).flat_map(|line| part.find_iter(line)).take(MOST_PARTS);
         let parts = parts.map(|part| part.as_str());
-        let parts = parts.map(|part| part[wrappers.find(part).map_or(0, |it| it.end())..].trim());
+        let parts = parts.map(|part| part[wrappers(part).len()..].trim());
         let parts = Vec::from_iter(parts.filter(|part| !part.is_empty() && !part.starts_with('#')));
         Self { text, acts: parts.iter().map(|part| act(part)).collect(), parts }
     }
@@ -109,6 +105,15 @@ pub(crate) fn shown_file(command: &str) -> Option<&str> {
     prints.captures(command.trim())?.get(1).map(|path| path.as_str())
 }
 
+/// What stands before the name of a part's program.
+pub(crate) fn wrappers(part: &str) -> &str {
+    let wrappers = pattern!(
+        r"^(?:[ \t({]|\w+=[^ ]* |(?:sudo|time|env|nice|do|then|exec|npx|xargs(?: -[^ ]+| \{\})*|timeout [0-9]+\w?",
+        r"|(?:uv|poetry|pipenv|bundle|pnpm) (?:run|exec)) )*(?:/[^ ]*bin/)?",
+    );
+    wrappers.find(part).map_or("", |found| found.as_str())
+}
+
 fn written(part: &str) -> Option<&str> {
     let redirection = pattern!(r"(?:^|[^0-9=>-])>>? *([^ &>]+)");
     let path = part.contains('>').then(|| redirection.captures(part))??.get(1)?.as_str();
@@ -155,7 +160,7 @@ fn is_by_product(path: &str) -> bool {
 }
 
 /// The lines that are not in a here-document.
-fn without_documents(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn without_documents(text: &str) -> impl Iterator<Item = &str> {
     let mut closing: Option<&str> = None;
     text.lines().filter(move |line| {
         let is_inside = closing.is_some();
