@@ -28,7 +28,7 @@ mod socket;
 #[cfg(target_os = "linux")]
 pub mod trace;
 
-pub use courier::Courier;
+pub use courier::{Courier, EnclosingRun};
 pub use gateway::Gateway;
 pub use heal::control;
 pub use heal::{chance, step as action_step};

@@ -2,6 +2,7 @@
 
 mod allocator;
 mod args;
+mod assistant;
 mod commands;
 mod dashboard;
 mod demo;

@@ -1,10 +1,10 @@
 //! The way into the ledger for a command that an agent may have started.
 
 mod counter;
+mod enclosing;
 mod signpost;
 mod terms;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,6 +13,7 @@ use wakeline_model::{Labels, Report, SessionId};
 
 pub(crate) use self::counter::Counter;
 use self::counter::Receipt;
+pub use self::enclosing::EnclosingRun;
 pub(crate) use self::signpost::parent;
 pub(crate) use self::terms::Terms;
 use crate::alert::Journal;
@@ -35,7 +36,7 @@ pub struct Courier {
 impl Courier {
     /// Does not touch the store. `labels` win over what the reports say.
     pub fn open(home: &Home, settings: &Settings, labels: Labels) -> Self {
-        let Some((folder, terms)) = enclosing_run() else {
+        let Some(EnclosingRun { folder, terms }) = EnclosingRun::find() else {
             let mut all = Labels { tags: settings.tags(), ..Labels::default() };
             all.update(&labels);
             let own = intake(home.clone(), settings, Stamp::default());
@@ -87,19 +88,4 @@ impl Courier {
 
 fn intake(home: Home, settings: &Settings, stamp: Stamp) -> Intake {
     Intake::through(Arc::new(SharedStore::new(home)), settings, stamp)
-}
-
-fn enclosing_run() -> Option<(PathBuf, Terms)> {
-    let named = std::env::var_os("WAKELINE_RUN").filter(|folder| !folder.is_empty());
-    let folder = named.map(Into::into).or_else(signpost::nearest_run)?;
-    let terms = Terms::read(&folder).ok()?;
-    (!asks_for_other_home(terms.home().path())).then_some((folder, terms))
-}
-
-/// As a project's own tests do, when an agent runs them.
-fn asks_for_other_home(of_run: &Path) -> bool {
-    std::env::var_os("WAKELINE_HOME").is_some_and(|own| {
-        let own = Path::new(&own);
-        own.is_absolute() && own.canonicalize().ok() != of_run.canonicalize().ok()
-    })
 }

@@ -110,7 +110,7 @@ impl Reader {
     /// An id, a unique prefix of one, or `last`: the latest to start, in `folder` if it has any.
     pub fn resolve(&self, reference: &str, folder: &Path) -> Result<Session> {
         if reference == "last" {
-            return self.last(folder);
+            return self.last_but(None, folder);
         }
         let mut found = self.store.find_sessions(&self.project, reference)?;
         if found.len() > 1 {
@@ -122,16 +122,19 @@ impl Reader {
         })
     }
 
-    fn last(&self, folder: &Path) -> Result<Session> {
-        let latest = SessionFilter { limit: Some(1), ..SessionFilter::default() };
+    /// What `last` would be without the session of whoever asks.
+    pub fn last_but(&self, own: Option<&SessionId>, folder: &Path) -> Result<Session> {
+        let latest = SessionFilter { limit: Some(2), ..SessionFilter::default() };
         let here =
             SessionFilter { folder: Some(folder.to_string_lossy().into()), ..latest.clone() };
         for filter in [here, latest] {
-            if let Some(session) = self.store.sessions(&filter)?.pop() {
+            let mut sessions = self.store.sessions(&filter)?.into_iter();
+            if let Some(session) = sessions.find(|session| Some(&session.id) != own) {
                 return Ok(session);
             }
         }
-        bail!("nothing is recorded yet; try `wakeline demo`, or `wakeline run -- AGENT`")
+        let nothing = if own.is_some() { "no other session" } else { "nothing" };
+        bail!("{nothing} is recorded yet; try `wakeline demo`, or `wakeline run -- AGENT`")
     }
 
     /// By any of its names, given whole.

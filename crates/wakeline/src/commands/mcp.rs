@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use clap::builder::NonEmptyStringValueParser;
 use wakeline_decode::Setup;
-use wakeline_engine::Route;
+use wakeline_engine::{EnclosingRun, Route};
 use wakeline_sources::Destination;
 use wakeline_sources::mcp::{self, Proxy, Wrap};
 
@@ -14,6 +14,7 @@ use super::alert::{Alerting, Terminal};
 use super::stand_in::{self, StandInArgs};
 use super::stop::StopRequests;
 use super::{Context, block_on};
+use crate::assistant::{self, Asker};
 use crate::ui;
 
 /// How long open calls get to finish after the first request to stop.
@@ -25,6 +26,8 @@ pub(crate) enum Command {
     Wrap(WrapArgs),
     /// Stand in for servers that speak streamable HTTP
     Proxy(ProxyArgs),
+    /// Give an assistant read-only tools over what is recorded, on standard input and output
+    Serve,
 }
 
 #[derive(clap::Args)]
@@ -59,7 +62,17 @@ pub(super) fn execute(context: &Context, command: Command) -> Result<ExitCode> {
     match command {
         Command::Wrap(args) => wrap(context, args),
         Command::Proxy(args) => proxy(context, args).map(|()| ExitCode::SUCCESS),
+        Command::Serve => serve(context).map(|()| ExitCode::SUCCESS),
     }
+}
+
+fn serve(context: &Context) -> Result<()> {
+    let run = EnclosingRun::find();
+    block_on(assistant::serve(Asker {
+        home: run.as_ref().map_or_else(|| context.home.clone(), EnclosingRun::home),
+        workspace: context.workspace.clone(),
+        run: run.as_ref().map(|run| run.id().clone()),
+    }))
 }
 
 fn wrap(context: &Context, args: WrapArgs) -> Result<ExitCode> {

@@ -63,7 +63,7 @@ pub(crate) enum Command {
     Serve(serve::Args),
     /// Import agents' own logs, trajectories and saved telemetry
     Import(import::Args),
-    /// Record what an MCP client and its server say to each other
+    /// Record what an MCP client and its server say to each other, or let an assistant read the ledger
     #[command(subcommand)]
     Mcp(mcp::Command),
     /// Run a command, and record it as a tool call

@@ -87,7 +87,7 @@ pub(super) fn figures(session: &SessionView) -> String {
     )
 }
 
-pub(super) fn interruption(trace: &Trace, interruption: &Interruption) -> String {
+pub(crate) fn interruption(trace: &Trace, interruption: &Interruption) -> String {
     let step = trace.steps.iter().find(|step| interruption.step.as_ref() == Some(&step.id));
     let place = step.map(|step| format!(" at step {}", step.number)).unwrap_or_default();
     let extent =

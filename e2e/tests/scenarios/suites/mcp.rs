@@ -1,4 +1,5 @@
-//! The reference MCP server behind each relay, with the official client and with Claude Code.
+//! The reference MCP server behind each relay, with the official client and with Claude Code;
+//! and Wakeline's own server.
 
 use std::net::TcpStream;
 use std::process::Command;
@@ -78,6 +79,34 @@ fn a_call_of_claude_code_is_one_step_with_both_sources() {
             assert!(step["result"].as_str().unwrap().contains("42") && step["pid"].is_number());
         }
         assert!(named(&steps, "tools/list")["output"].to_string().contains("sum of two numbers"));
+    });
+}
+
+#[test]
+fn the_official_client_calls_every_tool_of_wakelines_server() {
+    scenario(Script::asides_only(), |lab| {
+        run(lab.command(wakeline()).arg("demo"));
+        let demo = query::<Value>(lab, &["sessions"])[0].take();
+        let client = sdk::node_with("mcp", lab, "node/mcp_assistant.mjs");
+
+        // Its environment is filtered, so the server finds the store through the run.
+        let mut assistant = lab.wrap(wakeline(), &client);
+        assistant.args(["run", "--"]).arg(client.get_program()).args(client.get_args());
+        let seen: Value = serde_json::from_str(&run(assistant.arg(wakeline()))).unwrap();
+
+        let answers = &seen["answers"];
+        for tool in seen["tools"].as_array().unwrap() {
+            assert_eq!(tool["annotations"]["readOnlyHint"], true);
+            assert!(answers[tool["name"].as_str().unwrap()]["notice"].is_string(), "{tool}");
+        }
+        assert_eq!(answers["list_sessions"]["sessions"][0]["is_current"], true);
+        assert_eq!(answers["get_session"]["id"], demo["id"]);
+        assert_eq!(answers["list_steps"]["total"], demo["tool_calls"]);
+        assert!(answers["get_step"]["text"].as_str().unwrap().contains("Arguments"));
+        assert_eq!(answers["search"]["hits"][0]["session"], demo["id"]);
+        assert_eq!(answers["list_interruptions"]["interruptions"][0]["session"], demo["id"]);
+        assert_eq!(answers["get_usage"]["total"]["model_calls"], 0, "the demo costs nothing");
+        assert_eq!(seen["misfit"]["isError"], true);
     });
 }
 

@@ -1,6 +1,7 @@
-//! `mcp wrap` and `mcp proxy`, between the test as the client and small mock servers.
+//! The `mcp` commands, with the test as the client, and small mock servers.
 
 mod proxy;
+mod serve;
 mod shutdown;
 mod wrap;
 
