@@ -16,7 +16,7 @@ use clap::{Parser, ValueEnum};
 
 use crate::parts::{
     Bench, Peers, checkpoint, dashboard, detection, disk, healing, hook, import, latency, otlp,
-    throughput, tracing,
+    replay, throughput, tracing,
 };
 
 #[derive(Parser)]
@@ -77,6 +77,8 @@ enum Part {
     Healing,
     /// What tracing adds to a TLS call and to a build, what it loses, and its memory
     Tracing,
+    /// What serving a long recording adds to a call
+    Replay,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -137,6 +139,9 @@ async fn main() -> Result<()> {
         println!("{}", tracing::build::measure(&bench)?);
         println!("{}", tracing::streams::measure(&bench, &host)?);
         println!("{}", tracing::download::measure(&bench, &host)?);
+    }
+    if wants(Part::Replay) {
+        println!("{}", replay::measure(&bench).await?);
     }
     Ok(())
 }

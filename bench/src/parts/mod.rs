@@ -10,6 +10,7 @@ pub(crate) mod hook;
 pub(crate) mod import;
 pub(crate) mod latency;
 pub(crate) mod otlp;
+pub(crate) mod replay;
 pub(crate) mod throughput;
 pub(crate) mod tracing;
 

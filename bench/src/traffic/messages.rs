@@ -1,6 +1,7 @@
 //! One long conversation in Anthropic's Messages, the format that has cache markers.
 
 use std::fmt;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
@@ -41,16 +42,18 @@ impl fmt::Display for Habit {
     }
 }
 
-pub(crate) async fn converse(client: &mut Client, habit: Habit, steps: usize) -> Result<()> {
-    let mut conversation = Conversation::new(habit);
+/// Returns how long the client waited in all.
+pub(crate) async fn converse(client: &mut Client, habit: Habit, steps: usize) -> Result<Duration> {
+    let (mut conversation, mut waited) = (Conversation::new(habit), Duration::ZERO);
     for step in 0..steps {
-        let (body, _) = client.post(PATH, conversation.request(step)).await?;
+        let (body, took) = client.post(PATH, conversation.request(step)).await?;
+        waited += took;
         let reply: Value = serde_json::from_slice(&body)?;
         client.tally.output_tokens +=
             reply["usage"]["output_tokens"].as_u64().context("no usage")?;
         conversation.append(&reply["content"]);
     }
-    Ok(())
+    Ok(waited)
 }
 
 struct Conversation {

@@ -18,6 +18,7 @@ mod rules;
 mod scan;
 mod snapshot;
 mod tree;
+mod unpack;
 mod vault;
 mod workspace;
 

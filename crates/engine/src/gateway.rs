@@ -12,7 +12,7 @@ use crate::alert::Journal;
 use crate::config::Settings;
 use crate::control::Herald;
 use crate::heal::Healer;
-use crate::recording::{Recording, network};
+use crate::recording::{Recording, Role, network};
 use crate::{Health, Home};
 
 pub struct Gateway {
@@ -38,7 +38,7 @@ impl Gateway {
         let listener = listener.with_context(|| format!("cannot listen on {listen}"))?;
         let address = listener.local_addr()?;
         let network = network()?;
-        let recording = Recording::start(home, settings, labels.clone(), false, journal)?;
+        let recording = Recording::start(home, settings, labels.clone(), Role::Service, journal)?;
         let healer = Healer::of_gateway(settings, &recording, labels, herald);
         let proxy = recording.proxy(network, healer.layers());
         proxy.serve(listener, Entrance::Gateway(routes));

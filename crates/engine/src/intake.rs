@@ -55,7 +55,7 @@ impl Intake {
     /// `labels` go on every session, and win over what the reports say.
     pub fn open(home: &Home, settings: &Settings, labels: Labels) -> Result<Self> {
         let store = Arc::new(SharedStore::new(home.clone()));
-        let intake = Self::through(store, settings, Stamp { run: None, labels });
+        let intake = Self::through(store, settings, Stamp { labels, ..Stamp::default() });
         intake.take(Vec::new()).map(|_| intake)
     }
 

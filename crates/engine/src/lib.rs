@@ -20,7 +20,7 @@ mod pipeline;
 pub mod read;
 mod record;
 mod recording;
-mod replay;
+pub mod replay;
 pub mod resume;
 pub mod run;
 mod shared_store;

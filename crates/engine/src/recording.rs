@@ -39,6 +39,13 @@ pub(crate) struct Recording {
     counter: Option<Counter>,
 }
 
+pub(crate) enum Role {
+    /// It records any number of sessions.
+    Service,
+    /// See [`Owner::shunned`].
+    Run { shunned: Vec<SessionId> },
+}
+
 /// The way to upstreams, through the user's proxy and with their CAs.
 pub fn network() -> Result<Network> {
     let ca_files = CA_VARIABLES.iter().filter_map(std::env::var_os).map(PathBuf::from);
@@ -55,11 +62,15 @@ impl Recording {
         home: &Home,
         settings: &Settings,
         labels: Labels,
-        is_run: bool,
+        role: Role,
         journal: Option<Journal>,
     ) -> Result<Self> {
         let rules = settings.redaction_rules()?;
 
+        let (is_run, shunned) = match role {
+            Role::Service => (false, Vec::new()),
+            Role::Run { shunned } => (true, shunned),
+        };
         let id = new_session_id();
         let mut all_labels = Labels { tags: settings.tags(), ..Labels::default() };
         all_labels.update(&labels);
@@ -69,11 +80,10 @@ impl Recording {
         let intake = Intake::through(
             Arc::clone(&store),
             settings,
-            Stamp { run, labels: all_labels.clone() },
+            Stamp { run, labels: all_labels.clone(), shunned: shunned.clone() },
         );
-        let terms = Terms::new(id.clone(), home, settings, &all_labels);
-        let (owner, settings) =
-            (Owner { id: id.clone(), is_run, labels: all_labels.clone() }, settings.clone());
+        let owner = Owner { id: id.clone(), is_run, labels: all_labels.clone(), shunned };
+        let (terms, settings) = (Terms::new(&owner, home, settings), settings.clone());
         let secret = home.secret().unwrap_or_else(|_| random::<32>().to_vec());
         let pipeline =
             Pipeline::start(store, move || Recorder::new(owner, settings, rules, &secret));

@@ -180,6 +180,12 @@ pub struct Launch {
     /// Whether `resume` wrote the command, for the agent to take up its own conversation.
     #[serde(skip_serializing_if = "is_default")]
     pub is_rewritten: bool,
+    /// The names of the variables that held a provider's key.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keys: Vec<String>,
+    /// Its checks and limits, as TOML, unless the payload policy withholds messages.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terms: Option<String>,
 }
 
 /// What a source says of a session, with no step to it. An empty one still carries its labels.

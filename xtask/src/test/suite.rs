@@ -28,7 +28,7 @@ pub(crate) enum Suite {
     Transparency,
     /// One run from three sources, in every order
     Sources,
-    /// A rollback of what Claude Code did, its resume after a crash, and its false "done" refused
+    /// A rollback and a replay of what Claude Code did, its resume after a crash, and its false "done" refused
     Recovery,
     /// The agents in `examples/`
     Examples,
@@ -46,6 +46,8 @@ pub(crate) enum Suite {
     Loops,
     /// The other agents resume, also in a terminal (--full)
     Resuming,
+    /// Each real agent and LangGraph are replayed, and one is forked (--full)
+    Replay,
     /// Four real agents fail unaided, and are healed or stopped (--full)
     Healing,
     /// An existing proxy (--full)
@@ -108,6 +110,7 @@ impl Suite {
                 &[Namespaces, NodeTools]
             }
             Self::Frameworks => &[Namespaces, Need::Frameworks],
+            Self::Replay => &[Namespaces, NodeTools, PythonTools, Need::Frameworks],
             Self::Examples => &[Namespaces, NodeTools, PythonTools, Need::TypeScript],
             Self::Tracing => &[Namespaces, Need::Probes, NodeTools, PythonTools],
             Self::Terminal => &[Namespaces, NodeTools, Tmux],

@@ -20,7 +20,7 @@ pub use self::cache::{CacheMiss, Cause, CauseTotal};
 pub use self::call::{Call, CallInsight};
 pub use self::context::{
     Change, ChangeKind, Component, Depth, Difference, Piece, Place, Prompt, Settings, Share,
-    ToolChanges, Toolset,
+    ToolChanges, Toolset, changed_lines,
 };
 pub use self::outline::{Forebears, Link, Outline};
 pub use self::report::{CacheReport, Coverage, Insights};

@@ -31,13 +31,13 @@ impl Likeness {
         then(blanked, with_paths_sorted)
     }
 
-    /// The ids and temporary paths that [`Self::text`] blanks. Texts that are alike have as many.
-    pub fn names(&self, text: &str) -> Vec<String> {
+    /// Also the ids and temporary paths that are blanked. Texts that are alike have as many.
+    pub fn text_and_names(&self, text: &str) -> (String, Vec<String>) {
         let mut names = Vec::new();
-        self.blank(text, |blank, found| {
+        let blanked = self.blank(text, |blank, found| {
             names.extend(matches!(blank, Blank::Id | Blank::Temp).then(|| found.to_owned()));
         });
-        names
+        (then(blanked, with_paths_sorted).into_owned(), names)
     }
 
     fn blank<'t>(&self, text: &'t str, mut tell: impl FnMut(Blank, &str)) -> Cow<'t, str> {

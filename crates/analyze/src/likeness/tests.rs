@@ -63,6 +63,6 @@ fn a_folder_moves_only_as_a_whole() {
 
 #[test]
 fn ids_and_temporary_paths_are_named_and_times_are_not() {
-    let names = likeness().names("at 12:00 job 9ab12cd wrote /tmp/x/y, pid 77");
+    let (_, names) = likeness().text_and_names("at 12:00 job 9ab12cd wrote /tmp/x/y, pid 77");
     assert_eq!(names, ["/tmp/x/y", "77", "9ab12cd"]);
 }

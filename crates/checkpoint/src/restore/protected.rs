@@ -23,7 +23,7 @@ impl Protected {
         Self(List::parse(lines.as_bytes(), Path::new(""), Case::Fold))
     }
 
-    pub(super) fn covers(&self, path: &RelPath, is_folder: bool) -> bool {
+    pub fn covers(&self, path: &RelPath, is_folder: bool) -> bool {
         let matches =
             |path: &RelPath, is_folder| self.0.ignores(path.as_bytes(), is_folder) == Some(true);
         matches(path, is_folder) || path.ancestors().any(|folder| matches(&folder, true))

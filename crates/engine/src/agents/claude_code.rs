@@ -21,6 +21,12 @@ pub(super) const AGENT: Agent = Agent {
         "Stop hook feedback:",
     ],
     volatile_system: Some("x-anthropic-billing-header:"),
+    // A checkpoint does not know what was staged.
+    volatile: &[
+        r"(?s)gitStatus\b.*?Recent commits:(?:\n[^\n<]+)*",
+        "Platform: [a-z]+",
+        "Shell: .*",
+    ],
     telemetry: Some(TELEMETRY),
     resume: Some(RESUME),
     hooks: Some(hooks),

@@ -36,6 +36,8 @@ pub(crate) struct Agent {
     task_prefix: Option<&'static str>,
     /// How a part of its system prompt starts that differs on every call.
     volatile_system: Option<&'static str>,
+    /// Patterns for what it tells the model that no copy of the workspace repeats.
+    volatile: &'static [&'static str],
     /// A base URL variable that it does not read.
     pub(crate) ignored_base_url: Option<&'static str>,
     pub(crate) telemetry: Option<Telemetry>,
@@ -118,6 +120,7 @@ impl Agent {
             injections: &[],
             task_prefix: None,
             volatile_system: None,
+            volatile: &[],
             ignored_base_url: None,
             telemetry: None,
             resume: None,
@@ -161,6 +164,10 @@ pub(crate) fn user_words(text: &str) -> Option<&str> {
 
 pub(crate) fn is_volatile_system(text: &str) -> bool {
     AGENTS.iter().filter_map(|agent| agent.volatile_system).any(|start| text.starts_with(start))
+}
+
+pub(crate) fn volatile<'a>() -> impl Iterator<Item = &'a str> {
+    AGENTS.iter().flat_map(|agent| agent.volatile).copied()
 }
 
 /// A header's text, unless it is blank.

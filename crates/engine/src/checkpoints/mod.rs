@@ -22,6 +22,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 pub use wakeline_checkpoint::{Checkpoint, RelPath};
 use wakeline_checkpoint::{Error, Fence, Snapshot, Vault, Workspace};
+use wakeline_model::SessionId;
 
 pub use self::authorship::{Author, Doubt};
 pub use self::browsing::Place;
@@ -97,6 +98,15 @@ impl Checkpoints {
     pub fn latest_around(&self, folder: &Path) -> Result<Option<Checkpoint>> {
         let latest = |folder| self.vault.in_folder(folder, Some(1)).map(|mut it| it.pop());
         Ok(folder.ancestors().find_map(|folder| latest(folder).transpose()).transpose()?)
+    }
+
+    /// The one that a run started from.
+    pub(crate) fn first_of(&self, run: &SessionId) -> Result<Option<Checkpoint>> {
+        Ok(self.vault.series(run.as_str())?.into_iter().next())
+    }
+
+    pub(crate) fn vault(&self) -> &Vault {
+        &self.vault
     }
 
     fn workspace(&self, folder: &Path) -> Result<Workspace> {

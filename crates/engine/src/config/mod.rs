@@ -89,10 +89,7 @@ impl Settings {
         let Some(path) = self.layers().find_map(|layer| layer.prices.file.as_ref()) else {
             return Ok(Prices::new(&models, None)?);
         };
-        let load = || {
-            let json = io::read_to_string(DecodeReaderBytes::new(fs::File::open(path)?))?;
-            anyhow::Ok(Prices::new(&models, Some(json.as_bytes()))?)
-        };
+        let load = || anyhow::Ok(Prices::new(&models, Some(read_text(path)?.as_bytes()))?);
         load().with_context(|| format!("cannot use the price file {}", path.display()))
     }
 
@@ -206,6 +203,11 @@ impl SettingsFile {
     pub fn to_toml(&self) -> Result<String> {
         Ok(toml::to_string(&self.settings)?)
     }
+}
+
+/// Of a file that a person has saved.
+pub fn read_text(path: &Path) -> io::Result<String> {
+    io::read_to_string(DecodeReaderBytes::new(fs::File::open(path)?))
 }
 
 fn parse(text: &str) -> Result<Layer> {

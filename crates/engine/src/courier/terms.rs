@@ -8,7 +8,7 @@ use wakeline_model::{Labels, NameOrigin, SessionId, SessionName};
 
 use crate::Home;
 use crate::config::{Layer, Retrying, Settings};
-use crate::record::Stamp;
+use crate::record::{Owner, Stamp};
 
 const TERMS: &str = "terms.json";
 
@@ -21,14 +21,17 @@ pub(crate) struct Terms {
     privacy: Vec<Layer>,
     #[serde(default)]
     pub(super) retrying: Retrying,
+    #[serde(default)]
+    shunned: Vec<SessionId>,
 }
 
 impl Terms {
-    pub(crate) fn new(run: SessionId, home: &Home, settings: &Settings, labels: &Labels) -> Self {
-        let (agent, guessed_agent) = (labels.agent.clone(), labels.guessed_agent.clone());
+    pub(crate) fn new(owner: &Owner, home: &Home, settings: &Settings) -> Self {
+        let Owner { id: run, labels, shunned, .. } = owner.clone();
+        let (agent, guessed_agent) = (labels.agent, labels.guessed_agent);
         let labels = Labels { agent, guessed_agent, ..Labels::default() };
         let (privacy, retrying) = (settings.privacy(), settings.retrying());
-        Self { run, home: home.path().to_owned(), labels, privacy, retrying }
+        Self { run, home: home.path().to_owned(), labels, privacy, retrying, shunned }
     }
 
     pub(super) fn read(folder: &Path) -> io::Result<Self> {
@@ -49,6 +52,6 @@ impl Terms {
 
     pub(super) fn stamp(&self) -> Stamp {
         let run = SessionName { origin: NameOrigin::Run, id: self.run.clone() };
-        Stamp { run: Some(run), labels: self.labels.clone() }
+        Stamp { run: Some(run), labels: self.labels.clone(), shunned: self.shunned.clone() }
     }
 }

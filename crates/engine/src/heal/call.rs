@@ -17,6 +17,7 @@ use wakeline_proxy::{Body, BoxError, NextFrame, Request, Response, boxed};
 
 use super::Subject;
 use crate::agents::Identity;
+use crate::replay::is_replayed;
 
 pub(crate) struct Call {
     pub(crate) api: Api,
@@ -38,6 +39,7 @@ pub(crate) struct Answer {
     pub(crate) reply: Reply,
     /// Not so if either side broke off.
     pub(crate) is_whole: bool,
+    pub(crate) is_replayed: bool,
 }
 
 type Listener = Box<dyn FnOnce(&Answer) + Send>;
@@ -48,6 +50,7 @@ struct Overheard {
     body: Body,
     call: Arc<Call>,
     status: StatusCode,
+    is_replayed: bool,
     /// The lock only makes it `Sync`, as a body must be.
     decoder: Mutex<Option<ResponseDecoder>>,
     settling: Option<OwnedRwLockReadGuard<()>>,
@@ -94,9 +97,11 @@ impl Call {
         if self.listeners.lock().is_empty() {
             return response;
         }
-        let status = response.status();
+        let (status, is_replayed) = (response.status(), is_replayed(response.headers()));
         let decoder = Mutex::new(Some(ResponseDecoder::new(self.api, status, response.headers())));
-        response.map(|body| boxed(Overheard { body, call: self, status, decoder, settling: None }))
+        response.map(|body| {
+            boxed(Overheard { body, call: self, status, is_replayed, decoder, settling: None })
+        })
     }
 }
 
@@ -109,7 +114,8 @@ impl Overheard {
         let Some(decoder) = self.decoder.get_mut().take() else { return };
         let (status, response) = (self.status, decoder.finish());
         let reply = read_reply(self.call.api, status, &response.body);
-        let answer = Answer { status, reply, is_whole: response.complete };
+        let answer =
+            Answer { status, reply, is_whole: response.complete, is_replayed: self.is_replayed };
         let listeners = std::mem::take(&mut *self.call.listeners.lock());
         listeners.into_iter().for_each(|listener| listener(&answer));
         self.settling = None;

@@ -26,7 +26,7 @@ use wakeline_heal::Mode;
 use wakeline_model::{Labels, SessionId};
 use wakeline_proxy::Layers;
 
-pub(crate) use self::approve::ASKED_AGAIN_HEADER;
+pub(crate) use self::approve::{ASKED_AGAIN_HEADER, Kept};
 use self::approve::{Approve, Desk};
 use self::attend::{Attend, DeliverNotes};
 pub(crate) use self::call::{Answer, Call, Refusals};

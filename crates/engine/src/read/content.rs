@@ -49,6 +49,16 @@ impl super::Reader {
     pub(crate) fn step_details(&self, digests: &[Digest]) -> Result<Details> {
         Contents(self.store.as_ref()).details(digests)
     }
+
+    /// The provider's own JSON, with its media. `None` unless all of it was kept.
+    pub(crate) fn native(&self, digest: Digest) -> Result<Option<Value>> {
+        let contents = Contents(self.store.as_ref());
+        Ok(contents.native(contents.document(digest)?))
+    }
+
+    pub(crate) fn history(&self, context: &Context) -> Result<Vec<Digest>> {
+        Contents(self.store.as_ref()).messages(context)
+    }
 }
 
 impl Contents<'_> {

@@ -223,7 +223,7 @@ impl Reader {
     }
 
     /// What each source saw of a call, the most trusted first.
-    fn sightings(&self, keys: &[ObservationKey]) -> Result<Vec<Observation>> {
+    pub(crate) fn sightings(&self, keys: &[ObservationKey]) -> Result<Vec<Observation>> {
         let find = |key| self.store.observation(&self.project, key).transpose();
         Ok(keys.iter().filter_map(find).collect::<Result<_, _>>()?)
     }

@@ -15,6 +15,8 @@ pub(crate) struct Owner {
     /// Whether every call is one agent's, as in a run and not in a gateway.
     pub(crate) is_run: bool,
     pub(crate) labels: Labels,
+    /// The names of the session that it replays, which an agent may give again.
+    pub(crate) shunned: Vec<SessionId>,
 }
 
 pub(super) struct Attribution {
@@ -30,6 +32,10 @@ impl Attribution {
 
     pub(super) fn own_name(&self) -> SessionName {
         SessionName { origin: NameOrigin::Run, id: self.owner.id.clone() }
+    }
+
+    pub(super) fn is_replay(&self) -> bool {
+        self.owner.labels.replay_of.is_some()
     }
 
     pub(super) fn own_labels(&self, redaction: Redaction<'_>) -> Labels {
@@ -48,6 +54,8 @@ impl Attribution {
         let explicit = header(headers, "x-wakeline-session");
         let mut names = Vec::from_iter(explicit.as_ref().map(|id| name(NameOrigin::Header, id)));
         names.extend(identity.conversations.iter().map(|id| name(NameOrigin::Agent, id)));
+        names.retain(|name| !self.owner.shunned.contains(&name.id));
+        let explicit = explicit.filter(|_| names.iter().any(|it| it.origin == NameOrigin::Header));
         if self.owner.is_run && explicit.is_none_or(|id| self.names_the_run(id)) {
             names.push(self.own_name());
         }

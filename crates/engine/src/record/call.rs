@@ -16,6 +16,7 @@ use super::pieces::Pieces;
 use super::request::{RecordedRequest, RequestRecorder, Sent, in_answer_to};
 use super::response::DecodedResponse;
 use crate::agents::{self, Identity};
+use crate::replay::is_replayed;
 
 pub(super) struct CallRecorder<'a> {
     pub(super) api: Api,
@@ -23,6 +24,8 @@ pub(super) struct CallRecorder<'a> {
     pub(super) labels: &'a Labels,
     pub(super) pieces: Pieces<'a>,
     pub(super) parallel: &'a mut ParallelCalls,
+    /// If not, no response can claim to be free.
+    pub(super) is_replay: bool,
 }
 
 impl<'a> CallRecorder<'a> {
@@ -118,7 +121,8 @@ impl<'a> CallRecorder<'a> {
             service_tier: reply.service_tier.clone(),
             estimated_usage: None,
             problem: response.problem.as_ref().map(|problem| format!("the response: {problem}")),
-            is_replayed: false,
+            is_replayed: self.is_replay
+                && exchange.response.as_ref().is_some_and(|it| is_replayed(&it.headers)),
         }
     }
 

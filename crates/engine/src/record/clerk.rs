@@ -79,8 +79,15 @@ impl Clerk {
                 let (key, cache, examiner) = (&self.key, &mut self.cache, &mut self.examiner);
                 let pieces = Pieces { policy, key, redaction, cache, examiner, blobs: &mut blobs };
                 let (labels, parallel) = (&labels, &mut self.parallel);
-                let (call, identity, reply) =
-                    CallRecorder { api, exchange, pieces, labels, parallel }.record();
+                let (call, identity, reply) = CallRecorder {
+                    api,
+                    exchange,
+                    pieces,
+                    labels,
+                    parallel,
+                    is_replay: attribution.is_replay(),
+                }
+                .record();
                 let names = attribution.names(&request.headers, &identity, redaction);
                 (Event::ModelCall(Box::new(call)), names, reply)
             }

@@ -89,7 +89,9 @@ impl Recorder {
         let labels = Labels { pid: Some(pid), ..self.attribution.own_labels(redaction) };
         if self.clerk.policy(&self.attribution, &labels).messages == Keep::Metadata {
             launch.withheld_arguments = Some(launch.command.drain(1..).count());
+            launch.terms = None;
         }
+        launch.terms.iter_mut().for_each(|terms| redaction.in_place(terms));
         headers::redact_arguments(&mut launch.command, redaction);
         let mut start = self.clerk.event(Source::Run, &self.attribution, Event::RunStarted(launch));
         start.names.extend(earlier_run.map(|id| SessionName { origin: NameOrigin::Run, id }));

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{IsTerminal, stdin, stdout};
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use wakeline_model::redact::has_placeholder;
 
 use super::conversation::Logs;
@@ -12,7 +12,7 @@ use super::runs::EarlierRun;
 use crate::agents::{OWN_WORDS, Sequel};
 use crate::run::{Environment, Program};
 
-const ADVICE: &str = "give it again, as in `wakeline resume SESSION -- CMD`";
+const VERB: &str = "resume";
 
 /// Not empty.
 pub(super) struct Words {
@@ -38,24 +38,15 @@ impl Words {
     }
 
     pub(super) fn recorded(run: &EarlierRun) -> Result<Self> {
-        if run.is_command_cut() || run.launch.command.is_empty() {
-            bail!("the payload policy kept only the program of the command; {ADVICE}");
-        }
+        ensure_uncut(run, VERB)?;
         let exact = run.launch.command.iter().map(OsString::from).collect();
         Ok(Self { is_recorded: true, ..Self::given(exact) })
     }
 
     /// Fails if recording has changed a word.
     pub(super) fn whole(self) -> Result<Vec<OsString>> {
-        for word in
-            self.texts.iter().filter(|word| self.is_recorded && !word.starts_with(OWN_WORDS))
-        {
-            if has_placeholder(word) {
-                bail!("a secret in the command was redacted; {ADVICE}");
-            } else if word.contains(char::REPLACEMENT_CHARACTER) {
-                bail!("the command was not UTF-8, and is not stored exactly; {ADVICE}");
-            }
-        }
+        let recorded = |word: &&String| self.is_recorded && !word.starts_with(OWN_WORDS);
+        self.texts.iter().filter(recorded).try_for_each(|word| ensure_exact(word, VERB))?;
         Ok(self.exact)
     }
 
@@ -94,6 +85,30 @@ impl Words {
         };
         Self { is_recorded: self.is_recorded, ..Self::given(texts.map(exact).collect()) }
     }
+}
+
+/// Fails unless it is stored exactly. `verb` is the command of Wakeline's that wants it.
+pub(crate) fn recorded_command(run: &EarlierRun, verb: &str) -> Result<Vec<String>> {
+    ensure_uncut(run, verb)?;
+    run.launch.command.iter().try_for_each(|word| ensure_exact(word, verb))?;
+    Ok(run.launch.command.clone())
+}
+
+fn ensure_uncut(run: &EarlierRun, verb: &str) -> Result<()> {
+    let is_cut = run.is_command_cut() || run.launch.command.is_empty();
+    ensure!(!is_cut, "the payload policy kept only the program of the command; {}", advice(verb));
+    Ok(())
+}
+
+fn ensure_exact(word: &str, verb: &str) -> Result<()> {
+    ensure!(!has_placeholder(word), "a secret in the command was redacted; {}", advice(verb));
+    let is_mended = word.contains(char::REPLACEMENT_CHARACTER);
+    ensure!(!is_mended, "the command was not UTF-8, and is not stored exactly; {}", advice(verb));
+    Ok(())
+}
+
+fn advice(verb: &str) -> String {
+    format!("give it again, as in `wakeline {verb} SESSION -- CMD`")
 }
 
 /// With what `env NAME=VALUE` sets on the way to the agent.

@@ -17,8 +17,9 @@ use serde::Serialize;
 use wakeline_model::{Exit, Keep, Labels, Session, SessionId, Step, StepKind};
 
 use self::briefing::Briefing;
+pub(crate) use self::command::recorded_command;
 use self::command::{Native, Words};
-use self::runs::EarlierRun;
+pub(crate) use self::runs::EarlierRun;
 use crate::checkpoints::Recap;
 use crate::config::Settings;
 use crate::layers::Note;

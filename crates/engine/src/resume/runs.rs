@@ -1,19 +1,21 @@
 //! The runs of a session, as `run` itself recorded them. Nothing here comes from ingested data.
 
+use jiff::Timestamp;
 use wakeline_model::{Event, Exit, Labels, Launch, ModelCall, Observation, SessionId, Source};
 
-pub(super) struct EarlierRun {
-    pub(super) id: SessionId,
-    pub(super) launch: Launch,
-    pub(super) labels: Labels,
-    pub(super) exit: Exit,
+pub(crate) struct EarlierRun {
+    pub(crate) id: SessionId,
+    pub(crate) started_at: Timestamp,
+    pub(crate) launch: Launch,
+    pub(crate) labels: Labels,
+    pub(crate) exit: Exit,
     /// What its proxy, its tracer and its collector saw.
     pub(super) seen: Vec<Observation>,
 }
 
 impl EarlierRun {
     /// The earliest first.
-    pub(super) fn all(observations: Vec<Observation>) -> Vec<Self> {
+    pub(crate) fn all(observations: Vec<Observation>) -> Vec<Self> {
         let mut runs = Vec::from_iter(observations.iter().filter_map(Self::begun_by));
         for observation in observations {
             let is_named = |run: &&mut Self| observation.names.iter().any(|it| it.id == run.id);
@@ -34,6 +36,7 @@ impl EarlierRun {
         };
         Some(Self {
             id: observation.names.first()?.id.clone(),
+            started_at: observation.observed_at,
             launch: launch.clone(),
             labels: observation.labels.clone(),
             exit: Exit::Unseen,

@@ -13,6 +13,7 @@ use super::{Child, Escorting, Run};
 use crate::heal::verify::{Parting, Sequel, Verifier};
 use crate::heal::{Course, Subject};
 use crate::pipeline::Handle;
+use crate::replay::{Performance, Played};
 
 pub(super) struct Attempts<'a> {
     pub(super) run: &'a Run,
@@ -20,6 +21,8 @@ pub(super) struct Attempts<'a> {
     pub(super) escort: Option<&'a Escorting>,
     pub(super) subject: &'a Subject,
     pub(super) pipeline: Handle,
+    /// See [`Launch::terms`](wakeline_model::Launch::terms).
+    pub(super) terms: Option<String>,
 }
 
 pub(super) struct Outcome {
@@ -83,7 +86,7 @@ impl Attempts<'_> {
 
     fn first(&self, input: &mut Input) -> Result<Child> {
         let child = self.start(input)?;
-        self.pipeline.record_start(self.run.start_of(&child));
+        self.pipeline.record_start(self.run.start_of(&child, self.terms.clone()));
         Ok(child)
     }
 
@@ -121,6 +124,14 @@ impl Outcome {
         let has_failed = self.halted.is_some() && !matches!(self.exit, Exit::Stopped(_));
         let failure = Note { verdict: Some(SessionStatus::Failed), ..Note::default() };
         has_failed.then_some(Event::Note(failure)).into_iter().chain([Event::RunEnded(self.exit)])
+    }
+
+    /// A divergence is why the run has failed, whatever its checks say.
+    pub(super) fn of_replay(&mut self, performance: &Performance) -> Played {
+        let played = performance.played(!matches!(self.exit, Exit::Stopped(_)));
+        self.halted =
+            played.divergence.as_ref().map(|it| it.sentence.clone()).or(self.halted.take());
+        played
     }
 
     fn judged(self, sequel: Sequel, warning: Option<String>, is_dry_run: bool) -> Self {

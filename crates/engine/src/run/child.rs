@@ -120,7 +120,7 @@ impl Ending {
 }
 
 /// Whether this process's standard input, which the agent inherits, is a pipe or a file.
-pub(crate) fn has_piped_input() -> bool {
+pub fn has_piped_input() -> bool {
     let kind = rustix::fs::fstat(io::stdin()).map(|stat| FileType::from_raw_mode(stat.st_mode));
     matches!(kind, Ok(FileType::Fifo | FileType::RegularFile | FileType::Socket))
 }

@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::net::SocketAddr;
 
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
+const KEY_ENDINGS: [&str; 3] = ["_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"];
 
 #[derive(Debug, Clone, Default)]
 pub struct Environment(BTreeMap<OsString, OsString>);
@@ -28,9 +29,19 @@ impl Environment {
     }
 
     /// Of those that are set.
-    pub(super) fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         let set = self.0.iter().filter(|(_, value)| !value.is_empty());
         set.map(|(name, _)| name.to_string_lossy().into_owned()).collect()
+    }
+
+    /// The names of those that hold a provider's key.
+    pub(super) fn keys(&self) -> Vec<String> {
+        let is_key = |name: &String| KEY_ENDINGS.iter().any(|ending| name.ends_with(ending));
+        self.names().into_iter().filter(is_key).collect()
+    }
+
+    pub(crate) fn remove(&mut self, name: &str) {
+        self.0.remove(OsStr::new(name));
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&OsString, &OsString)> {
@@ -46,7 +57,7 @@ impl Environment {
         if entries().any(|entry| entry == "*") {
             // These had no effect, and would gain one once `*` is gone.
             for name in ["HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"] {
-                self.0.remove(OsStr::new(name));
+                self.remove(name);
             }
         }
         let mut direct = Vec::new();

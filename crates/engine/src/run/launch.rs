@@ -100,11 +100,19 @@ impl Run {
         spawned.with_context(|| self.cannot_start())
     }
 
-    pub(super) fn start_of(&self, child: &Child) -> Start {
+    pub(super) fn start_of(&self, child: &Child, terms: Option<String>) -> Start {
         let (command, has_piped_input) = (self.words(), has_piped_input());
         let is_rewritten = self.resumption.as_ref().is_some_and(|it| it.way == Way::Conversation);
+        let (keys, withheld_arguments) = (self.environment.keys(), None);
         Start {
-            launch: Launch { command, has_piped_input, is_rewritten, withheld_arguments: None },
+            launch: Launch {
+                command,
+                has_piped_input,
+                is_rewritten,
+                withheld_arguments,
+                keys,
+                terms,
+            },
             pid: child.pid(),
             earlier_run: self.resumption.as_ref().map(|it| it.earlier_run.clone()),
         }

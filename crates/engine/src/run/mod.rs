@@ -28,11 +28,11 @@ use tokio::time::{Instant, sleep_until};
 use wakeline_heal::verify::Finding;
 use wakeline_model::{Exit, Labels, SessionId};
 pub use wakeline_proxy::Unrecorded;
+use wakeline_proxy::{Layer, Layers};
 
 use self::attempts::{Attempts, Outcome};
 pub use self::base_urls::BaseUrls;
-pub(crate) use self::child::has_piped_input;
-pub use self::child::{Child, Ending, is_ignored};
+pub use self::child::{Child, Ending, has_piped_input, is_ignored};
 pub use self::environment::Environment;
 pub(crate) use self::program::Program;
 pub use self::telemetry::Collector;
@@ -47,7 +47,8 @@ use crate::config::Settings;
 use crate::control::Herald;
 use crate::heal::{Healer, verify};
 use crate::layers::HoldForCheckpoints;
-use crate::recording::{Recording, network};
+use crate::recording::{Recording, Role, network};
+use crate::replay::{Performance, Played, Replay, Terms};
 use crate::resume::Resumption;
 #[cfg(target_os = "linux")]
 pub use crate::trace::Escort;
@@ -72,6 +73,7 @@ pub struct Run {
     pub is_attended: bool,
     pub herald: Herald,
     pub resumption: Option<Resumption>,
+    pub replay: Option<Replay>,
     /// With none, no checkpoints are taken.
     pub baseline: Option<Baseline>,
     /// A tracer, which watches the agent from the kernel.
@@ -103,6 +105,7 @@ pub struct Finished {
     pub halted: Option<String>,
     /// How its checks stand at its end.
     pub findings: Vec<Finding>,
+    pub played: Option<Played>,
     /// What healing could not do as it was told.
     pub warnings: Vec<String>,
 }
@@ -118,7 +121,9 @@ impl Run {
         let program = Program::of(&self.words(), &self.environment, &self.workspace);
         let (labels, network) = (self.all_labels(&program), network()?);
         let (checks, mut warnings) = verify::Plan::new(settings, &self)?;
-        let recording = Recording::start(home, settings, labels.clone(), true, journal)?;
+        let shunned = self.replay.iter().flat_map(|it| it.setup.names.clone()).collect();
+        let recording =
+            Recording::start(home, settings, labels.clone(), Role::Run { shunned }, journal)?;
         let healer = Healer::of_run(settings, &recording, labels, self.herald, self.is_attended);
         let subject = healer.subjects.run().context("a run is its own subject")?;
         let keeper = self.baseline.take().map(|baseline| {
@@ -126,11 +131,10 @@ impl Run {
             Keeper::start(baseline, run, environment, recording.pipeline())
         });
         let verifier = checks.start(&healer, subject, self.site(home, &recording, keeper.as_ref()));
-        let mut layers = healer.layers();
-        if let Some(keeper) = &keeper {
-            *subject.memory().lock() = Some(keeper.bell());
-            layers.before_tap.insert(0, Arc::new(HoldForCheckpoints(keeper.bell())));
-        }
+        let performance = self.replay.take().map(|it| Performance::open(it, &healer, subject));
+        let performance = OptionFuture::from(performance).await.transpose()?;
+        *subject.memory().lock() = keeper.as_ref().map(Keeper::bell);
+        let layers = layers(&healer, keeper.as_ref(), performance.as_ref());
         let proxy = recording.proxy(network, layers);
 
         let mut escort = None;
@@ -144,20 +148,22 @@ impl Run {
             let (verifier, pipeline) = (verifier.as_deref(), recording.pipeline());
             let hooks = verifier.map(|it| hooks::pass(it, &program, &recording, &mut wiring));
             let (arguments, escort) = (&wiring.arguments, escort.as_ref());
-            let attempts = Attempts { run: &self, arguments, escort, subject, pipeline };
+            let terms = Terms::written(settings);
+            let attempts = Attempts { run: &self, arguments, escort, subject, pipeline, terms };
             let outcome = attempts.make(verifier).await?;
             warnings.extend(hooks.zip(verifier).and_then(|(hooks, it)| hooks::warning(hooks, it)));
             Ok((outcome, wiring))
         };
         let attempted = attempted.await;
         let traced = OptionFuture::from(escort.map(Escorting::finish)).await.unwrap_or_default();
-        let (outcome, wiring): (Outcome, _) = match attempted {
+        let (mut outcome, wiring): (Outcome, _) = match attempted {
             Ok(attempted) => attempted,
             Err(error) => {
                 recording.finish(|_| {}).await;
                 return Err(error);
             }
         };
+        let played = performance.map(|performance| outcome.of_replay(&performance));
         let checkpoints = OptionFuture::from(keeper.map(Keeper::finish)).await.unwrap_or_default();
 
         let (session, unrecorded) = (recording.id.clone(), proxy.unrecorded());
@@ -175,10 +181,11 @@ impl Run {
             reported,
             traced_calls: traced.calls,
             unrecorded,
-            undelivered: subject.notes.undelivered(),
+            undelivered: subject.notes.undelivered().filter(|_| played.is_none()),
             checkpoints,
             halted,
             findings,
+            played,
             warnings: [warnings, traced.warnings, healer.warnings()].concat(),
         })
     }
@@ -200,4 +207,14 @@ impl Run {
             bell: keeper.map(Keeper::bell),
         }
     }
+}
+
+fn layers(healer: &Arc<Healer>, keeper: Option<&Keeper>, replay: Option<&Performance>) -> Layers {
+    let mut layers = healer.layers();
+    if let Some(keeper) = keeper {
+        let hold: Arc<dyn Layer> = Arc::new(HoldForCheckpoints(keeper.bell()));
+        layers.before_tap.insert(0, replay.map_or(hold.clone(), |it| it.when_live(hold)));
+    }
+    replay.into_iter().for_each(|replay| replay.join(&mut layers));
+    layers
 }

@@ -17,7 +17,7 @@ use super::listener::{self, Listener, Notice};
 use super::tracer::{self, Target, check_support};
 use crate::alert::Journal;
 use crate::config::Settings;
-use crate::recording::Recording;
+use crate::recording::{Recording, Role};
 use crate::run::is_ignored;
 use crate::{Health, Home};
 
@@ -56,7 +56,7 @@ impl Recorder {
         // Ctrl-C is for the tracer alone, which then has more to tell.
         let _ = rustix::process::setsid();
         let hurry = signal(SignalKind::terminate())?;
-        let recording = Recording::start(home, settings, labels, false, journal)?;
+        let recording = Recording::start(home, settings, labels, Role::Service, journal)?;
         let (mut listener, settings) =
             (Listener::new(&recording, settings, false)?, settings.clone());
         let listening = tokio::task::spawn_blocking(move || {

@@ -88,6 +88,16 @@ impl Policy {
     }
 }
 
+/// What an agent may do on a reply: its tool calls, or else what its text asks for.
+pub fn deeds(reply: &Reply, reads_blocks: bool) -> Vec<ToolCall> {
+    if reply.tool_calls().next().is_some() {
+        return reply.tool_calls().cloned().collect();
+    }
+    let text = String::from_iter(reply.parts.iter().filter_map(Part::as_text));
+    let blocks = plain_text::blocks(&text).filter(|_| reads_blocks);
+    wakeline_decode::prose::turn(&text).action.into_iter().chain(blocks).collect()
+}
+
 impl Doubt {
     /// For a reply in which no rule could have found a call.
     pub fn of_unreadable(why: &str, body: &str) -> Self {

@@ -94,6 +94,23 @@ impl Verify {
 
     /// Those of the settings, and then those of the flags. One that a flag names is hard.
     pub fn checks(&self, demands: &Demands) -> Result<Vec<Check>, String> {
+        self.entries(demands).iter().map(|entry| self.check_of(entry)).collect()
+    }
+
+    /// The settings that ask for the same as these and the flags do.
+    #[must_use]
+    pub fn with(self, demands: &Demands) -> Self {
+        let attempts = demands.attempts.unwrap_or(self.attempts);
+        Self { enabled: true, attempts, checks: self.entries(demands), ..self }
+    }
+
+    #[must_use]
+    pub fn without_judge(mut self) -> Self {
+        self.checks.retain(|entry| entry.criterion.is_none());
+        Self { judge: None, ..self }
+    }
+
+    fn entries(&self, demands: &Demands) -> Vec<Entry> {
         let mut entries = Vec::new();
         for entry in &self.checks {
             if demands.checks.contains(&entry.name) {
@@ -108,7 +125,7 @@ impl Verify {
                 entries.push(Entry { name, command, ..Entry::default() });
             }
         }
-        entries.iter().map(|entry| self.check_of(entry)).collect()
+        entries
     }
 
     fn check_of(&self, entry: &Entry) -> Result<Check, String> {

@@ -69,6 +69,13 @@ impl<'a> Redaction<'a> {
         Cow::Owned(redacted + &text[done..])
     }
 
+    /// Where it starts, and its kind.
+    pub fn first_secret(self, text: &str) -> Option<(usize, &'a str)> {
+        let secrets = self.find(text).into_iter();
+        let real = secrets.filter(|(span, _)| !is_placeholder(&text[span.clone()]));
+        real.map(|(span, kind)| (span.start, kind)).min()
+    }
+
     /// The placeholder for text that is known to be a secret as a whole.
     pub fn secret(self, text: &str) -> String {
         self.placeholder("secret", text)

@@ -96,6 +96,7 @@ fn record_agent(context: &Context, mode: Mode) -> Result<Finished> {
             is_attended: false,
             herald: crate::ui::steering::announce,
             resumption: None,
+            replay: None,
             baseline: Checkpoints::open(&context.home, settings)?.baseline(project.path()).ok(),
             escort: None,
             uses_proxy: true,

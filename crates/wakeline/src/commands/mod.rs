@@ -20,6 +20,7 @@ mod interruption;
 mod mcp;
 mod open;
 mod proxy;
+mod replay;
 mod resume;
 mod rollback;
 mod run;
@@ -55,6 +56,8 @@ pub(crate) enum Command {
     Run(run::Args),
     /// Carry a session on after a crash, a time-out or Ctrl-C
     Resume(resume::Args),
+    /// Run a session again in a copy of its folder, with the recorded replies; fork it; run a suite
+    Replay(Box<replay::Args>),
     /// Record services through a long-lived gateway
     Proxy(proxy::Args),
     /// Record your own events: thoughts, tool calls, decisions, changes of state
@@ -130,6 +133,7 @@ impl Command {
         match self {
             Self::Run(args) => return run::execute(args),
             Self::Resume(args) => return resume::execute(&Context::new()?, &args),
+            Self::Replay(args) => return replay::execute(&Context::new()?, &args),
             Self::Proxy(args) => proxy::execute(&Context::new()?, args),
             Self::Event(args) => event::execute(&Context::new()?, *args),
             Self::Export(args) => export::execute(&Context::new()?, &args),
@@ -164,9 +168,11 @@ impl Command {
 
     pub(crate) fn failure_code(&self) -> ExitCode {
         match self {
-            Self::Run(_) | Self::Resume(_) | Self::Exec(_) | Self::Mcp(mcp::Command::Wrap(_)) => {
-                COULD_NOT_START.into()
-            }
+            Self::Run(_)
+            | Self::Resume(_)
+            | Self::Replay(_)
+            | Self::Exec(_)
+            | Self::Mcp(mcp::Command::Wrap(_)) => COULD_NOT_START.into(),
             _ => ExitCode::FAILURE,
         }
     }

@@ -1,6 +1,4 @@
-use std::io::{self, IsTerminal};
-
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use wakeline_engine::checkpoints::{Aim, Checkpoints, Choices, Preview, Rollback};
 
 use super::Context;
@@ -93,7 +91,7 @@ impl Consent {
             bail!(ui::rollback::obstacle(preview, self.choices()));
         }
         if self.will_ask(preview) {
-            ask()?;
+            ui::ask("nothing was changed")?;
         }
         (preview.can_apply && !self.dry_run)
             .then(|| rollback.apply(&preview.fingerprint))
@@ -103,16 +101,4 @@ impl Consent {
     fn will_ask(&self, preview: &Preview) -> bool {
         preview.can_apply && !self.dry_run && !self.yes
     }
-}
-
-fn ask() -> Result<()> {
-    ui::aside("\nGo ahead? [y/N] ");
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    if !io::stdin().is_terminal() {
-        ui::aside("\n");
-    }
-    ensure!(!answer.is_empty(), "nobody answered, so nothing was changed; --yes does not ask");
-    ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "nothing was changed");
-    Ok(())
 }

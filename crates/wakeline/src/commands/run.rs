@@ -83,6 +83,7 @@ impl Flags {
             is_attended: std::io::stdin().is_terminal() && ui::is_watched(),
             herald: ui::steering::announce,
             resumption: None,
+            replay: None,
             baseline: None,
             escort: None,
             uses_proxy: true,
@@ -105,6 +106,15 @@ pub(super) fn record(
     flags: &Flags,
     run: Run,
 ) -> Result<ExitCode> {
+    supervise(context, settings, flags, run).map(|finished| conclude(&finished))
+}
+
+pub(super) fn supervise(
+    context: &Context,
+    settings: &Settings,
+    flags: &Flags,
+    run: Run,
+) -> Result<Finished> {
     ui::steering::about_rules(settings, run.is_attended);
     if settings.healing(|it| &it.mode) == Mode::DryRun {
         ui::note(
@@ -122,9 +132,14 @@ pub(super) fn record(
     }
     finished.findings.iter().for_each(ui::healing::about_finding);
     finished.warnings.iter().for_each(ui::warn);
-    let Some(why) = finished.halted else { return Ok(super::stand_in::exit_code(finished.exit)) };
+    Ok(finished)
+}
+
+/// Says why the run was stopped, if it was.
+pub(super) fn conclude(finished: &Finished) -> ExitCode {
+    let Some(why) = &finished.halted else { return super::stand_in::exit_code(finished.exit) };
     ui::warn(why);
-    Ok(HALTED.into())
+    HALTED.into()
 }
 
 fn summarize(
@@ -146,7 +161,9 @@ fn summarize(
         let trace = reader.trace(session)?;
         let proxied_calls = finished.health.stored_calls.saturating_sub(finished.traced_calls);
         ui::notices::about_run(&trace, proxied_calls.max(finished.traced_calls));
-        ui::checkpoints::about_changes(&finished.checkpoints, &trace.session);
+        if finished.played.is_none() {
+            ui::checkpoints::about_changes(&finished.checkpoints, &trace.session);
+        }
         ui::healing::about_actions(&reader, trace)?;
     }
     Ok(())

@@ -15,6 +15,7 @@ pub(crate) mod interruptions;
 pub(crate) mod notices;
 mod page;
 pub(crate) mod processes;
+pub(crate) mod replay;
 pub(crate) mod rollback;
 pub(crate) mod session;
 pub(crate) mod sheet;
@@ -30,7 +31,7 @@ pub(crate) mod tree;
 use std::io::{IsTerminal, Write};
 
 use anstyle::Style;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 
 /// Any recorded text in `rendered` must have been through [`text`].
@@ -57,6 +58,19 @@ pub(crate) fn is_watched() -> bool {
 pub(crate) fn terminal_width() -> usize {
     terminal_size::terminal_size_of(std::io::stdout())
         .map_or(usize::MAX, |(width, _)| width.0.into())
+}
+
+/// Fails with the words `otherwise`, unless the answer is yes.
+pub(crate) fn ask(otherwise: &str) -> Result<()> {
+    aside("\nGo ahead? [y/N] ");
+    let mut answer = String::new();
+    std::io::stdin().read_line(&mut answer)?;
+    if !std::io::stdin().is_terminal() {
+        aside("\n");
+    }
+    ensure!(!answer.is_empty(), "nobody answered, so {otherwise}; --yes does not ask");
+    ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "{otherwise}");
+    Ok(())
 }
 
 pub(crate) fn note(message: impl AsRef<str>) {

@@ -27,6 +27,7 @@ mod open;
 mod otlp_export;
 mod privacy;
 mod processes;
+mod replay;
 mod reports;
 mod resume;
 mod run;

@@ -12,6 +12,7 @@ mod ollama;
 mod phoenix;
 mod proxies;
 mod recovery;
+mod replay;
 mod resuming;
 mod sdks;
 mod sources;

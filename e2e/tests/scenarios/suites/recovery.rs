@@ -1,4 +1,4 @@
-//! What a real agent did through its shell is undone, and one that is killed or stops too
+//! What a real agent did through its shell is undone or done again, and one that is killed or stops too
 //! early carries on.
 
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ use crate::recording::{record, wakeline};
 use crate::task::{ANSWER, PROMPT};
 
 /// A commit, a stash, a staged change, and a file that git does not know.
-const USERS_WORK: &str = "
+pub(super) const USERS_WORK: &str = "
     git init -q -b main && git config user.name Ann && git config user.email ann@example.com
     mkdir src && echo one > src/a.txt && echo two > src/b.txt && echo 'exit 0' > check.sh
     chmod 755 check.sh && git add . && git commit -qm Begin
@@ -29,6 +29,11 @@ const WRECK: &str = "rm -r src notes.txt && echo wrecked > src && echo other > c
 #[test]
 fn a_false_done_is_refused() {
     super::healing::refuse_claude_codes_false_done();
+}
+
+#[test]
+fn a_run_with_edits_by_absolute_path_is_replayed() {
+    super::replay::claude_codes_edits_by_absolute_path();
 }
 
 #[test]
@@ -73,12 +78,12 @@ fn claude_code_is_killed_and_carries_on_with_its_history() {
     });
 }
 
-fn sh(lab: &Lab, script: &str) {
+pub(super) fn sh(lab: &Lab, script: &str) {
     run(lab.command("sh").args(["-ec", script]));
 }
 
 /// The mode and the bytes of all that is in `root`, but for a `.git` there.
-fn files(root: &Path) -> BTreeMap<PathBuf, (u32, String)> {
+pub(super) fn files(root: &Path) -> BTreeMap<PathBuf, (u32, String)> {
     let (mut found, mut folders) = (BTreeMap::new(), vec![root.to_owned()]);
     while let Some(folder) = folders.pop() {
         let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

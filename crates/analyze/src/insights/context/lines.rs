@@ -11,7 +11,7 @@ const MOST_COMPARED_LINES: usize = 2_000;
 const LEAD: usize = 40;
 
 /// The first few lines that went, after `- `, and that came, after `+ `.
-pub(super) fn changed_lines(old: &str, new: &str) -> Vec<String> {
+pub fn changed_lines(old: &str, new: &str) -> Vec<String> {
     let (old, new) = from_first_difference(old, new);
     let [old, new] = [old, new].map(|text| {
         let mut lines = text.tokenize_lines();

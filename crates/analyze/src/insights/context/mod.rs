@@ -15,6 +15,7 @@ use wakeline_model::{Role, Source};
 pub use self::composition::{Component, Share};
 pub(super) use self::composition::{Composition, Portion, portions};
 pub use self::difference::{Change, ChangeKind, Depth, Difference};
+pub use self::lines::changed_lines;
 pub use self::piece::Piece;
 pub use self::setup::{Settings, ToolChanges, Toolset};
 

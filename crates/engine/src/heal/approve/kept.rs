@@ -12,12 +12,13 @@ use wakeline_model::{Api, Reply};
 use wakeline_proxy::{BoxError, Response, boxed};
 
 use crate::heal::Answer;
+use crate::replay::is_replayed;
 
 const LARGEST_MIB: usize = 64;
 /// Of a reply that cannot be read, in bytes.
 const LONGEST_SHOWN: usize = 16 << 10;
 
-pub(super) struct Kept {
+pub(crate) struct Kept {
     api: Api,
     head: Parts,
     bytes: Bytes,
@@ -26,14 +27,14 @@ pub(super) struct Kept {
 
 impl Kept {
     /// Fails for a reply that breaks off or is too large, of which the agent then gets nothing.
-    pub(super) async fn whole(api: Api, response: Response) -> Result<Self, BoxError> {
+    pub(crate) async fn whole(api: Api, response: Response) -> Result<Self, BoxError> {
         let (head, mut body) = response.into_parts();
         let mut decoder = ResponseDecoder::new(api, head.status, &head.headers);
         let mut bytes = Vec::new();
         while let Some(frame) = body.frame().await {
             let piece = frame?.into_data().unwrap_or_default();
             if bytes.len() + piece.len() > LARGEST_MIB << 20 {
-                return Err(format!("a reply of over {LARGEST_MIB} MiB cannot be approved").into());
+                return Err(format!("a reply of over {LARGEST_MIB} MiB cannot be held").into());
             }
             decoder.push(&piece, Duration::ZERO);
             bytes.extend_from_slice(&piece);
@@ -42,13 +43,14 @@ impl Kept {
     }
 
     /// Byte for byte as it came.
-    pub(super) fn response(&self) -> Response {
+    pub(crate) fn response(&self) -> Response {
         Response::from_parts(self.head.clone(), boxed(Full::new(self.bytes.clone())))
     }
 
-    pub(super) fn answer(&self) -> Answer {
+    pub(crate) fn answer(&self) -> Answer {
         let (status, is_whole) = (self.head.status, self.decoded.complete);
-        Answer { status, reply: self.read(&self.decoded.body), is_whole }
+        let is_replayed = is_replayed(&self.head.headers);
+        Answer { status, reply: self.read(&self.decoded.body), is_whole, is_replayed }
     }
 
     /// Those that `find` has of any of its choices, or else that it cannot be read.

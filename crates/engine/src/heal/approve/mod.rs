@@ -17,7 +17,7 @@ use wakeline_model::{Api, Reply};
 use wakeline_proxy::{BoxError, Layer, Request, Response, Sending, Upstream, boxed};
 
 pub(super) use self::desk::Desk;
-use self::kept::Kept;
+pub(crate) use self::kept::Kept;
 use self::lobby::{Held, Lobby};
 use super::{Call, Healer};
 use crate::layers::Note;

@@ -72,6 +72,9 @@ impl Meter {
         let has_failed = !answer.status.is_success() || reply.error.is_some();
         let has_begun = !reply.parts.is_empty();
         let is_step = !has_failed && (answer.is_whole || has_begun);
+        if answer.is_replayed {
+            return Used { dollars: 0.0, tokens: 0, steps: is_step.into() };
+        }
         let usage = summary.usage().unwrap_or_default();
         let (mut input, mut output) = (usage.input_tokens, usage.output_tokens);
         if is_step || (has_begun && answer.status.is_success()) {

@@ -12,7 +12,7 @@ use hashlink::LruCache;
 use wakeline_model::redact::{Redaction, Redactor, Rule};
 use wakeline_model::{
     DigestKey, Event, Input, Keep, Labels, Note, Observation, ObservationKey, PayloadPolicy,
-    Project, Report, SessionName, Subject,
+    Project, Report, SessionId, SessionName, Subject,
 };
 use wakeline_store::Batch;
 
@@ -34,6 +34,8 @@ pub(crate) struct Stamp {
     pub(crate) run: Option<SessionName>,
     /// They win over the reports' own.
     pub(crate) labels: Labels,
+    /// Names that a replay's reports must not go by.
+    pub(crate) shunned: Vec<SessionId>,
 }
 
 pub(crate) struct Scribe {
@@ -159,6 +161,7 @@ impl Stamp {
         let Observation { names, labels, .. } = observation;
         names.retain(|name| !name.id.as_str().trim().is_empty());
         names.iter_mut().for_each(|name| name.id = redaction.text(name.id.as_str()).into());
+        names.retain(|name| !self.shunned.contains(&name.id));
         match &self.run {
             // The start of the run has given its labels to the session.
             Some(run) => names.push(run.clone()),

@@ -50,7 +50,12 @@ impl Witness {
     pub(crate) fn meet(&mut self, id: AgentId, introduction: Introduction) -> Batch {
         let Introduction { session, labels, gap, vitals } = introduction;
         let agent = Followed {
-            attribution: Attribution::new(Owner { id: session, is_run: true, labels }),
+            attribution: Attribution::new(Owner {
+                id: session,
+                is_run: true,
+                labels,
+                shunned: Vec::new(),
+            }),
             earlier_vitals: vitals.unwrap_or_default(),
             causes: Causes::default(),
         };

@@ -44,7 +44,7 @@ pub(crate) struct Guard {
 pub(crate) enum Trespass {
     #[error("names {0}, which is in the real workspace")]
     NamesWorkspace(String),
-    #[error("writes to {0}, which is outside the copy")]
+    #[error("writes to {0}, which is outside the copy; `--allow PATH` permits that")]
     WritesOutside(String),
     #[error("holds a placeholder where a secret was redacted")]
     HoldsPlaceholder,
@@ -60,14 +60,15 @@ enum Zone {
 impl Guard {
     /// All paths are absolute, and `cwd` is in the copy.
     pub(crate) fn new(
-        real: PathBuf,
+        real: Option<PathBuf>,
         copy: PathBuf,
         cwd: PathBuf,
         home: Option<PathBuf>,
         allowed: Vec<PathBuf>,
     ) -> Self {
         let free = allowed.into_iter().chain([copy]).chain(DEVICES.iter().map(PathBuf::from));
-        let zones = free.map(|folder| (folder, Zone::Free)).chain([(real, Zone::Workspace)]);
+        let zones =
+            free.map(|folder| (folder, Zone::Free)).chain(real.map(|it| (it, Zone::Workspace)));
         let zones = zones.flat_map(|(folder, zone)| [(target(&folder), zone), (folder, zone)]);
         Self { zones: zones.collect(), cwd, home, last_folder: Mutex::default() }
     }

@@ -29,7 +29,7 @@ impl Scene {
         symlink(home.join("absent"), copy.join("out")).unwrap();
         symlink("circle", copy.join("circle")).unwrap();
         let allowed = vec![home.join("cache"), real.join("vendor")];
-        let guard = Guard::new(real, copy.clone(), copy, Some(home.clone()), allowed);
+        let guard = Guard::new(Some(real), copy.clone(), copy, Some(home.clone()), allowed);
         Self { guard, home, _folder: folder }
     }
 
