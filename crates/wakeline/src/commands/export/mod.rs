@@ -1,0 +1,120 @@
+//! One file for each format.
+
+mod events;
+mod page;
+mod spans;
+
+use std::io::{self, BufWriter, Write};
+
+use anyhow::{Result, ensure};
+use jiff::Zoned;
+use wakeline_engine::read::{Reader, SessionFilter, Start};
+use wakeline_model::{Keep, Session};
+
+use super::Context;
+use crate::args::{EndpointArgs, FilterArgs, PeriodArgs, Preset};
+use crate::ui;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Each an id, the start of one, or `last` [default: all that the filters let through]
+    #[arg(value_name = "SESSION")]
+    sessions: Vec<String>,
+    /// What to write to standard output
+    #[arg(long, value_enum, default_value_t = Format::Jsonl)]
+    format: Format,
+    /// Keep going, and write each step as it is recorded
+    #[arg(long, short)]
+    follow: bool,
+    /// Only what has changed since the event that had this `cursor`, or since `now`
+    #[arg(long, value_name = "CURSOR")]
+    after: Option<Start>,
+    #[command(flatten)]
+    otlp: EndpointArgs,
+    #[command(flatten)]
+    filter: FilterArgs,
+    #[command(flatten)]
+    time: PeriodArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// Wakeline's events, with all content; `wakeline import` reads them back
+    Jsonl,
+    /// Spans in OpenTelemetry's GenAI conventions, as one OTLP JSON request a line
+    Otlp,
+    /// One session as one page that opens with no server, with all content
+    Html,
+}
+
+/// What every format works from.
+struct Export<'a> {
+    context: &'a Context,
+    args: &'a Args,
+    reader: Reader,
+    filter: SessionFilter,
+}
+
+pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
+    let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
+    args.ensure_fit()?;
+    let export = Export { context, args, reader: context.reader()?, filter };
+    let mut out = BufWriter::new(io::stdout().lock());
+    match args.format {
+        Format::Jsonl if args.is_stream() => events::follow(export, &mut out),
+        Format::Jsonl => events::write(&export, &mut out),
+        Format::Otlp => spans::write(&export, &mut out),
+        Format::Html => page::write(&export, &mut out),
+    }?;
+    Ok(out.flush()?)
+}
+
+impl Args {
+    fn is_stream(&self) -> bool {
+        self.follow || self.after.is_some()
+    }
+
+    /// Refuses the flags that belong to another format.
+    fn ensure_fit(&self) -> Result<()> {
+        let otlp = self.otlp.settings()?;
+        if self.format == Format::Otlp {
+            ensure!(
+                !self.is_stream(),
+                "only `jsonl` can be followed; for OTLP, use `wakeline serve --forward URL`"
+            );
+            return Ok(());
+        }
+        ensure!(otlp.endpoint.is_none(), "`--endpoint` needs `--format otlp`");
+        ensure!(
+            otlp.content != Some(Keep::Metadata),
+            "the other formats always have the content; `--format otlp` leaves it out"
+        );
+        ensure!(self.format == Format::Jsonl || !self.is_stream(), "only `jsonl` can be followed");
+        Ok(())
+    }
+}
+
+impl Export<'_> {
+    /// Those that are named, in that order, or else the first to start first.
+    fn sessions(&self) -> Result<Vec<Session>> {
+        let Self { context, args, reader, filter } = self;
+        let mut sessions = Vec::new();
+        for reference in &args.sessions {
+            let session = Some(reader.resolve(reference, &context.workspace)?.id);
+            let found = reader.matching(SessionFilter { session, ..filter.clone() })?.pop();
+            sessions.extend(found.filter(|found| !sessions.contains(found)));
+        }
+        if args.sessions.is_empty() {
+            sessions = reader.matching(filter.clone())?;
+            sessions.reverse();
+        }
+        if sessions.is_empty() {
+            ui::note("No sessions match.");
+        }
+        Ok(sessions)
+    }
+}
+
+fn write_line(out: &mut impl Write, json: &str) -> Result<()> {
+    Ok(writeln!(out, "{}", ui::text::json(json))?)
+}
