@@ -37,6 +37,7 @@ pub(crate) enum Kind {
 #[derive(Debug, PartialEq)]
 pub(crate) struct Call {
     pub(crate) status: StepStatus,
+    pub(crate) is_replayed: bool,
     pub(crate) spend: Spend,
     pub(crate) reply: Arc<ReplySigns>,
 }
@@ -119,7 +120,10 @@ impl Call {
     fn of(step: &Step, summary: &CallSummary) -> Self {
         let reply = step.signs.reply.clone().unwrap_or_default();
         let tokens = summary.usage().and_then(|usage| usage.total_tokens());
-        Self { status: step.status, spend: Spend { tokens, cost_usd: reply.cost_usd }, reply }
+        let is_replayed = summary.is_replayed;
+        let spend =
+            if is_replayed { Spend::default() } else { Spend { tokens, cost_usd: reply.cost_usd } };
+        Self { status: step.status, is_replayed, spend, reply }
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod agents;
 pub mod alert;
+mod annotate;
 pub mod checkpoints;
 pub mod config;
 mod courier;
@@ -28,6 +29,7 @@ mod socket;
 #[cfg(target_os = "linux")]
 pub mod trace;
 
+pub use annotate::{BadAnnotation, annotate};
 pub use courier::{Courier, EnclosingRun};
 pub use gateway::Gateway;
 pub use heal::control;

@@ -12,6 +12,9 @@ pub fn adds_nothing(copy: &Observation, session: &Session, step: Option<&Step>) 
         })
     };
     let has_subject = match &copy.event {
+        _ if copy.annotation().is_some() => {
+            session.annotations.iter().any(|dated| dated.id == copy.step_id())
+        }
         Event::Note(note) => {
             (session.started_at..=session.last_seen_at).contains(&at) && has_note(session, note)
         }

@@ -8,6 +8,7 @@ use wakeline_model::{
     SessionStatus, Step, StepId, Vitals,
 };
 
+use crate::annotations::Annotations;
 use crate::crashes;
 use crate::halt::Halt;
 use crate::join::Joiner;
@@ -36,10 +37,11 @@ pub struct SessionFold {
     lanes: BTreeMap<Lane, LaneFold>,
     joiner: Option<Joiner>,
     halt: Halt,
+    annotations: Annotations,
     first: (Timestamp, ObservationKey),
     /// The name that the session is shown under, after what ranks it.
     name: Option<(NameOrigin, Timestamp, usize, SessionId)>,
-    started_at: Timestamp,
+    started_at: Option<Timestamp>,
     last_seen_at: Option<Timestamp>,
     crashes: Vec<Crash>,
 }
@@ -51,9 +53,10 @@ impl SessionFold {
             lanes: BTreeMap::new(),
             joiner: Some(Joiner::default()),
             halt: Halt::default(),
+            annotations: Annotations::default(),
             first: fold_order(first),
             name: None,
-            started_at: first.started_at(),
+            started_at: None,
             last_seen_at: None,
             crashes: Vec::new(),
         }
@@ -98,6 +101,7 @@ impl SessionFold {
         let lanes = || self.lanes.values();
         let mut labels = Labels::default();
         lanes().rev().for_each(|lane| labels.update(&lane.labels));
+        self.annotations.apply_to(&mut labels.tags);
         let given_title = lanes().find_map(|lane| lane.note.title.as_deref());
         let generated = || SessionId::generated(&self.first.1);
         Session {
@@ -105,13 +109,15 @@ impl SessionFold {
             labels,
             title: given_title.or_else(|| lanes().find_map(LaneFold::title)).map(str::to_owned),
             forked_from: lanes().find_map(|lane| lane.note.forked_from.clone()),
-            started_at: self.started_at,
+            started_at: self.started_at.unwrap_or(self.first.0),
             last_seen_at: self.last_seen_at.unwrap_or(self.first.0),
             verdict: self.verdict(),
             exit_code: lanes().find_map(LaneFold::exit_code),
             dropped_calls: lanes().map(|lane| lane.note.dropped_calls).max().unwrap_or(0),
             crashes: self.crashes.clone(),
             vitals: Vitals::latest(lanes().filter_map(|lane| lane.note.vitals.as_ref())),
+            pinned: self.annotations.is_pinned(),
+            annotations: self.annotations.to_vec(),
         }
     }
 
@@ -133,6 +139,7 @@ impl SessionFold {
 
     fn describe(&mut self, observation: &Observation) {
         self.halt.see(observation);
+        self.annotations.see(observation);
         let at = observation.observed_at;
         let names = observation.names.iter().enumerate();
         let names = names.map(|(place, name)| (name.origin, at, place, name.id.clone()));
@@ -140,10 +147,13 @@ impl SessionFold {
         if at <= self.first.0 {
             self.first = self.first.clone().min(fold_order(observation));
         }
-        self.started_at = self.started_at.min(observation.started_at());
+        if observation.is_afterwards() {
+            return;
+        }
+        self.started_at = self.started_at.into_iter().chain([observation.started_at()]).min();
         // Samples come while the agent sits idle, too.
         let is_sample = matches!(&observation.event, Event::Note(note) if note.vitals.is_some());
-        if observation.channel != Observation::AFTERWARDS && !is_sample {
+        if !is_sample {
             self.last_seen_at = self.last_seen_at.max(Some(at));
         }
     }

@@ -3,6 +3,7 @@
 //! Internal to Wakeline: not a stable API.
 
 mod activity;
+mod annotation;
 mod api;
 mod call;
 mod content;
@@ -33,6 +34,7 @@ mod tuning;
 mod usage;
 
 pub use activity::{Activity, ActivitySummary, Decision, Phase};
+pub use annotation::{Annotation, DatedAnnotation};
 pub use api::Api;
 pub use call::{
     CallIds, CallSummary, CalledTool, Lineage, ModelCall, Outcome, ReturnedResult, Thought, Turn,

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Activity, Digest, ModelCall, ObservationKey, Project, SessionId, SessionStatus, StepId, Tags,
-    Task, Thread, Tuning, Vitals, is_default,
+    Activity, Annotation, Digest, ModelCall, ObservationKey, Project, SessionId, SessionStatus,
+    StepId, Tags, Task, Thread, Tuning, Vitals, is_default,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -200,6 +200,9 @@ pub struct Note {
     pub dropped_calls: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub vitals: Option<Vitals>,
+    /// Only on the channel [`Observation::AFTERWARDS`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub annotation: Option<Box<Annotation>>,
 }
 
 /// How an agent's process ended.
@@ -259,6 +262,17 @@ impl Observation {
             Event::ModelCall(call) => Some(call),
             _ => None,
         }
+    }
+
+    pub fn annotation(&self) -> Option<&Annotation> {
+        match &self.event {
+            Event::Note(note) => note.annotation.as_deref(),
+            _ => None,
+        }
+    }
+
+    pub fn is_afterwards(&self) -> bool {
+        self.channel == Self::AFTERWARDS
     }
 
     pub fn started_at(&self) -> Timestamp {

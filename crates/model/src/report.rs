@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
-    ActivitySummary, Api, CacheMarker, CallIds, CallSummary, Exit, Labels, Message, NameOrigin,
-    Note, ObservationKey, Part, Placement, SessionId, SessionName, Source, ToolDefinition,
-    ToolResult, UnknownRequest,
+    ActivitySummary, Annotation, Api, CacheMarker, CallIds, CallSummary, Exit, Labels, Message,
+    NameOrigin, Note, ObservationKey, Part, Placement, SessionId, SessionName, Source,
+    ToolDefinition, ToolResult, UnknownRequest,
 };
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -251,6 +251,12 @@ impl From<CallSummary> for ReportedCall {
 impl From<ActivitySummary> for ReportedActivity {
     fn from(summary: ActivitySummary) -> Self {
         Self { summary, arguments: None, result: None }
+    }
+}
+
+impl Subject {
+    pub fn annotation(at: Timestamp, annotation: Annotation) -> Self {
+        Self::Note(at, Note { annotation: Some(Box::new(annotation)), ..Note::default() })
     }
 }
 

@@ -1,7 +1,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Exit, Labels, SessionId, StepId, Vitals};
+use crate::{DatedAnnotation, Exit, Labels, SessionId, StepId, Vitals};
 
 /// One run or conversation of an agent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,12 @@ pub struct Session {
     /// The latest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub vitals: Option<Vitals>,
+    /// Nothing of it may be pruned.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub pinned: bool,
+    /// The earliest first, without the notes that were removed. `labels` and `pinned` follow them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub annotations: Vec<DatedAnnotation>,
 }
 
 /// The agent's process died in the middle of its work.
@@ -59,6 +65,14 @@ impl Session {
             quiet if quiet < Self::ENDED_AFTER => SessionStatus::Idle,
             _ => SessionStatus::Ended,
         })
+    }
+
+    pub fn note_ids(&self) -> impl Iterator<Item = &StepId> {
+        self.annotations.iter().filter(|it| it.annotation.note.is_some()).map(|it| &it.id)
+    }
+
+    pub fn is_replay(&self) -> bool {
+        self.labels.replay_of.is_some()
     }
 
     pub fn ended_at(&self, now: Timestamp) -> Option<Timestamp> {

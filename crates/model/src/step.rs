@@ -255,6 +255,11 @@ impl Step {
         self.call().is_some_and(|call| call.outcome == Outcome::Incomplete)
     }
 
+    /// Whether it is a model call that a replay served from a recording.
+    pub fn is_replayed(&self) -> bool {
+        self.call().is_some_and(|call| call.is_replayed)
+    }
+
     /// Whether it is a change to the workspace, which a checkpoint found or a rollback made.
     pub fn is_change_of_files(&self) -> bool {
         self.kind() == StepKind::StateChange && self.sources == [Source::Run]

@@ -6,6 +6,10 @@ use crate::{CallSummary, Usage};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Totals {
     pub model_calls: u64,
+    /// Those of them that a replay served from a recording. They use no tokens and cost nothing.
+    #[serde(default)]
+    #[schema(required)]
+    pub replayed_calls: u64,
     pub usage: Usage,
     /// Of the calls that have usage and a price; `None` if no call has both.
     pub cost_usd: Option<f64>,
@@ -22,10 +26,14 @@ pub struct Totals {
 
 impl Totals {
     pub fn of(call: &CallSummary, cost_usd: Option<f64>) -> Self {
+        if call.is_replayed {
+            return Self::of_replayed_call();
+        }
         let usage = call.usage();
         let is_refused = call.error().is_some() && usage.or(call.estimated_usage).is_none();
         Self {
             model_calls: 1,
+            replayed_calls: 0,
             usage: usage.unwrap_or_default(),
             cost_usd,
             calls_without_usage: usage.is_none().into(),
@@ -34,6 +42,11 @@ impl Totals {
             unpriced_calls: (usage.is_some() && cost_usd.is_none()).into(),
             estimated_usage: call.estimated_usage.filter(|_| usage.is_none()),
         }
+    }
+
+    fn of_replayed_call() -> Self {
+        let usage = Usage { input_tokens: Some(0), output_tokens: Some(0), ..Usage::default() };
+        Self { model_calls: 1, replayed_calls: 1, usage, cost_usd: Some(0.0), ..Self::default() }
     }
 
     /// Calls that used tokens and did not say how many.
@@ -45,6 +58,7 @@ impl Totals {
 impl std::ops::AddAssign for Totals {
     fn add_assign(&mut self, other: Self) {
         self.model_calls += other.model_calls;
+        self.replayed_calls += other.replayed_calls;
         self.usage = self.usage + other.usage;
         self.cost_usd = add_known(self.cost_usd, other.cost_usd).map(without_float_noise);
         self.calls_without_usage += other.calls_without_usage;

@@ -18,6 +18,18 @@ impl Period {
     }
 }
 
+/// How a session's hard checks stood at their last runs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize, utoipa::ToSchema)]
+#[derive(strum::EnumString, strum::VariantNames)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Checks {
+    /// It has some, and all passed.
+    Passed,
+    /// One failed.
+    Failed,
+}
+
 /// Sessions that meet every condition that is set.
 #[derive(Debug, Clone, Default)]
 pub struct SessionFilter {
@@ -43,5 +55,7 @@ pub struct SessionFilter {
     pub period: Period,
     /// Whether its model was a script, as in the demo.
     pub scripted: Option<bool>,
+    pub pinned: Option<bool>,
+    pub checks: Option<Checks>,
     pub limit: Option<usize>,
 }

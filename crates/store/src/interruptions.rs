@@ -42,6 +42,8 @@ pub struct InterruptionFilter {
     pub agent: Option<String>,
     /// Whether its session's model was a script, as in the demo.
     pub scripted: Option<bool>,
+    /// Leaves out those of replays, which mostly repeat the original's.
+    pub without_replays: bool,
     /// How its id starts.
     pub id: Option<String>,
     /// Any of these.

@@ -23,7 +23,7 @@ use crate::alerts::AlertLog;
 pub use crate::error::StoreError;
 pub use crate::feed::{Cursor, Feed, Stamp, Touch};
 use crate::figures::Figures;
-pub use crate::filter::{Period, SessionFilter};
+pub use crate::filter::{Checks, Period, SessionFilter};
 pub use crate::interruptions::{Case, InterruptionFilter, Interruptions};
 pub use crate::outbox::{Delivery, Outbox};
 pub use crate::search::{

@@ -78,6 +78,7 @@ impl Default for Detectors {
 impl Detectors {
     pub(crate) fn see(&mut self, step: &Arc<Move>, news: &mut News) {
         let found = match &step.kind {
+            Kind::Call(call) if call.is_replayed => self.see_call(step, call),
             Kind::Call(call) => {
                 let spell = self.spells.add(step, call);
                 news.spells.insert(spell.first.clone(), Some(spell));

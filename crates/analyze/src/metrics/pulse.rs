@@ -23,7 +23,9 @@ pub struct Amount {
 
 impl Pulse {
     pub(super) fn count(&mut self, call: &Step, totals: Totals) {
-        let Some(tokens) = totals.usage.total_tokens() else { return };
+        let Some(tokens) = totals.usage.total_tokens().filter(|_| !call.is_replayed()) else {
+            return;
+        };
         let model = call.call().and_then(|call| call.model.clone());
         let slot = call.started_at.as_second().div_euclid(SLOT_SECONDS) * SLOT_SECONDS;
         let amount = Amount { tokens, cost_usd: totals.cost_usd };

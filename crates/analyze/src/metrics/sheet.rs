@@ -3,13 +3,16 @@
 use std::cmp::Reverse;
 
 use serde::{Deserialize, Serialize};
-use wakeline_model::{Digest, Interruption};
+use wakeline_model::{Digest, Interruption, Session};
 
 use super::{Deliveries, Figures, Pulse, Spend, Time, WordingId};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Sheet {
     pub rows: Vec<Row>,
+    /// Of the calls that a replay served, and their tools. They only repeat the original's, so no
+    /// report counts them.
+    pub replayed_rows: Vec<Row>,
     pub time: Time,
     pub pulse: Pulse,
     pub deliveries: Deliveries,
@@ -42,6 +45,11 @@ pub struct Place {
 }
 
 impl Sheet {
+    /// Whether its session is a replay that did nothing of its own.
+    pub fn only_repeats(&self, session: &Session) -> bool {
+        self.rows.is_empty() && (session.is_replay() || !self.replayed_rows.is_empty())
+    }
+
     /// Leaves only the rows and the pulse of the models that are `wanted`.
     pub fn keep_models(&mut self, wanted: impl Fn(&Option<String>) -> bool) {
         self.rows.retain(|row| wanted(&row.place.model));

@@ -50,11 +50,19 @@ pub fn survey<L: Lookup>(
             _ => {}
         }
     }
-    let mut rows: Vec<Row> = survey.rows.into_values().collect();
-    rows.iter_mut().for_each(|row| row.figures.compact());
+    let [rows, replayed_rows] = [survey.rows, survey.replayed_rows].map(|mut rows| {
+        rows.values_mut().for_each(|row| row.figures.compact());
+        rows.into_values().collect()
+    });
     let counted = steps.iter().filter(|step| counts(step.started_at));
-    let (time, deliveries) = (Time::of(counted.clone()), Deliveries::of(counted));
-    Ok(Sheet { rows, time, pulse: survey.pulse, deliveries })
+    let time = Time::of(counted.clone().filter(|step| !step.is_replayed()));
+    Ok(Sheet {
+        rows,
+        replayed_rows,
+        time,
+        pulse: survey.pulse,
+        deliveries: Deliveries::of(counted),
+    })
 }
 
 struct Survey<'a> {
@@ -67,6 +75,7 @@ struct Survey<'a> {
     callers: HashSet<&'a StepId>,
     efforts: Efforts<'a, ()>,
     rows: BTreeMap<Place, Row>,
+    replayed_rows: BTreeMap<Place, Row>,
     pulse: Pulse,
 }
 
@@ -80,6 +89,7 @@ impl<'a> Survey<'a> {
             callers: HashSet::new(),
             efforts: Efforts::default(),
             rows: BTreeMap::new(),
+            replayed_rows: BTreeMap::new(),
             pulse: Pulse::default(),
         }
     }
@@ -152,7 +162,9 @@ impl<'a> Survey<'a> {
             role: wording.and_then(|_| self.role(call?)).map(str::to_owned),
         };
         let at = step.started_at.as_millisecond();
-        let row = self.rows.entry(place).or_insert_with_key(|place| Row {
+        let is_replayed = call.is_some_and(Step::is_replayed);
+        let rows = if is_replayed { &mut self.replayed_rows } else { &mut self.rows };
+        let row = rows.entry(place).or_insert_with_key(|place| Row {
             place: place.clone(),
             pieces: pieces.unwrap_or_default(),
             seen: (at, at),

@@ -73,7 +73,8 @@ impl Tally {
             self.costed_sessions += 1;
             self.costed_successes += self.figures.tool_successes - successes;
         }
-        match session.verdict {
+        // A failure that is replayed is still one failure.
+        match session.verdict.filter(|_| !session.is_replay()) {
             Some(SessionStatus::Succeeded) => self.succeeded_sessions += 1,
             Some(SessionStatus::Failed | SessionStatus::Crashed) => self.failed_sessions += 1,
             _ => {}

@@ -60,8 +60,10 @@ impl Vault {
 
     /// Says whether anything went.
     fn collect(&self, _turn: &Lock, quota: Option<u64>) -> Result<bool> {
+        let asked_for = if quota.is_some() { pins::asked_for(self)? } else { Vec::new() };
         let has_removed = self.write(|connection| {
-            let mut marks = Marks::of_essentials(connection, &pins::in_force(connection, self)?)?;
+            let pins = [pins::in_force(connection, self)?, asked_for].concat();
+            let mut marks = Marks::of_essentials(connection, &pins)?;
             let budget = match quota.filter(|&quota| marks.marked_bytes <= quota) {
                 Some(quota) => budget(quota, marks.total_bytes, size(connection)?),
                 None => u64::MAX,

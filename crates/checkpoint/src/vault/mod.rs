@@ -19,6 +19,7 @@ mod records;
 mod schema;
 
 use std::fs::{self, DirBuilder};
+use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -26,6 +27,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rusqlite::{Connection, TransactionBehavior};
 
 pub(crate) use self::intake::Intake;
+use self::pins::Spared;
 pub use self::records::Checkpoint;
 use crate::error::Doing;
 use crate::{Limits, Result};
@@ -39,6 +41,7 @@ pub struct Vault {
     folder: Arc<Path>,
     limits: Limits,
     connection: Arc<Mutex<Connection>>,
+    spared: Option<Spared>,
 }
 
 impl Vault {
@@ -49,7 +52,16 @@ impl Vault {
         }
         let folder = folder.canonicalize().doing("find", folder)?;
         let connection = Arc::new(Mutex::new(schema::open(&folder)?));
-        Ok(Self { folder: folder.into(), limits, connection })
+        Ok(Self { folder: folder.into(), limits, connection, spared: None })
+    }
+
+    /// Before any checkpoint is dropped, `series` is asked for the names of those that must stay.
+    #[must_use]
+    pub fn sparing(
+        self,
+        series: impl Fn() -> io::Result<Vec<String>> + Send + Sync + 'static,
+    ) -> Self {
+        Self { spared: Some(Spared(Arc::new(series))), ..self }
     }
 
     pub fn folder(&self) -> &Path {

@@ -1,8 +1,9 @@
-//! What collection must spare: what a live process is using, and what a restore's journal needs.
+//! What collection must spare: what a live process is using, what a restore's journal needs, and
+//! what the vault's owner asks for.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
+use std::{fmt, fs, io};
 
 use rusqlite::{Connection, params};
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,16 @@ pub(crate) enum Pin {
 pub(crate) struct Lease {
     folder: PathBuf,
     file: OnceLock<(tempfile::TempPath, Lock)>,
+}
+
+/// Gives the names of series.
+#[derive(Clone)]
+pub(super) struct Spared(pub(super) Arc<dyn Fn() -> io::Result<Vec<String>> + Send + Sync>);
+
+impl fmt::Debug for Spared {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Spared")
+    }
 }
 
 impl Lease {
@@ -61,6 +72,13 @@ impl Lease {
 pub(crate) fn replace(connection: &Connection, owner: &Path, pins: &[Pin]) -> Result<()> {
     release(connection, false, owner)?;
     pins.iter().try_for_each(|pin| insert(connection, false, owner, pin).map(drop))
+}
+
+pub(super) fn asked_for(vault: &Vault) -> Result<Vec<Pin>> {
+    let Some(Spared(names)) = &vault.spared else { return Ok(Vec::new()) };
+    let names = names().doing("learn what must stay in", &vault.folder)?;
+    let lasts = names.iter().filter_map(|series| vault.last_of(series).transpose());
+    lasts.map(|last| Ok(Pin::Checkpoint(last?.id))).collect()
 }
 
 pub(super) fn in_force(connection: &Connection, vault: &Vault) -> Result<Vec<Pin>> {

@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wakeline_model::{
-    Details, NameOrigin, Report, ReportedCall, SessionId, SessionName, Source, StepKind,
+    Details, NameOrigin, Observation, Report, ReportedCall, SessionId, SessionName, Source,
+    StepKind,
 };
 
 use super::activity::CALL_ID;
@@ -114,13 +115,18 @@ impl Decoder {
                 vec![scope.with_call_id(activity, given_id, &mut placement).into()]
             }
             Kind::HttpRequest => vec![activity::http_request(&mut fields, span)?],
+            Kind::Marks => vec![session::annotation(&mut fields, span, &scope)?],
             Kind::Tags | Kind::SessionStart | Kind::SessionEnd => {
                 session::read(&mut fields, kind, span)?
             }
         };
         details.attributes = fields.into_attributes()?;
 
-        let channel = if placement.is_exported() { EXPORT_CHANNEL } else { "" };
+        let channel = match kind {
+            Kind::Marks => Observation::AFTERWARDS,
+            _ if placement.is_exported() => EXPORT_CHANNEL,
+            _ => "",
+        };
         let report = |subject| Report {
             revision,
             channel: channel.to_owned(),

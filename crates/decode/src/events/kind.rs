@@ -15,6 +15,7 @@ pub(super) enum Kind {
     Compression,
     HttpRequest,
     Tags,
+    Marks,
     SessionStart,
     SessionEnd,
 }
@@ -35,6 +36,7 @@ pub(super) const KINDS: &Words<Kind> = &[
     (Kind::Step(StepKind::Heal), &["heal"]),
     (Kind::HttpRequest, &["http_request"]),
     (Kind::Tags, &["tags"]),
+    (Kind::Marks, &["marks"]),
     (Kind::SessionStart, &["session_start", "start_session"]),
     (Kind::SessionEnd, &["session_end", "end_session"]),
 ];

@@ -31,7 +31,7 @@ impl Scope<'_> {
     }
 
     /// An id that Wakeline gave stands for itself.
-    fn step(&self, id: &str) -> StepId {
+    pub(super) fn step(&self, id: &str) -> StepId {
         if StepId::is_one(id) { id.into() } else { self.derive(id) }
     }
 

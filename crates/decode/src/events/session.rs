@@ -1,11 +1,12 @@
 //! What events say of their session.
 
 use serde_json::Value;
-use wakeline_model::{Exit, Labels, Note, SessionStatus, Subject, Tags, parse_tag};
+use wakeline_model::{Annotation, Exit, Labels, Note, SessionStatus, Subject, Tags, parse_tag};
 
 use super::clock::Span;
 use super::fields::{Fields, Reading, Result, Words, must_be};
 use super::kind::Kind;
+use super::scope::Scope;
 use crate::json::Read;
 
 const END_STATES: &Words<SessionStatus> = &[
@@ -21,7 +22,7 @@ pub(super) fn labels(fields: &mut Fields, kind: Kind) -> Result<Labels> {
         agent: fields.text(&["agent", "agent_name"])?,
         agent_id: fields.text(&["agent_id"])?,
         user: fields.text(&["user", "user_id"])?,
-        tags: fields.read(&["tags"], tags)?.unwrap_or_default(),
+        tags: if kind == Kind::Marks { Tags::new() } else { given_tags(fields)? },
         ..Labels::default()
     };
     // In a step these words could be about the step.
@@ -36,6 +37,7 @@ pub(super) fn labels(fields: &mut Fields, kind: Kind) -> Result<Labels> {
         container: fields.text(&["container"])?,
         pod: fields.text(&["pod"])?,
         pid: fields.parsed(&["pid"])?,
+        replay_of: fields.text(&["replay_of"])?.map(Into::into),
         scripted: fields.parsed(&["scripted"])?.unwrap_or(false),
         ..of_any_event
     })
@@ -49,9 +51,22 @@ pub(super) fn read(fields: &mut Fields, kind: Kind, span: Span) -> Result<Vec<Su
         forked_from: fields.text(&["forked_from"])?.map(Into::into),
         dropped_calls: fields.parsed(&["dropped_calls"])?.unwrap_or(0),
         vitals: fields.parsed(&["vitals"])?,
+        annotation: None,
     };
     let exit = exit.map(|exit| Subject::Exit(span.last(), exit));
     Ok([Subject::Note(span.last(), note)].into_iter().chain(exit).collect())
+}
+
+pub(super) fn annotation(fields: &mut Fields, span: Span, scope: &Scope<'_>) -> Result<Subject> {
+    let annotation = Annotation {
+        tags: given_tags(fields)?,
+        untag: fields.parsed(&["untag"])?.unwrap_or_default(),
+        note: fields.text(&["note"])?,
+        remove_note: fields.text(&["remove_note"])?.map(|id| scope.step(&id)),
+        pinned: fields.parsed(&["pinned"])?,
+        author: fields.text(&["author"])?,
+    };
+    Ok(Subject::annotation(span.last(), annotation))
 }
 
 /// With no status, the way in which the process ended gives the verdict.
@@ -65,6 +80,10 @@ fn ending(fields: &mut Fields) -> Result<(Option<SessionStatus>, Option<Exit>)> 
     let by_code = if status == Some(SessionStatus::Stopped) { Exit::Stopped } else { Exit::Code };
     let exit = killed.or(fields.parsed(&["exit_code"])?.map(by_code));
     Ok((status.or(exit.is_none().then_some(SessionStatus::Ended)), exit))
+}
+
+fn given_tags(fields: &mut Fields) -> Result<Tags> {
+    Ok(fields.read(&["tags"], tags)?.unwrap_or_default())
 }
 
 fn tags(tags: Value) -> Reading<Tags> {

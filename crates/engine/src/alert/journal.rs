@@ -66,7 +66,7 @@ impl Journal {
     }
 
     pub(crate) fn note_stored(&self, batch: &Batch, now: Timestamp) {
-        let fresh = batch.observations.iter().filter(|it| self.is_fresh(it, now));
+        let fresh = batch.observations.iter().filter(|it| is_work(it) && self.is_fresh(it, now));
         let mut pages = self.pages.lock();
         pages.arrivals.extend(fresh.map(Arrival::of));
         pages.outage = None;
@@ -99,6 +99,12 @@ impl Journal {
             && at.duration_since(observation.started_at()) < SHORTEST_MEASURED;
         now.duration_since(at).abs() <= FRESH_FOR && (!may_be_undated || at >= self.opened_at)
     }
+}
+
+/// An annotation or a replayed call is no sign of life, and spends nothing.
+fn is_work(observation: &Observation) -> bool {
+    let is_replayed = observation.model_call().is_some_and(|call| call.summary.is_replayed);
+    observation.annotation().is_none() && !is_replayed
 }
 
 impl Halt {

@@ -17,12 +17,14 @@ mod rollback;
 mod step;
 mod step_files;
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail};
 pub use wakeline_checkpoint::{Checkpoint, RelPath};
 use wakeline_checkpoint::{Error, Fence, Snapshot, Vault, Workspace};
-use wakeline_model::SessionId;
+use wakeline_model::{Project, SessionId};
+use wakeline_store::SessionFilter;
 
 pub use self::authorship::{Author, Doubt};
 pub use self::browsing::Place;
@@ -61,7 +63,9 @@ impl Checkpoints {
         let folder = home.folder(FOLDER);
         let folder =
             folder.with_context(|| format!("cannot use {}", home.path().join(FOLDER).display()))?;
-        let vault = Vault::open(&folder, settings.checkpoint_limits())?;
+        let ledger = home.clone();
+        let vault = Vault::open(&folder, settings.checkpoint_limits())?
+            .sparing(move || pinned_series(&ledger).map_err(io::Error::other));
         Ok(Self { vault, home: home.clone(), settings: settings.clone() })
     }
 
@@ -115,10 +119,24 @@ impl Checkpoints {
     }
 }
 
+/// The ledger is asked each time, as a pinned session can gain runs by a resume or a merge.
+fn pinned_series(home: &Home) -> Result<Vec<String>> {
+    let mut store = home.open_store()?;
+    store.catch_up()?;
+    let mut names = Vec::new();
+    for session in store.sessions(&SessionFilter { pinned: Some(true), ..Default::default() })? {
+        names
+            .extend(store.names(&Project::default(), &session.id)?.iter().map(ToString::to_string));
+    }
+    Ok(names)
+}
+
 fn with_advice(error: Error) -> anyhow::Error {
     let setting = match error {
         Error::Fenced { .. } => return anyhow!("{error}; work in a project's own folder"),
-        Error::OverQuota { .. } => return anyhow!("{error}; raise checkpoints.quota_mb"),
+        Error::OverQuota { .. } => {
+            return anyhow!("{error}; raise checkpoints.quota_mb, or unpin a session");
+        }
         Error::TooManyFiles { .. } => "max_files",
         Error::TooManyBytes { .. } => "max_tree_mb",
         _ => return error.into(),

@@ -28,9 +28,10 @@ use wakeline_model::{
     Observation, ObservationKey, Project, Session, SessionId, Step, StepKind, Totals,
 };
 use wakeline_store::Store;
-pub use wakeline_store::{InterruptionFilter, Period, SessionFilter, Stamp};
+pub use wakeline_store::{Checks, InterruptionFilter, Period, SessionFilter, Stamp};
 
 pub use self::audit::AuditEntry;
+use self::catalogue::Missing;
 use self::content::Contents;
 pub use self::content::{CallContent, RequestView};
 pub use self::events::{EventFeed, Start};
@@ -44,7 +45,7 @@ pub(crate) use self::spans::Trace as SpanTrace;
 pub use self::spending::{Group, Grouping, Spending, Total};
 use self::sums::Sums;
 pub use self::traced::{VitalsView, Whereabouts};
-pub use self::views::{ModelView, SessionView, StepDetail, StepView, ToolView, Trace};
+pub use self::views::{ModelView, NoteView, SessionView, StepDetail, StepView, ToolView, Trace};
 use crate::config::Settings;
 pub use crate::index::TextKind;
 use crate::{Health, Home, holder};
@@ -100,6 +101,13 @@ impl Reader {
         let filter = SessionFilter { now: self.now, ..filter };
         let view = |(session, sums): (_, Sums)| sums.view(session, self.now);
         Ok(self.summed_sessions(&filter)?.into_iter().map(view).collect())
+    }
+
+    /// As it is now, by any of its names.
+    pub fn session(&self, name: &SessionId) -> Result<SessionView> {
+        let named = SessionFilter { session: Some(name.clone()), ..SessionFilter::default() };
+        let found = self.sessions(named)?.pop();
+        Ok(found.ok_or_else(|| Missing(format!("there is no session `{name}`")))?)
     }
 
     /// The latest to start first.

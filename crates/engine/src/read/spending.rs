@@ -84,7 +84,7 @@ struct Share<'a> {
 }
 
 impl Reader {
-    /// Scripted sessions are left out. Days are those of `zone`.
+    /// Scripted sessions and replayed calls are left out. Days are those of `zone`.
     pub fn spending(
         &self,
         filter: SessionFilter,
@@ -96,6 +96,9 @@ impl Reader {
         let mut allowances = Allowances::default();
         let mut groups = BTreeMap::new();
         let mut add = |share: Share<'_>| {
+            if share.spend.totals.replayed_calls > 0 {
+                return;
+            }
             all += share.spend;
             for key in by.keys(&share, zone) {
                 let new = |key: &Option<String>| Group {

@@ -27,6 +27,7 @@ pub(super) struct Sums {
 }
 
 /// One model's calls on one local day, so that a report by whole days need price none again.
+/// Replayed calls have stints of their own.
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Stint {
     pub(super) model: Option<String>,
@@ -81,8 +82,8 @@ impl Reader {
                 last: at,
                 spend: Spend::default(),
             };
-            let stint =
-                stints.entry((&call.model, zone.to_datetime(at).date())).or_insert_with(new);
+            let key = (&call.model, zone.to_datetime(at).date(), call.is_replayed);
+            let stint = stints.entry(key).or_insert_with(new);
             stint.last = at;
             stint.spend += self.spend(step, &plans);
         }

@@ -7,9 +7,9 @@ use serde_json::Value;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 use wakeline_model::{
-    Api, CallSummary, Decision, Detail, Details, Digest, ObservationKey, Outcome, Part,
-    ProcessView, Session, SessionId, SessionStatus, Source, Step, StepId, StepKind, StepStatus,
-    Tags, Task, Thread, ToolCall, ToolUse, Totals, Usage,
+    Api, CallSummary, DatedAnnotation, Decision, Detail, Details, Digest, ObservationKey, Outcome,
+    Part, ProcessView, Session, SessionId, SessionStatus, Source, Step, StepId, StepKind,
+    StepStatus, Tags, Task, Thread, ToolCall, ToolUse, Totals, Usage,
 };
 
 use super::content::{CallContent, Contents};
@@ -44,13 +44,27 @@ pub struct SessionView {
     /// The latest sample of a traced agent.
     pub vitals: Option<VitalsView>,
     pub forked_from: Option<SessionId>,
+    /// The session that this is a replay of.
+    pub replay_of: Option<SessionId>,
     #[schema(value_type = std::collections::BTreeMap<String, String>)]
     pub tags: Tags,
+    pub pinned: bool,
+    /// The earliest first.
+    pub notes: Vec<NoteView>,
     pub scripted: bool,
     pub tool_calls: u64,
     pub dropped_calls: u64,
     #[serde(flatten)]
     pub totals: Totals,
+}
+
+/// What a person has written of a session.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct NoteView {
+    pub id: StepId,
+    pub at: Timestamp,
+    pub text: String,
+    pub author: Option<String>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -118,6 +132,8 @@ pub struct ModelView {
     pub first_token_ms: Option<u64>,
     /// Whether the capture missed some of the reply, so that how the call ended is not known.
     pub incomplete: bool,
+    /// Whether a replay served it from a recording, for free.
+    pub replayed: bool,
     pub usage: Usage,
     /// Whether the call ended before its final count.
     pub usage_is_partial: bool,
@@ -172,6 +188,7 @@ impl SessionView {
             agent_id: session.labels.agent_id,
             pid: session.labels.pid,
             forked_from: session.forked_from,
+            replay_of: session.labels.replay_of,
             title: session.title,
             exit_code: session.exit_code,
             started_at: session.started_at,
@@ -181,11 +198,19 @@ impl SessionView {
             user: session.labels.user,
             host: session.labels.host,
             tags: session.labels.tags,
+            pinned: session.pinned,
+            notes: session.annotations.into_iter().filter_map(NoteView::of).collect(),
             scripted: session.labels.scripted,
             tool_calls,
             dropped_calls: session.dropped_calls,
             totals,
         }
+    }
+}
+
+impl NoteView {
+    fn of(DatedAnnotation { id, at, annotation }: DatedAnnotation) -> Option<Self> {
+        Some(Self { id, at, text: annotation.note?, author: annotation.author })
     }
 }
 
@@ -298,7 +323,8 @@ impl ModelView {
             usage: totals.usage,
             cost_usd: totals.cost_usd,
             incomplete: call.outcome == Outcome::Incomplete,
-            usage_is_partial: call.usage_is_partial(),
+            replayed: call.is_replayed,
+            usage_is_partial: totals.partial_calls > 0,
             error_code: call.error().and_then(|error| error.code.clone()),
             model: call.model,
             api: call.api,
@@ -306,7 +332,7 @@ impl ModelView {
             http_status: call.http_status,
             streamed: call.streamed,
             first_token_ms: call.first_token_ms,
-            estimated_usage: call.estimated_usage,
+            estimated_usage: call.estimated_usage.filter(|_| !call.is_replayed),
             finish_reason: call.finish_reason,
             provider: call.provider,
             tool_calls: Vec::new(),

@@ -9,8 +9,12 @@ pub fn labels(workspace: &Path) -> Labels {
     Labels {
         folder: Some(workspace.to_string_lossy().into_owned()),
         branch: GitPosition::of(workspace).and_then(|position| position.branch),
-        user: std::env::var("USER").ok().or_else(|| whoami::username().ok()),
+        user: user_name(),
         host: whoami::hostname().ok(),
         ..Labels::default()
     }
+}
+
+pub(crate) fn user_name() -> Option<String> {
+    std::env::var("USER").ok().or_else(|| whoami::username().ok())
 }

@@ -103,6 +103,7 @@ fn fill_in_call(call: &mut CallSummary, other: &CallSummary) {
     fill(&mut call.finish_reason, &other.finish_reason);
     fill(&mut call.service_tier, &other.service_tier);
     call.hit_token_limit |= other.hit_token_limit;
+    call.is_replayed |= other.is_replayed;
 }
 
 fn fill_in_tool(tool: &mut ToolUse, other: &ToolUse) {

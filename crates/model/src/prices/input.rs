@@ -15,9 +15,10 @@ pub struct InputRates {
 }
 
 impl Prices {
-    /// Of the pass that gave the answer. `None` without a count of its input, or a price.
+    /// Of the pass that gave the answer. `None` without a count of its input, or a price, and
+    /// for a replayed call.
     pub fn input_rates(&self, call: &CallSummary) -> Option<InputRates> {
-        let pass = call.passes.first()?;
+        let pass = call.passes.first().filter(|_| !call.is_replayed)?;
         let input = pass.usage.input_tokens.filter(|tokens| *tokens > 0)?;
         let cost = |cache_read_tokens, cache_write_tokens| {
             let whole = Usage { input_tokens: Some(input), ..Usage::default() };

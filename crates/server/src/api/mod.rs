@@ -21,6 +21,7 @@ use http::{HeaderValue, StatusCode};
 use serde::de::DeserializeOwned;
 use tokio::task::JoinError;
 use utoipa_axum::router::OpenApiRouter;
+use wakeline_engine::BadAnnotation;
 use wakeline_engine::checkpoints::Outdated;
 use wakeline_engine::control::Declined;
 use wakeline_engine::read::catalogue::{Catalogue, Missing, Refused};
@@ -85,6 +86,7 @@ impl Api {
         answer.map_err(crashed)?.map(Json).map_err(|error| {
             let status = match &error {
                 error if error.is::<Missing>() => StatusCode::NOT_FOUND,
+                error if error.is::<BadAnnotation>() => StatusCode::BAD_REQUEST,
                 error if error.is::<Outdated>() => StatusCode::CONFLICT,
                 error if error.is::<Refused>() => StatusCode::UNPROCESSABLE_ENTITY,
                 error => match error.downcast_ref() {

@@ -1,6 +1,7 @@
 //! Sessions, and their steps.
 
 use axum::Json;
+use axum::extract::rejection::JsonRejection;
 use axum::extract::{Path, State};
 use axum::response::IntoResponse;
 use http::header::CONTENT_TYPE;
@@ -8,11 +9,12 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
+use wakeline_engine::read::SessionView;
 use wakeline_engine::read::catalogue::{
     CallContext, Excerpt, Inspection, Media, Paging, RawCall, Scope, SessionPage, SessionQuery,
     Structure,
 };
-use wakeline_model::{SessionId, StepId};
+use wakeline_model::{Annotation, SessionId, StepId};
 
 use super::{Answer, Api, Params};
 use crate::refusal::Refusal;
@@ -56,6 +58,7 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
     OpenApiRouter::new()
         .routes(routes!(sessions))
         .routes(routes!(session))
+        .routes(routes!(marks))
         .routes(routes!(excerpts))
         .routes(routes!(step))
         .routes(routes!(context))
@@ -82,6 +85,17 @@ async fn session(
     Params(extent): Params<Extent>,
 ) -> Answer<Structure> {
     api.ask(move |catalogue| catalogue.structure(&at.id, extent.first)).await
+}
+
+/// Tags, annotates or pins a session, or takes that back. 404 for a note that it does not have
+#[utoipa::path(post, path = "/sessions/{id}/marks", params(AtSession), request_body = Annotation, responses((status = OK, body = SessionView)))]
+async fn marks(
+    State(api): State<Api>,
+    Path(at): Path<AtSession>,
+    annotation: Result<Json<Annotation>, JsonRejection>,
+) -> Answer<SessionView> {
+    let Json(annotation) = annotation.map_err(|it| Refusal::malformed(it.body_text()))?;
+    api.ask(move |catalogue| catalogue.annotate(&at.id, annotation)).await
 }
 
 /// How the bodies of some steps begin

@@ -19,6 +19,7 @@ const CASES: &str = "
       AND (:id IS NULL OR instr(id, :id) = 1)
       AND (:agent IS NULL OR agent = :agent)
       AND (:scripted IS NULL OR :scripted = (sessions.body ->> '$.labels.scripted' IS NOT NULL))
+      AND NOT (:without_replays AND sessions.body ->> '$.labels.replay_of' IS NOT NULL)
       AND (:is_open IS NULL OR :is_open = (interruption IS NULL))
       AND (:kinds = '[]' OR interruptions.body ->> '$.type' IN (SELECT value FROM json_each(:kinds)))
       AND (:severities = '[]'
@@ -41,6 +42,7 @@ impl Interruptions for SqliteStore {
             ":id": filter.id,
             ":agent": filter.agent,
             ":scripted": filter.scripted,
+            ":without_replays": filter.without_replays,
             ":is_open": filter.is_open,
             ":kinds": serde_json::to_string(&filter.kinds)?,
             ":severities": serde_json::to_string(&filter.severities)?,

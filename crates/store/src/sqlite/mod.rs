@@ -2,6 +2,7 @@
 
 mod alerts;
 mod books;
+mod checks;
 mod codec;
 mod feed;
 mod figures;

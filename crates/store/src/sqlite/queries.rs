@@ -31,6 +31,7 @@ const SESSIONS: &str = concat!("
     WHERE key BETWEEN :first AND :last AND project = :project AND body IS NOT NULL
       AND started_at < :until AND last_seen_at >= :since
       AND (:scripted IS NULL OR :scripted = (body ->> '$.labels.scripted' IS NOT NULL))
+      AND (:pinned IS NULL OR :pinned = (body ->> '$.pinned' IS NOT NULL))
       AND (:user IS NULL OR body ->> '$.labels.user' = :user)
       AND (:agent IS NULL
            OR coalesce(body ->> '$.labels.agent', body ->> '$.labels.guessed_agent') = :agent)
@@ -99,6 +100,7 @@ impl Queries<'_> {
             ":first": first.max(*keys.start()),
             ":last": last.min(*keys.end()),
             ":scripted": filter.scripted,
+            ":pinned": filter.pinned,
             ":user": filter.user,
             ":agent": filter.agent,
             ":folder": filter.folder.as_ref().map(|it| format!("{}/", it.trim_end_matches('/'))),
@@ -109,9 +111,20 @@ impl Queries<'_> {
             ":model": filter.model,
             ":kinds": serde_json::to_string(&filter.step_kinds)?,
             ":pid": filter.pid,
-            ":limit": codec::limit(filter.limit),
+            ":limit": codec::limit(filter.limit.filter(|_| filter.checks.is_none())),
         };
-        self.rows(SESSIONS, params, listing)
+        let listings = self.rows(SESSIONS, params, listing)?;
+        let Some(wanted) = filter.checks else { return Ok(listings) };
+        let if_wanted = |listing: Listing| {
+            self.checks(listing.edition)
+                .map(|it| (it == Some(wanted)).then_some(listing))
+                .transpose()
+        };
+        listings
+            .into_iter()
+            .filter_map(if_wanted)
+            .take(filter.limit.unwrap_or(usize::MAX))
+            .collect()
     }
 
     pub(super) fn visit_calls(

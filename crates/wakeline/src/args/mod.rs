@@ -16,7 +16,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 use wakeline_engine::config::Layer;
-use wakeline_engine::read::{Period, SessionFilter};
+use wakeline_engine::read::{Checks, Period, SessionFilter};
 use wakeline_model::{Keep, Labels, SessionStatus, parse_tag};
 
 pub(crate) use self::event::EventArgs;
@@ -61,6 +61,12 @@ pub(crate) struct FilterArgs {
     /// Only sessions of this user
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
+    /// Only pinned sessions
+    #[arg(long)]
+    pinned: bool,
+    /// Only sessions whose hard checks all passed in the end, or of which one failed
+    #[arg(long, value_name = "OUTCOME", value_parser = one_of::<Checks>())]
+    checks: Option<Checks>,
 }
 
 #[derive(Args)]
@@ -106,6 +112,8 @@ impl FilterArgs {
             model: self.model.clone(),
             tags: self.tags.iter().cloned().map(wanted).collect(),
             statuses: self.statuses.clone(),
+            pinned: self.pinned.then_some(true),
+            checks: self.checks,
             period,
             ..SessionFilter::default()
         })
@@ -135,6 +143,6 @@ where
     PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
 }
 
-fn tag(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn tag(text: &str) -> Result<(String, String), &'static str> {
     parse_tag(text).ok_or("a tag needs a name, as in team=search")
 }

@@ -17,6 +17,7 @@ pub(crate) mod hook;
 mod import;
 mod insights;
 mod interruption;
+mod marks;
 mod mcp;
 mod open;
 mod proxy;
@@ -83,6 +84,8 @@ pub(crate) enum Command {
     Sessions(sessions::Args),
     /// Show a session as a tree, or one step in full
     Show(show::Args),
+    #[command(flatten)]
+    Marks(marks::Command),
     /// Report tokens and cost
     Token(token::Args),
     /// Report cost, tools' success, waits and latency, by agent, model, tool, tag or prompt
@@ -147,6 +150,7 @@ impl Command {
             Self::Open(args) => open::execute(&Context::new()?, &args),
             Self::Sessions(args) => sessions::execute(&Context::new()?, &args),
             Self::Show(args) => show::execute(&Context::new()?, &args),
+            Self::Marks(command) => marks::execute(&Context::new()?, &command),
             Self::Token(args) => token::execute(&Context::new()?, &args),
             Self::Stats(args) => stats::execute(&Context::new()?, &args),
             Self::Status(args) => status::execute(&Context::new()?, &args),

@@ -12,6 +12,7 @@ pub(crate) mod healing;
 pub(crate) mod import;
 pub(crate) mod insights;
 pub(crate) mod interruptions;
+pub(crate) mod marks;
 pub(crate) mod notices;
 mod page;
 pub(crate) mod processes;

@@ -6,12 +6,13 @@ use wakeline_model::{Interruption, format_tag};
 use super::format::{self, count};
 use super::processes::{self, Listed};
 use super::style::{self, paint};
-use super::{interruptions, text, tree};
+use super::{interruptions, marks, text, tree};
 
 const MOST_PROBLEMS: usize = 10;
 
 pub(crate) fn render(trace: &Trace, listed: Listed) -> String {
     let mut lines = heading(&trace.session);
+    lines.extend(marks::notes(&trace.session));
     if !trace.steps.is_empty() {
         lines.extend([String::new(), tree::render(&trace.steps, listed)]);
     }
@@ -53,6 +54,8 @@ fn heading(session: &SessionView) -> Vec<String> {
         session.agent.as_deref().map(text::line),
         Some(paint(style::of_session(session.status), status)),
         session.forked_from.as_ref().map(|id| format!("forked from {}", text::line(id.as_str()))),
+        session.replay_of.as_ref().map(|id| format!("replay of {}", text::line(id.as_str()))),
+        session.pinned.then(|| "pinned".to_owned()),
         session.scripted.then(|| "scripted model".to_owned()),
     ];
     let circumstances = [
@@ -76,9 +79,11 @@ fn heading(session: &SessionView) -> Vec<String> {
 pub(super) fn figures(session: &SessionView) -> String {
     let totals = &session.totals;
     let cached = totals.usage.cache_read_tokens.filter(|tokens| *tokens > 0);
+    let replayed = Some(totals.replayed_calls).filter(|calls| *calls > 0);
     format!(
-        "{}, {}, tokens {} in{} and {} out, cost {}",
+        "{}{}, {}, tokens {} in{} and {} out, cost {}",
         count(totals.model_calls, "model call"),
+        replayed.map(|calls| format!(" ({} replayed)", format::number(calls))).unwrap_or_default(),
         count(session.tool_calls, "tool call"),
         format::tokens(totals, |usage| usage.input_tokens),
         cached.map(|tokens| format!(" ({} cached)", format::number(tokens))).unwrap_or_default(),

@@ -53,6 +53,7 @@ impl Page {
     fn model(&mut self, step: &StepView, model: &ModelView) {
         let partial =
             if model.usage_is_partial { " (partial: the call did not finish)" } else { "" };
+        self.fact("replayed", model.replayed.then_some("served from a recording"));
         self.fact("first token", model.first_token_ms.map(|it| format::duration(it as i64)));
         self.fact("url", model.url.as_ref());
         self.fact("HTTP status", model.http_status);

@@ -167,9 +167,10 @@ fn label_with(step: &StepView, mark: Option<String>) -> String {
         _ => format!("{kind} {}", step.name),
     };
     let derived = step.derived.then(|| "derived".to_owned());
+    let replayed = (step.totals.replayed_calls > 0).then(|| "replayed".to_owned());
     let problem = step.problem.as_ref().map(|_| "problem".to_owned());
     let about = about.map(|it| format!(": {it}")).unwrap_or_default();
-    marked(name, [derived, ending(step), problem, mark]) + &about
+    marked(name, [derived, replayed, ending(step), problem, mark]) + &about
 }
 
 /// How it ended, unless that was well.

@@ -21,6 +21,7 @@ mod heal;
 mod html_export;
 mod import;
 mod insights;
+mod marks;
 mod mcp;
 #[cfg(feature = "dashboard")]
 mod open;
@@ -28,6 +29,7 @@ mod otlp_export;
 mod privacy;
 mod processes;
 mod replay;
+mod replayed_calls;
 mod reports;
 mod resume;
 mod run;

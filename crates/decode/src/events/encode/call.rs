@@ -39,8 +39,9 @@ pub(super) fn fields(draft: Draft, call: &CallSummary, content: CallContent) -> 
         .with("problem", &call.problem)
         .with("finish_reason", &call.finish_reason)
         .with("hit_token_limit", (!is_implied).then_some(call.hit_token_limit))
-        .with("usage", call.usage())
-        .with_any("passes", (!is_told_by_usage(&call.passes)).then_some(&call.passes))
+        .with_any("replayed", call.is_replayed)
+        .with("usage", call.usage().filter(|_| !call.is_replayed))
+        .with_any("passes", (!is_told_by_usage(call)).then_some(&call.passes))
         .with("estimated_usage", call.estimated_usage)
         .with("service_tier", &call.service_tier)
         .with("cost_usd", content.cost_usd);
@@ -51,9 +52,12 @@ pub(super) fn fields(draft: Draft, call: &CallSummary, content: CallContent) -> 
     draft.with_any("output", content.output)
 }
 
-fn is_told_by_usage(passes: &[Pass]) -> bool {
-    let [only] = passes else { return false };
-    only.usage != Usage::default() && *only == Pass { usage: only.usage, ..Pass::default() }
+/// A replayed call has no `usage`, which other readers would add up.
+fn is_told_by_usage(call: &CallSummary) -> bool {
+    let [only] = &call.passes[..] else { return false };
+    !call.is_replayed
+        && only.usage != Usage::default()
+        && *only == Pass { usage: only.usage, ..Pass::default() }
 }
 
 fn with_prompt(draft: Draft, after: Option<&StepId>, prompt: &SplicedPrompt) -> Draft {

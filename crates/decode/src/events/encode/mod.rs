@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use wakeline_model::{SessionId, Source};
 
 pub use self::call::CallContent;
-pub use self::session::{ending, last_sign, opening};
+pub use self::session::{ending, last_sign, marks, opening};
 pub use self::step::{Content, StepContent, step};
 use super::kind::Kind;
 use super::scope::Exported;

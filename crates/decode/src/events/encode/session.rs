@@ -1,7 +1,7 @@
 //! The events around a session's steps.
 
 use serde_json::Value;
-use wakeline_model::{Crash, Exit, Session, SessionStatus, Source};
+use wakeline_model::{Annotation, Crash, DatedAnnotation, Exit, Session, SessionStatus, Source};
 
 use super::Draft;
 use crate::events::kind::Kind;
@@ -24,6 +24,7 @@ pub fn opening(session: &Session) -> Value {
         .with("pid", labels.pid)
         .with_any("tags", &labels.tags)
         .with("forked_from", &session.forked_from)
+        .with("replay_of", &labels.replay_of)
         .with_any("scripted", labels.scripted)
         .with_any("dropped_calls", session.dropped_calls)
         .with("vitals", &session.vitals);
@@ -44,6 +45,24 @@ pub fn ending(session: &Session) -> Vec<Value> {
         drafts.push(draft.with("status", status));
     }
     drafts.into_iter().map(finish).collect()
+}
+
+/// One event for each time that a person has tagged, annotated or pinned it.
+pub fn marks(session: &Session) -> Vec<Value> {
+    let event = |DatedAnnotation { id, at, annotation }: &DatedAnnotation| {
+        let Annotation { tags, untag, note, remove_note, pinned, author } = annotation;
+        Draft::new(Kind::Marks, &session.id)
+            .with("id", id)
+            .with("time", at)
+            .with_any("tags", tags)
+            .with_any("untag", untag)
+            .with("note", note)
+            .with("remove_note", remove_note)
+            .with("pinned", pinned)
+            .with("author", author)
+    };
+    let standing = session.annotations.iter().filter(|dated| !dated.annotation.changes_nothing());
+    standing.map(event).map(finish).collect()
 }
 
 /// Tells when a session was last heard of, for where no other event does.

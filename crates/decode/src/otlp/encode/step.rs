@@ -117,11 +117,12 @@ fn identify(session: &Session, step: &Step, attributes: &mut Attributes) {
         .set("error.type", (step.status == StepStatus::Error).then(|| code.unwrap_or("_OTHER")))
         .set("wakeline.kind", step.kind())
         .set("wakeline.status", step.status)
+        .set("wakeline.replay_of", &labels.replay_of)
         .set("wakeline.tags", (!tags.is_empty()).then_some(tags));
 }
 
 fn describe_call(call: &CallSummary, facts: &Facts, attributes: &mut Attributes) {
-    let usage = call.usage().unwrap_or_default();
+    let usage = call.usage().filter(|_| !call.is_replayed).unwrap_or_default();
     let url = call.url.as_deref().and_then(|url| url.parse::<http::Uri>().ok());
     let host = url.as_ref().and_then(http::Uri::host);
     attributes
@@ -138,6 +139,7 @@ fn describe_call(call: &CallSummary, facts: &Facts, attributes: &mut Attributes)
         .set("gen_ai.usage.cache_read.input_tokens", usage.cache_read_tokens)
         .set("gen_ai.usage.cache_creation.input_tokens", usage.cache_write_tokens)
         .set("gen_ai.usage.reasoning.output_tokens", usage.reasoning_tokens)
+        .set("wakeline.replayed", call.is_replayed.then_some(true))
         .set("wakeline.cost_usd", facts.cost_usd);
 }
 

@@ -39,7 +39,9 @@ impl Interruptions {
 impl Watch for Interruptions {
     fn look(&mut self, look: &mut Look<'_, '_>) -> Result<()> {
         let (store, since) = (&look.reader.store, look.now - FRESH_FOR);
-        for session in look.news.clone().into_iter().map(|news| &news.session) {
+        let sessions = look.news.clone().into_iter().map(|news| &news.session);
+        // A replay is run to see what went wrong again.
+        for session in sessions.filter(|session| !session.is_replay()) {
             let recent = store.recent_interruptions(&Project::default(), &session.id, since)?;
             for (found, call) in &recent {
                 let model = call.as_ref().map(|call| call.name.as_str());

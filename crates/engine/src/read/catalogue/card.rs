@@ -38,11 +38,12 @@ pub(super) struct ToolUse {
 impl Card {
     /// `note` is that of the whole session.
     pub(super) fn new(reader: &Reader, listing: Listing, note: &Note) -> Result<Self> {
-        let (session, rows) = (&listing.session, &note.sheet.rows);
+        let session = &listing.session;
+        let rows = note.sheet.rows.iter().chain(&note.sheet.replayed_rows);
         let mut all = Tally::default();
-        all.add_rows(session, rows);
-        let models = rows.iter().filter_map(|row| row.place.model.clone());
-        let tools = rows.iter().filter_map(|row| {
+        all.add_rows(session, rows.clone());
+        let models = rows.clone().filter_map(|row| row.place.model.clone());
+        let tools = rows.filter_map(|row| {
             Some(ToolUse {
                 name: row.place.tool.clone()?,
                 has_failed: row.figures.tool_failures > 0,
@@ -69,6 +70,11 @@ impl Card {
 
     pub(super) fn session(&self) -> &Session {
         &self.listing.session
+    }
+
+    /// `None` if any of its calls came for free from another session.
+    pub(super) fn own_cost(&self) -> Option<f64> {
+        self.spend.totals.cost_usd.filter(|_| self.spend.totals.replayed_calls == 0)
     }
 
     pub(super) fn is_within(&self, period: Period) -> bool {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use wakeline_analyze::metrics::{Deliveries, Pulse, Tally};
+use wakeline_analyze::metrics::{Deliveries, Pulse, Sheet, Tally};
 use wakeline_model::format_tag;
 
 use super::card::Card;
@@ -71,9 +71,23 @@ impl Rollup {
         Ok(rollup)
     }
 
-    fn add(&mut self, card: &Card, Note { mut sheet, plans }: Note, scope: &Scope) {
+    fn add(&mut self, card: &Card, Note { sheet, plans }: Note, scope: &Scope) {
         let session = card.session();
-        for found in card.true_interruptions().filter(|found| scope.shows(found)) {
+        self.causes.add_session(card.interruptions.iter().filter(|found| scope.shows(found)));
+        self.allowances.see(session, &plans);
+        self.deliveries += &sheet.deliveries;
+        self.models.extend(card.models.iter().cloned());
+        self.tags.extend(session.labels.tags.iter().map(format_tag));
+        self.users.extend(session.labels.user.clone());
+        if !sheet.only_repeats(session) {
+            self.add_figures(card, sheet, scope);
+        }
+    }
+
+    fn add_figures(&mut self, card: &Card, mut sheet: Sheet, scope: &Scope) {
+        let session = card.session();
+        for found in card.true_interruptions().filter(|it| !session.is_replay() && scope.shows(it))
+        {
             sheet.blame(&found.interruption);
         }
         if scope.model.is_some() {
@@ -84,11 +98,5 @@ impl Rollup {
             self.tallies.tools.entry(tool.clone()).or_default().add_tool_rows(session, &rows);
         }
         self.pulse += &sheet.pulse;
-        self.causes.add_session(card.interruptions.iter().filter(|found| scope.shows(found)));
-        self.allowances.see(session, &plans);
-        self.deliveries += &sheet.deliveries;
-        self.models.extend(card.models.iter().cloned());
-        self.tags.extend(session.labels.tags.iter().map(format_tag));
-        self.users.extend(session.labels.user.clone());
     }
 }

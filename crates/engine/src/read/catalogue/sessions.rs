@@ -1,19 +1,19 @@
 //! The list of sessions: filtered, sorted and paged.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 use wakeline_analyze::metrics::CostBasis;
-use wakeline_model::{InterruptionKind, SessionStatus, Severity, Source};
+use wakeline_model::{InterruptionKind, SessionId, SessionStatus, Severity, Source};
 
 use super::card::Card;
 use super::scope::listed;
 use super::shelves::Shelves;
 use super::{Catalogue, Paging, Scope};
-use crate::read::{InterruptionView, SessionView};
+use crate::read::{Checks, InterruptionView, Reader, SessionFilter, SessionView};
 
 /// With fewer sessions, an agent has no usual cost.
 const FEWEST_FOR_USUAL: usize = 5;
@@ -34,6 +34,10 @@ pub struct SessionQuery {
     pub tool: Option<String>,
     #[param(inline)]
     pub having: Option<Feature>,
+    pub pinned: Option<bool>,
+    /// How its hard checks stood at the end.
+    #[param(inline)]
+    pub checks: Option<Checks>,
     /// A part of its title, id, folder, branch or user, in any case.
     pub text: Option<String>,
     #[serde(default)]
@@ -119,8 +123,11 @@ impl Catalogue {
             |it: &SessionStatus| matches!(it, SessionStatus::Running | SessionStatus::Idle);
         let wants_ended = query.status.is_empty() || !query.status.iter().all(is_live);
         let open = shelves.within(scope).filter(|shelf| wants_ended || shelf.may_be_live(now));
+        let checked = query.checks.map(|checks| ended_with(checks, scope, &reader)).transpose()?;
         let wanted = open.flat_map(|shelf| shelf.cards_in(scope)).filter(|card| {
-            query.takes(card, scope, now) && text.as_ref().is_none_or(|text| is_named(card, text))
+            query.takes(card, scope, now)
+                && text.as_ref().is_none_or(|text| is_named(card, text))
+                && checked.as_ref().is_none_or(|ids| ids.contains(&card.session().id))
         });
         let sign = if query.ascending { 1.0 } else { -1.0 };
         let ranked = Vec::from_iter(wanted.map(|card| (sign * query.sort.figure(card), card)));
@@ -145,6 +152,7 @@ impl SessionQuery {
         let mut tools =
             card.tools.iter().filter(|it| self.tool.as_ref().is_none_or(|name| *name == it.name));
         (self.status.is_empty() || self.status.contains(&card.session().status(now)))
+            && self.pinned.is_none_or(|pinned| pinned == card.session().pinned)
             && (self.tool.is_none() || tools.clone().next().is_some())
             && self.having.is_none_or(|feature| match feature {
                 Feature::ToolFailures => tools.any(|tool| tool.has_failed),
@@ -153,6 +161,12 @@ impl SessionQuery {
             })
             && self.interruption.is_none_or(|trouble| trouble.is_in(card, scope))
     }
+}
+
+/// Cards do not hold this, as it takes content to tell.
+fn ended_with(checks: Checks, scope: &Scope, reader: &Reader) -> Result<HashSet<SessionId>> {
+    let filter = SessionFilter { checks: Some(checks), model: None, ..scope.filter() };
+    Ok(reader.matching(filter)?.into_iter().map(|session| session.id).collect())
 }
 
 fn is_named(card: &Card, text: &str) -> bool {
@@ -212,7 +226,7 @@ impl Usual {
 impl SessionRow {
     fn new(card: &Card, usual: Option<Usual>, now: Timestamp) -> Self {
         let (totals, found) = (card.spend.totals, card.true_interruptions());
-        let compared = totals.cost_usd.zip(usual).filter(|(_, usual)| usual.median > 0.0);
+        let compared = card.own_cost().zip(usual).filter(|(_, usual)| usual.median > 0.0);
         let worst = found.max_by_key(|it| (it.resolution.is_none(), it.interruption.severity));
         Self {
             session: SessionView::new(card.session().clone(), totals, card.tool_calls, now),

@@ -18,7 +18,7 @@ pub(super) struct Shelf {
     /// When its first session started, and when any was last seen.
     pub(super) first: Timestamp,
     pub(super) last: Timestamp,
-    /// Of its sessions that have one.
+    /// Of its sessions that have one, and are no replays.
     pub(super) costs: Vec<f64>,
     /// Whether any session says that it is live, however long ago it was seen.
     has_open_run: bool,
@@ -38,7 +38,7 @@ impl Shelf {
             agent,
             first: sessions().map(|session| session.started_at).min()?,
             last: sessions().map(|session| session.last_seen_at).max()?,
-            costs: cards.iter().filter_map(|(_, card)| card.spend.totals.cost_usd).collect(),
+            costs: cards.iter().filter_map(|(_, card)| card.own_cost()).collect(),
             has_open_run: sessions().any(|session| session.ended_at(Timestamp::MAX).is_none()),
             cards,
             rollup: Kept::default(),

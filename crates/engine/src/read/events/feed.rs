@@ -127,7 +127,7 @@ impl EventFeed {
                 .try_for_each(&mut write)?;
         }
         histories.insert(session.id.clone(), history);
-        encode::ending(session).into_iter().try_for_each(write)
+        encode::ending(session).into_iter().chain(encode::marks(session)).try_for_each(write)
     }
 }
 

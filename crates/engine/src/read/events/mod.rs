@@ -37,7 +37,7 @@ impl Reader {
         if is_open && last_told < session.last_seen_at {
             write(encode::last_sign(session))?;
         }
-        Ok(())
+        encode::marks(session).into_iter().try_for_each(write)
     }
 
     fn events_of(

@@ -113,7 +113,7 @@ impl Reader {
         session: &mut SessionSurvey<'_, '_>,
     ) -> Result<Option<CallInsight>> {
         match &step.detail {
-            Detail::Model { .. } => {
+            Detail::Model { call, .. } if !call.is_replayed => {
                 session.count(self.spend(step, plans));
                 let found = library.call_with_forebears(index)?;
                 return Ok(found.map(|(call, earlier)| session.call(&call, &earlier)));

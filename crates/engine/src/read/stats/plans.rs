@@ -39,7 +39,7 @@ impl Reader {
     pub(in crate::read) fn plans(&self, steps: &[Step]) -> Result<Plans> {
         let mut by_url: BTreeMap<&str, Vec<&Step>> = BTreeMap::new();
         let mut latest = BTreeMap::new();
-        for step in steps {
+        for step in steps.iter().filter(|step| !step.is_replayed()) {
             // Other failures come from before the provider looks at the account.
             let Some(call) = step.call().filter(|it| matches!(it.http_status, Some(..300 | 429)))
             else {
@@ -64,7 +64,11 @@ impl Reader {
     }
 
     pub(in crate::read) fn spend(&self, call: &Step, plans: &Plans) -> Spend {
-        Spend::of_call(self.totals(call), plans.covers(call))
+        let totals = self.totals(call);
+        if call.is_replayed() {
+            return Spend { totals, ..Spend::default() };
+        }
+        Spend::of_call(totals, plans.covers(call))
     }
 
     /// Headers are slow to read, so all are read only if the first and the last disagree.

@@ -54,6 +54,9 @@ impl Reader {
                 listings.iter().zip(surveyor.notes(listings, filter.period)?)
             {
                 let Note { mut sheet, plans } = note;
+                if sheet.only_repeats(session) {
+                    continue;
+                }
                 let interruptions = interruptions.remove(&session.id).unwrap_or_default();
                 interruptions.iter().for_each(|interruption| sheet.blame(interruption));
                 if let Some(model) = &filter.model {
@@ -84,7 +87,12 @@ impl Reader {
         filter: &SessionFilter,
     ) -> Result<HashMap<SessionId, Vec<Interruption>>> {
         let (session, period) = (filter.session.clone(), filter.period);
-        let filter = InterruptionFilter { session, period, ..InterruptionFilter::default() };
+        let filter = InterruptionFilter {
+            session,
+            period,
+            without_replays: true,
+            ..InterruptionFilter::default()
+        };
         let mut by_session: HashMap<_, Vec<_>> = HashMap::new();
         let all = self.interruptions(&filter)?.into_iter();
         for found in all.filter(|found| found.ruling() != Some(Ruling::FalseAlarm)) {

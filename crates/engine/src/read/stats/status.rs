@@ -37,7 +37,7 @@ impl Reader {
         let today = during(start.timestamp(), Some(start.tomorrow()?.start_of_day()?.timestamp()));
 
         let open = InterruptionFilter { is_open: Some(true), scripted, ..Default::default() };
-        let open = self.interruptions(&open)?;
+        let open = self.interruptions(&InterruptionFilter { without_replays: true, ..open })?;
         let mut open_by_severity = BTreeMap::new();
         for found in &open {
             *open_by_severity.entry(found.interruption.severity).or_default() += 1;

@@ -94,7 +94,8 @@ impl Scribe {
                 redaction.in_place(&mut request.url);
                 Event::UnknownRequest(request)
             }
-            Subject::Note(_, note) => {
+            Subject::Note(_, mut note) => {
+                note.annotation.iter_mut().for_each(|annotation| annotation.redact(redaction));
                 Event::Note(Note { title: kept_title(note.title, policy, redaction), ..note })
             }
             Subject::Exit(_, exit) => Event::RunEnded(exit),
@@ -109,6 +110,10 @@ impl Scribe {
             tuning: pieces.examiner.tuning.clone(),
             ..Observation::new(report.source, report.key, observed_at, event)
         };
+        if observation.is_afterwards() {
+            // The detectors stay as the session's own recorder has set them.
+            observation.tuning = None;
+        }
         if let Some(task) = &mut observation.placement.task {
             task.title = kept_title(task.title.take(), policy, redaction);
         }

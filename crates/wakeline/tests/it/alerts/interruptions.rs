@@ -171,3 +171,16 @@ fn only_the_process_that_records_a_session_alerts_on_it() {
     with_rules.stop();
     assert_eq!(column(&received(&hook), "session_id"), json!(["ours"]));
 }
+
+#[test]
+fn a_replay_does_not_alert_again() {
+    let (me, hook) = watched(ON_ERRORS);
+    let server = me.serve(&[]);
+    let failure = |session| json!({"type": "model_call", "session_id": session, "error": "no"});
+    let start = json!({"type": "session_start", "session_id": "again", "replay_of": "origin"});
+    server.post("/api/v1/events", &[JSON], json!([start, failure("again")]).to_string());
+    server.post("/api/v1/events", &[JSON], failure("live").to_string());
+    wait_for(&hook, 1);
+    server.stop();
+    assert_eq!(column(&received(&hook), "session_id"), json!(["live"]));
+}

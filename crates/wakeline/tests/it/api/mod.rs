@@ -13,22 +13,22 @@ use serde_json::Value;
 use crate::support::server::{JSON, Reply, Server};
 
 impl Server {
-    fn ask(&self, path: &str) -> Reply {
+    pub(crate) fn ask(&self, path: &str) -> Reply {
         self.get(&format!("/api/v1/{path}"), &[("authorization", &self.bearer())])
     }
 
-    fn read(&self, path: &str) -> Value {
+    pub(crate) fn read(&self, path: &str) -> Value {
         let reply = self.ask(path);
         assert_eq!(reply.status, 200, "{path}: {reply:?}");
         reply.json()
     }
 
-    fn tell(&self, path: &str, body: &Value) -> Reply {
+    pub(crate) fn tell(&self, path: &str, body: &Value) -> Reply {
         let headers = [("authorization", &*self.bearer()), JSON];
         self.post(&format!("/api/v1/{path}"), &headers, body.to_string())
     }
 
-    fn bearer(&self) -> String {
+    pub(crate) fn bearer(&self) -> String {
         format!("Bearer {}", self.token)
     }
 }

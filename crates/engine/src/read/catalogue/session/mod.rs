@@ -7,7 +7,7 @@ mod structure;
 mod trees;
 
 use anyhow::Result;
-use wakeline_model::{Digest, SessionId};
+use wakeline_model::{Annotation, Digest, SessionId};
 use wakeline_store::Listing;
 
 pub use self::excerpts::Excerpt;
@@ -15,8 +15,9 @@ pub use self::files::{Refused, RollbackOrder};
 pub use self::inspection::{CallContext, Dossier, Inspection, RawCall};
 pub use self::structure::Structure;
 pub(super) use self::trees::Trees;
+use super::readers::Readers;
 use super::{Catalogue, Missing};
-use crate::read::{Reader, SessionFilter};
+use crate::read::{Reader, SessionFilter, SessionView};
 
 /// An image, sound or file that a message refers to.
 pub struct Media {
@@ -26,6 +27,12 @@ pub struct Media {
 }
 
 impl Catalogue {
+    pub fn annotate(&self, name: &SessionId, annotation: Annotation) -> Result<SessionView> {
+        let (reader, Readers { home, settings, .. }) = (self.readers.lend()?, &self.readers);
+        crate::annotate(home, settings, &reader.listing(name)?.session, annotation)?;
+        reader.session(name)
+    }
+
     pub fn media(&self, digest: &str) -> Result<Media> {
         let missing = || Missing(format!("no media is stored as `{digest}`"));
         let stored = Digest(hex::FromHex::from_hex(digest).map_err(|_| missing())?);

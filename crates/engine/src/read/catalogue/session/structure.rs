@@ -98,6 +98,10 @@ pub struct Node {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     pub incomplete: Option<bool>,
+    /// Set for a model call that a replay served from a recording.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub replayed: Option<bool>,
     /// Set for a time (`gap`) or a connection (`unread`) that the tracer could not see into.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
@@ -176,6 +180,7 @@ impl<'a> Numbering<'a> {
             process: step.process().map(Into::into),
             pid: step.remarks.pid,
             incomplete: step.is_incomplete().then_some(true),
+            replayed: step.is_replayed().then_some(true),
             blind_spot: step.is_blind_spot().then_some(true),
         }
     }
