@@ -101,7 +101,7 @@ pub(super) fn rules() -> [Rule; 17] {
         rule(
             Blank::Id,
             pattern!(
-                r"(\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b|\b0x[0-9a-f]{8,}\b)"
+                r"([0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b|\b0x[0-9a-f]{8,}\b)"
             ),
         ),
         // These may happen to be all digits, or all letters.

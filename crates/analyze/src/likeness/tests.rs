@@ -19,7 +19,7 @@ fn what_always_varies_is_no_difference() {
         ("at 1798564080.5 or call_1798564080782_0", "at 1798564999 or call_1798564999001_0"),
         ("3 passed in 0.12s (9 ms)", "3 passed in 1m 2.50s (120 ms)"),
         ("wall_time_seconds: 1.1e-5", "wall_time_seconds: 2"),
-        ("run b340bbfe-9692-4a01-aff2-91e25d172fe9", "run 8af62b01-9c5a-45d7-b445-db2184dd026a"),
+        ("run_b340bbfe-9692-4a01-aff2-91e25d172fe9", "run_8af62b01-9c5a-45d7-b445-db2184dd026a"),
         ("[main 1234567] Fix\nabcdefa Fix", "[main 9ab12cd] Fix\n0a1b2c3 Fix"),
         ("ses_d3d39f7b9ffejm5WP8USavIRSj", "ses_d3d39e001ffeAAbbCCddEEffGG"),
         ("PGID: 55, on localhost:4001", "PGID: 6012, on localhost:39999"),

@@ -49,7 +49,7 @@ use crate::control::Herald;
 use crate::heal::{Healer, verify};
 use crate::layers::HoldForCheckpoints;
 use crate::recording::{Recording, Role, network};
-use crate::replay::{Performance, Played, Replay, Terms};
+use crate::replay::{Divergence, Performance, Played, Replay, Terms};
 use crate::resume::Resumption;
 #[cfg(target_os = "linux")]
 pub use crate::trace::Escort;
@@ -109,6 +109,12 @@ pub struct Finished {
     pub played: Option<Played>,
     /// What healing could not do as it was told.
     pub warnings: Vec<String>,
+}
+
+impl Finished {
+    pub fn divergence(&self) -> Option<&Divergence> {
+        self.played.as_ref()?.divergence.as_ref()
+    }
 }
 
 impl Run {

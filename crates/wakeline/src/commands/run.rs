@@ -125,9 +125,9 @@ pub(super) fn supervise(
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let uses_proxy = run.uses_proxy;
     let run = Run { baseline: super::checkpoint::baseline(context, settings), ..run };
-    let finished =
+    let mut finished =
         block_on(run.record::<RunCollector>(&context.home, settings, alerting.journal()))?;
-    if let Err(error) = summarize(context, settings, &finished, uses_proxy) {
+    if let Err(error) = summarize(context, settings, &mut finished, uses_proxy) {
         ui::warn(format!("cannot sum up the run: {error:#}"));
     }
     finished.findings.iter().for_each(ui::healing::about_finding);
@@ -142,10 +142,11 @@ pub(super) fn conclude(finished: &Finished) -> ExitCode {
     HALTED.into()
 }
 
+/// Also gives `finished` the name that its session is shown under.
 fn summarize(
     context: &Context,
     settings: &Settings,
-    finished: &Finished,
+    finished: &mut Finished,
     uses_proxy: bool,
 ) -> Result<()> {
     ui::notices::about_ended_recording(&finished.health);
@@ -158,6 +159,11 @@ fn summarize(
     } else if finished.health.store_error.is_none() {
         let reader = Reader::open(&context.home, settings)?;
         let session = reader.resolve(finished.session.as_str(), &context.workspace)?;
+        finished.session = session.id.clone();
+        // Its interruptions and its actions would only tell of the divergence again.
+        if finished.divergence().is_some() {
+            return Ok(());
+        }
         let trace = reader.trace(session)?;
         let proxied_calls = finished.health.stored_calls.saturating_sub(finished.traced_calls);
         ui::notices::about_run(&trace, proxied_calls.max(finished.traced_calls));

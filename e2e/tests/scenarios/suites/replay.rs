@@ -128,27 +128,26 @@ fn a_changed_prompt_is_reported_at_its_step_and_a_fork_is_live_only_from_its_own
     scenario(task(claude_code::shell, Turn::say(ANSWER)), |lab| {
         let agent = claude_code::command(lab);
         run(&mut under_wakeline(lab, &agent));
-        let program = agent.get_program().to_str().unwrap();
+        let (program, origin) = (agent.get_program().to_str().unwrap(), show(lab, "last"));
+        let calls = Vec::from_iter(steps(&origin, "model").map(|it| it["number"].to_string()));
 
         lab.provider.restart(Script::asides_only());
         let changed =
             replay(lab, &agent, &["--", program, "--allowedTools", "Bash", "-p", "Say bye"]);
         assert_eq!(changed.code, Some(123));
-        assert!(changed.said.contains("diverged at step 1: the prompt differs"));
+        assert!(changed.said.contains(&format!("at step {}: the prompt differs", calls[0])));
         assert!(changed.said.contains(&format!("- {PROMPT}\n  + Say bye\n")));
         assert!(lab.provider.log().is_empty());
 
-        let origin = show(lab, "last");
-        let third = steps(&origin, "model").nth(2).unwrap()["number"].to_string();
         lab.provider
             .restart(Script::new(PROMPT, [claude_code::shell("touch fork"), Turn::say(ANSWER)]));
-        let fork = replay(lab, &agent, &["--live-from", &third, "--model", "claude-haiku-4-5"]);
+        let fork = replay(lab, &agent, &["--live-from", &calls[2], "--model", "claude-haiku-4-5"]);
         assert_eq!(fork.code, Some(0));
         let asked = lab.provider.model_requests();
         assert!(asked.len() == 2 && asked[0].body.to_string().contains(WRITE.prints));
         assert!(asked.iter().all(|request| request.body["model"] == "claude-haiku-4-5"));
         assert!(["fork", "hello.txt"].iter().all(|name| fork.copy.join(name).exists()));
-        assert_eq!(spent(lab)["model_calls"], steps(&origin, "model").count() + 2);
+        assert_eq!(spent(lab)["model_calls"], calls.len() + 2);
     });
 }
 

@@ -98,7 +98,7 @@ fn replay(context: &Context, args: &Args, session: &str) -> Result<ExitCode> {
     let finished = args.perform(context, settings, case, &copy, fork)?;
     let code = run::conclude(&finished);
     ui::replay::about_end(&finished, &origin);
-    if args.keep || is_fork || finished.played.is_some_and(|it| it.divergence.is_some()) {
+    if args.keep || is_fork || finished.divergence().is_some() {
         ui::replay::about_kept(copy);
     }
     Ok(code)
