@@ -22,7 +22,7 @@ pub struct Writer {
     left_out: Protected,
 }
 
-/// A case that is fit to be written.
+/// A case, before it is written.
 pub struct Draft {
     pub folder: PathBuf,
     setup: Setup,
@@ -46,7 +46,7 @@ impl Writer {
     /// Writes nothing yet, so that one case's secret stops them all.
     pub fn draft(&self, Case { mut setup, mut tape, files, .. }: Case) -> Result<Draft> {
         let Files::Checkpoint(vault, mut entries) = files else {
-            bail!("it has no checkpoint of its workspace");
+            bail!("session {} has no checkpoint of its workspace", setup.session);
         };
         let folder = self.suite.join(name(&setup));
         ensure!(
@@ -61,7 +61,6 @@ impl Writer {
             setup.lacks.extend(is_topmost.then(|| format!("{path} (left out)")));
         }
         entries.retain(|(_, entry)| entry.skipped().is_none());
-        self.refuse_secrets(&vault, &entries)?;
         setup.empty_folders = empty_folders(&entries);
         // The user may have added rules since the recording.
         tape.redact(self.redactor.with(&[]));
@@ -70,7 +69,7 @@ impl Writer {
         Ok(Draft { folder, setup, tape, vault, entries })
     }
 
-    fn refuse_secrets(&self, vault: &Vault, entries: &[(RelPath, Entry)]) -> Result<()> {
+    pub fn refuse_secrets(&self, Draft { vault, entries, .. }: &Draft) -> Result<()> {
         let mut found = Vec::new();
         for (path, entry) in entries {
             let Entry::File { content, .. } = entry else { continue };

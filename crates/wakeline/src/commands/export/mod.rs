@@ -3,8 +3,10 @@
 mod events;
 mod page;
 mod spans;
+mod suite;
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use jiff::Zoned;
@@ -23,6 +25,12 @@ pub(crate) struct Args {
     /// What to write to standard output
     #[arg(long, value_enum, default_value_t = Format::Jsonl)]
     format: Format,
+    /// The folder of a suite [default: wakeline-suite]
+    #[arg(long, short, value_name = "DIR")]
+    output: Option<PathBuf>,
+    /// Leave these files out of a suite, written as in .gitignore; can be repeated
+    #[arg(long = "leave-out", value_name = "PATTERN")]
+    left_out: Vec<String>,
     /// Keep going, and write each step as it is recorded
     #[arg(long, short)]
     follow: bool,
@@ -45,6 +53,8 @@ enum Format {
     Otlp,
     /// One session as one page that opens with no server, with all content
     Html,
+    /// A folder of regression tests, which `wakeline replay --suite` runs
+    Suite,
 }
 
 /// What every format works from.
@@ -65,6 +75,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
         Format::Jsonl => events::write(&export, &mut out),
         Format::Otlp => spans::write(&export, &mut out),
         Format::Html => page::write(&export, &mut out),
+        Format::Suite => suite::write(&export, &mut out),
     }?;
     Ok(out.flush()?)
 }
@@ -76,7 +87,9 @@ impl Args {
 
     /// Refuses the flags that belong to another format.
     fn ensure_fit(&self) -> Result<()> {
-        let otlp = self.otlp.settings()?;
+        let (otlp, is_suite) = (self.otlp.settings()?, self.format == Format::Suite);
+        ensure!(is_suite || self.output.is_none(), "`--output` needs `--format suite`");
+        ensure!(is_suite || self.left_out.is_empty(), "`--leave-out` needs `--format suite`");
         if self.format == Format::Otlp {
             ensure!(
                 !self.is_stream(),
