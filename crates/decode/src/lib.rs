@@ -48,3 +48,6 @@ pub use setup::{Membership, Setup};
 pub use text::{mend_utf8, parse_json};
 pub use think_tags::{has_tagged_reasoning, separate_reasoning};
 pub use wire::{decompress, http};
+
+/// On a response that comes from a recording.
+pub const REPLAYED_HEADER: &str = "x-wakeline-replayed";

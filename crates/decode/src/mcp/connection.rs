@@ -27,6 +27,8 @@ pub(super) struct Envelope {
     pub(super) from: Side,
     pub(super) stream: Stream,
     pub(super) at: Timestamp,
+    /// Whether a recording stood in for the server.
+    pub(super) is_replayed: bool,
 }
 
 impl Connection {
@@ -62,7 +64,7 @@ impl Connection {
     }
 
     fn request(&mut self, id: Id, method: String, params: Value, envelope: Envelope) {
-        let Envelope { from, stream, at } = envelope;
+        let Envelope { from, stream, at, .. } = envelope;
         if let Some(mut first) = self.take(|it| it.is_retried_by(&method, &params)) {
             self.reporter.questions(&first, &params["inputResponses"], at);
             (first.id, first.stream, first.awaits) = (id, stream, Awaits::Response);
@@ -80,6 +82,7 @@ impl Connection {
             sent_at: at,
             awaits: Awaits::Response,
             progress_updates: 0,
+            is_replayed: false,
         };
         self.reporter.begin(&request);
         self.open.push_back(request);
@@ -99,12 +102,14 @@ impl Connection {
         on_stream.or_else(only).map(|call| call.step.clone())
     }
 
-    fn response(&mut self, id: &Id, answer: Answer, Envelope { from, stream, at }: Envelope) {
+    fn response(&mut self, id: &Id, answer: Answer, envelope: Envelope) {
+        let Envelope { from, stream, at, is_replayed } = envelope;
         let is_it =
             |it: &Request| it.from == from.other() && it.id == *id && it.is_awaiting_response();
         // Clients with no session share ids. A stream that broke is resumed on another.
         let on_stream = self.take(|it| is_it(it) && it.stream == stream);
         let Some(mut request) = on_stream.or_else(|| self.take(is_it)) else { return };
+        request.is_replayed = is_replayed;
         let is_poll = request.method.starts_with("tasks/")
             && self.open.iter().any(|it| it.is_awaiting_task(&request.params));
         if is_poll {

@@ -1,7 +1,9 @@
-//! MCP's results and errors, in neutral terms.
+//! MCP's results and errors, in neutral terms and back.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use wakeline_model::{Part, ToolResult};
+
+use crate::text::json_or_string;
 
 /// Also gives the structured content, where that is not all there is.
 pub(super) fn tool_result(mut result: Value) -> (ToolResult, Value) {
@@ -18,6 +20,37 @@ pub(super) fn tool_result(mut result: Value) -> (ToolResult, Value) {
         (_, structured) => (vec![Part::text(text(&structured))], Value::Null),
     };
     (ToolResult { content, is_error, ..ToolResult::default() }, structured)
+}
+
+pub(super) fn is_only_structured(result: &Value) -> bool {
+    !result["structuredContent"].is_null() && result["content"].as_array().is_none_or(Vec::is_empty)
+}
+
+/// The inverse of [`tool_result`].
+pub(super) fn call_result(
+    result: ToolResult,
+    structured: Value,
+    is_only_structured: bool,
+) -> Value {
+    let (content, structured) = match result.content.first().and_then(Part::as_text) {
+        Some(text) if is_only_structured => (Vec::new(), json_or_string(text)),
+        _ => (result.content.into_iter().map(block).collect(), structured),
+    };
+    let mut result = json!({"content": content, "isError": result.is_error});
+    if !structured.is_null() {
+        result["structuredContent"] = structured;
+    }
+    result
+}
+
+/// The inverse of [`error_message`].
+pub(super) fn error_object(code: i64, message: &str, data: Value) -> Value {
+    let message = message.strip_suffix(&format!(" ({code})")).unwrap_or(message);
+    let mut error = json!({"code": code, "message": message});
+    if !data.is_null() {
+        error["data"] = data;
+    }
+    error
 }
 
 pub(super) fn error_message(error: &Value) -> String {
@@ -41,5 +74,18 @@ fn part(block: Value) -> Part {
             media_type: field("mimeType").map(str::to_owned),
         },
         (kind, ..) => Part::Other { kind: kind.unwrap_or("unknown").to_owned(), value: block },
+    }
+}
+
+fn block(part: Part) -> Value {
+    match part {
+        Part::Media { media_type, source } => {
+            let is_sound = media_type.as_ref().is_some_and(|it| it.starts_with("audio/"));
+            let data = source.split_once(";base64,").map(|(_, data)| data);
+            let kind = if is_sound { "audio" } else { "image" };
+            json!({"type": kind, "data": data, "mimeType": media_type})
+        }
+        Part::Other { value, .. } => value,
+        other => json!({"type": "text", "text": other.as_text()}),
     }
 }

@@ -3,6 +3,7 @@
 //! [`Stdio`] and [`Http`] each cut one transport's bytes into JSON-RPC messages. A `Connection`
 //! pairs those into requests and their outcomes, and its `Reporter` makes a step of each.
 
+mod attributes;
 mod body;
 mod connection;
 mod content;
@@ -10,13 +11,15 @@ mod gist;
 mod http;
 mod lines;
 mod message;
+mod recall;
 mod reporter;
 mod request;
 mod stdio;
 
 pub use self::gist::{Gist, Gists};
-pub use self::http::{Ending, Http};
+pub use self::http::{Ending, Http, SESSION_HEADER, locator_at};
 pub use self::message::Id;
+pub use self::recall::{Recalled, recall};
 pub use self::stdio::Stdio;
 
 /// Who sent a message.
@@ -33,6 +36,8 @@ pub struct Server {
     pub name: Option<String>,
     /// Its program or host, for one that has neither.
     pub address: String,
+    /// What a replay knows it by, as there it is never asked its name.
+    pub locator: String,
 }
 
 impl Side {

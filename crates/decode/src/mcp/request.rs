@@ -21,6 +21,8 @@ pub(super) struct Request {
     pub(super) sent_at: Timestamp,
     pub(super) awaits: Awaits,
     pub(super) progress_updates: u64,
+    /// Whether its response came from a recording.
+    pub(super) is_replayed: bool,
 }
 
 /// A response need not be the outcome: it may only say how that will come.

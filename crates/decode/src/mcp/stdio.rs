@@ -16,12 +16,22 @@ pub struct Stdio {
     connection: Connection,
     /// By [`Side`].
     lines: [Lines; 2],
+    is_replayed: bool,
 }
 
 impl Stdio {
-    pub fn new(setup: Setup, server: Server, pid: Option<u32>) -> Self {
-        let reporter = Reporter::new(setup, Transport { name: "pipe", server, pid });
-        Self { connection: Connection::new(reporter), lines: Default::default() }
+    pub fn new(setup: Setup, server: Server) -> Self {
+        let reporter = Reporter::new(setup, Transport { name: "pipe", server, pid: None });
+        Self {
+            connection: Connection::new(reporter),
+            lines: Default::default(),
+            is_replayed: false,
+        }
+    }
+
+    /// From now on this process answers: from a recording, or as the real server.
+    pub fn answered_by(&mut self, pid: u32, is_replayed: bool) {
+        (self.connection.reporter.transport.pid, self.is_replayed) = (Some(pid), is_replayed);
     }
 
     pub fn push(&mut self, from: Side, bytes: &[u8], at: Timestamp) -> Vec<Report> {
@@ -75,8 +85,7 @@ impl Stdio {
         if messages.is_empty() && !text.is_empty() && matches!(line, Line::Whole(_)) {
             self.connection.reporter.stray_text(from, text, at);
         }
-        for message in messages {
-            self.connection.see(message, Envelope { from, stream: None, at });
-        }
+        let envelope = Envelope { from, stream: None, at, is_replayed: self.is_replayed };
+        messages.into_iter().for_each(|message| self.connection.see(message, envelope));
     }
 }

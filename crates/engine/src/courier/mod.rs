@@ -19,6 +19,7 @@ pub(crate) use self::terms::Terms;
 use crate::alert::Journal;
 use crate::config::{Retrying, Settings};
 use crate::record::Stamp;
+use crate::replay::Understudy;
 use crate::shared_store::SharedStore;
 use crate::socket::Line;
 use crate::{Appended, Home, Intake};
@@ -31,6 +32,7 @@ pub struct Courier {
     line: Mutex<Option<Line>>,
     own: Intake,
     retrying: Retrying,
+    is_replay: bool,
 }
 
 impl Courier {
@@ -41,7 +43,8 @@ impl Courier {
             all.update(&labels);
             let own = intake(home.clone(), settings, Stamp::default());
             let retrying = settings.retrying();
-            return Self { run: None, labels: all, line: Mutex::default(), own, retrying };
+            let line = Mutex::default();
+            return Self { run: None, labels: all, line, own, retrying, is_replay: false };
         };
         let retrying = settings.retrying_under(terms.retrying.clone());
         // The run cannot know that this command was told to keep less.
@@ -50,7 +53,8 @@ impl Courier {
             None => (terms.settings(), counter::connect(&folder).ok()),
         };
         let own = intake(terms.home(), &settings, terms.stamp());
-        Self { run: Some(terms.run), labels, line: Mutex::new(line), own, retrying }
+        let is_replay = Understudy::of(&folder).is_some();
+        Self { run: Some(terms.run), labels, line: Mutex::new(line), own, retrying, is_replay }
     }
 
     /// Under a run, as the run was told when it started.
@@ -82,6 +86,8 @@ impl Courier {
         }
         // The run may have stored them before it went, in which case they are ignored.
         *line = None;
+        // Only the run knows which names are those of the session that it replays.
+        reports.iter_mut().filter(|_| self.is_replay).for_each(|report| report.names.clear());
         self.own.take(reports)
     }
 }

@@ -7,8 +7,8 @@ use wakeline_decode::{
     assemble_request, read_message, read_system, read_tools, restore_cache_markers,
 };
 use wakeline_model::{
-    Api, Context, Details, Digest, Document, Message, ModelCall, Part, PartRef, Role, ToolCall,
-    ToolDefinition, ToolResult,
+    Activity, Api, Context, Details, Digest, Document, Message, ModelCall, Part, PartRef,
+    ReportedActivity, Role, ToolCall, ToolDefinition, ToolResult,
 };
 use wakeline_store::Store;
 
@@ -58,6 +58,17 @@ impl super::Reader {
 
     pub(crate) fn history(&self, context: &Context) -> Result<Vec<Digest>> {
         Contents(self.store.as_ref()).messages(context)
+    }
+
+    /// With its arguments and result, as far as they were kept.
+    pub(crate) fn as_reported(&self, activity: &Activity) -> Result<ReportedActivity> {
+        let contents = Contents(self.store.as_ref());
+        let call = activity.arguments.map(|at| contents.tool_call(at)).transpose()?.flatten();
+        Ok(ReportedActivity {
+            summary: activity.summary.clone(),
+            arguments: call.map(|call| call.arguments),
+            result: activity.result.map(|at| contents.tool_result(at)).transpose()?.flatten(),
+        })
     }
 }
 

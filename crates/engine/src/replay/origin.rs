@@ -11,7 +11,7 @@ use wakeline_model::{Exit, Session, SessionStatus, Step};
 
 use super::case::Files;
 use super::clone::Git;
-use super::{Case, Setup, Tape};
+use super::{Case, Setup, Tape, mcp};
 use crate::checkpoints::{Checkpoints, Note};
 use crate::read::Reader;
 use crate::read::insights::find_step;
@@ -65,7 +65,7 @@ impl Origin {
         let (session, run) = (&self.session, self.runs.first());
         let end = self.runs.get(1).map(|next| next.started_at);
         let steps = self.steps.partition_point(|step| end.is_none_or(|end| step.started_at < end));
-        let tape = Tape::read(reader, &self.steps[..steps]);
+        let tape = self.tape(reader, &self.steps[..steps]);
         let mut tape =
             tape.with_context(|| format!("session {} cannot be replayed", session.id))?;
         ensure!(!tape.takes.is_empty(), "session {} has no model calls to replay", session.id);
@@ -98,6 +98,12 @@ impl Origin {
             case.start_from(checkpoints, &first)?;
         }
         Ok(case)
+    }
+
+    fn tape(&self, reader: &Reader, steps: &[Step]) -> Result<Tape> {
+        let tape = Tape::read(reader, steps)?;
+        let exchanges = mcp::recorded(reader, &reader.observations(&self.session.id)?, steps)?;
+        Ok(Tape { exchanges, ..tape })
     }
 
     /// Itself, then what it is a replay of, and so on.

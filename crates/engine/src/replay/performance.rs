@@ -1,8 +1,9 @@
 //! A replay under way: its parts, put together for a run.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use wakeline_analyze::likeness::Likeness;
 use wakeline_proxy::{Layer, Layers, Request, Sending, Upstream};
 
@@ -11,7 +12,7 @@ use super::player::Player;
 use super::renames::Renames;
 use super::stage::Stage;
 use super::warden::Warden;
-use super::{Played, Replay};
+use super::{Played, Replay, mcp};
 use crate::heal::{Healer, Subject};
 
 pub(crate) struct Performance {
@@ -26,7 +27,8 @@ struct WhenLive {
 
 impl Performance {
     pub(crate) async fn open(
-        Replay { setup, tape, places, fork }: Replay,
+        Replay { setup, mut tape, places, fork }: Replay,
+        run_folder: Option<&Path>,
         healer: &Arc<Healer>,
         subject: &Arc<Subject>,
     ) -> Result<Self> {
@@ -45,6 +47,9 @@ impl Performance {
             is_live: false.into(),
             divergence: Default::default(),
         });
+        let run_folder = run_folder.context("the run has no folder to serve MCP results from")?;
+        mcp::open(run_folder, std::mem::take(&mut tape.exchanges), Arc::clone(&stage))
+            .context("cannot open the socket that serves MCP results")?;
         let guard = Guard::new(
             places.real,
             places.copy,

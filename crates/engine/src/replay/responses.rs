@@ -4,11 +4,9 @@ use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, StatusCode};
 use http_body_util::Full;
 use serde_json::Value;
-use wakeline_decode::refusal;
+use wakeline_decode::{REPLAYED_HEADER, refusal};
 use wakeline_model::Api;
 use wakeline_proxy::{Response, boxed};
-
-const REPLAYED_HEADER: &str = "x-wakeline-replayed";
 
 /// Whether these are the headers of such a response.
 pub(crate) fn is_replayed(headers: &HeaderMap) -> bool {

@@ -6,6 +6,8 @@ use serde_json::Value;
 use wakeline_model::Api;
 use wakeline_model::redact::Redaction;
 
+use super::mcp::Exchange;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Tape {
     /// In order of start.
@@ -13,6 +15,8 @@ pub(super) struct Tape {
     pub(super) takes: Vec<Take>,
     /// Messages, system prompts and lists of tools, in the provider's own JSON.
     pub(super) pieces: Vec<Value>,
+    #[serde(rename = "mcp", default)]
+    pub(super) exchanges: Vec<Exchange>,
     /// Whether the run was stopped or crashed, so that its agent had more to ask.
     pub(super) is_cut_short: bool,
 }
@@ -78,6 +82,7 @@ impl Tape {
 
     pub(super) fn redact(&mut self, redaction: Redaction<'_>) {
         self.pieces.iter_mut().for_each(|piece| redaction.json(piece));
+        self.exchanges.iter_mut().for_each(|exchange| exchange.redact(redaction));
         for take in &mut self.takes {
             match &mut take.answer {
                 Answer::Reply(body) | Answer::Refusal { body, .. } => redaction.json(body),

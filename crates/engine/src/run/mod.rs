@@ -138,7 +138,10 @@ impl Run {
             Keeper::start(baseline, run, environment, recording.pipeline())
         });
         let verifier = checks.start(&healer, subject, self.site(home, &recording, keeper.as_ref()));
-        let performance = self.replay.take().map(|it| Performance::open(it, &healer, subject));
+        let performance = self
+            .replay
+            .take()
+            .map(|it| Performance::open(it, recording.folder(), &healer, subject));
         let performance = OptionFuture::from(performance).await.transpose()?;
         *subject.memory().lock() = keeper.as_ref().map(Keeper::bell);
         let layers = layers(&healer, keeper.as_ref(), performance.as_ref());

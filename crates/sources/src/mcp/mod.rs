@@ -3,6 +3,7 @@
 
 mod group;
 mod proxy;
+mod replayed;
 mod retry;
 mod wrap;
 

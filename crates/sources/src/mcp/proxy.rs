@@ -11,6 +11,7 @@ use wakeline_decode::mcp::{Ending, Http, Side};
 use wakeline_model::Report;
 use wakeline_proxy::{Layer, Passage, Relay, Route};
 
+use super::replayed::HttpStandIn;
 use super::retry::HttpRetrier;
 use crate::recorder::{Decoder, Destination, Recorder};
 
@@ -46,7 +47,8 @@ impl Proxy {
         let feed = recorder.feed();
         let retrier =
             retrying.map(|it| Arc::new(HttpRetrier::new(it, feed.clone())) as Arc<dyn Layer>);
-        let layers = Vec::from_iter(retrier);
+        let stand_in = HttpStandIn::find().map(|it| Arc::new(it) as Arc<dyn Layer>);
+        let layers = Vec::from_iter(stand_in.into_iter().chain(retrier));
         let relay = Relay::start(network, listener, routes, layers, move |exchange, passage| {
             let bytes = match &passage {
                 Passage::RequestPiece(piece) | Passage::ResponsePiece(piece) => piece.len(),

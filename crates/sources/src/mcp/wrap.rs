@@ -21,6 +21,7 @@ use wakeline_engine::run::is_ignored;
 use wakeline_model::{Exit, Report};
 
 use super::group::Group;
+use super::replayed::{Handover, StdioStandIn};
 use super::retry::StdioRetrier;
 use crate::pipe;
 use crate::recorder::{Decoder, Destination, Feed, Recorder};
@@ -39,7 +40,9 @@ pub struct Wrap {
 pub(crate) enum News {
     Bytes(Side, Vec<u8>),
     Retry(Box<Report>),
+    AnsweredBy { pid: u32, is_replayed: bool },
     Exit(Exit),
+    NotStarted,
 }
 
 enum Event {
@@ -62,19 +65,36 @@ impl Wrap {
     /// Relays this process's input and output until the server has ended. Fails only if that could
     /// not be started.
     pub fn relay(self, setup: Setup, destination: Destination) -> io::Result<Exit> {
-        let Self { mut command, server, grace } = self;
         let signals = Signals::new(FORWARDED.into_iter().filter(|signal| !is_ignored(*signal)))?;
-        let child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0).spawn()?;
-        let group = Group::led_by(&child);
-
-        let decoder = mcp::Stdio::new(setup, server, Some(child.id()));
         let retrying = destination.courier.retrying().clone();
-        let recorder = Recorder::start(decoder, destination);
-        let events = watch(child, signals, recorder.feed(), retrying);
+        let recorder = Recorder::start(mcp::Stdio::new(setup, self.server.clone()), destination);
+        let feed = recorder.feed();
+        let exit = match StdioStandIn::find(&self.server.locator)? {
+            None => self.supervise(None, signals, feed, retrying),
+            Some(stand_in) => stand_in.serve(&feed).and_then(|handover| match handover {
+                None => Ok(Exit::Code(0)),
+                Some(_) => self.supervise(handover, signals, feed, retrying),
+            }),
+        };
+        recorder.finish(exit.as_ref().map_or(News::NotStarted, |exit| News::Exit(*exit)));
+        exit
+    }
+
+    fn supervise(
+        mut self,
+        handover: Option<Handover>,
+        signals: Signals,
+        feed: Feed<News>,
+        retrying: Retrying,
+    ) -> io::Result<Exit> {
+        let command = self.command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let child = command.process_group(0).spawn()?;
+        let group = Group::led_by(&child);
+        feed.tell(News::AnsweredBy { pid: child.id(), is_replayed: false }, 0);
+        handover.and_then(|handover| handover.brief(&child, &feed));
         let mut supervisor = Supervisor {
-            events,
-            grace,
+            events: watch(child, signals, feed, retrying),
+            grace: self.grace,
             ultimatum: None,
             was_told_to_stop: false,
             has_output_ended: false,
@@ -82,7 +102,6 @@ impl Wrap {
         let exit = supervisor.wait_for_exit(&group);
         drop(group);
         supervisor.wait_for_delivery();
-        recorder.finish(News::Exit(exit));
         Ok(exit)
     }
 }
@@ -212,7 +231,12 @@ impl Decoder for mcp::Stdio {
         match news {
             News::Bytes(from, bytes) => self.push(from, &bytes, at),
             News::Retry(step) => self.adopt(*step),
+            News::AnsweredBy { pid, is_replayed } => {
+                self.answered_by(pid, is_replayed);
+                Vec::new()
+            }
             News::Exit(exit) => self.close(exit, at),
+            News::NotStarted => Vec::new(),
         }
     }
 

@@ -33,7 +33,7 @@ pub(crate) enum Command {
 #[derive(clap::Args)]
 #[command(after_help = stand_in::EXIT_CODES)]
 pub(crate) struct WrapArgs {
-    /// The server's name [default: the one that it gives]
+    /// The server's name, by which a replay also knows it [default: the one that it gives]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     name: Option<String>,
     /// How long the server gets to end once the client has gone, before SIGTERM and again before SIGKILL
@@ -78,12 +78,20 @@ fn serve(context: &Context) -> Result<()> {
 fn wrap(context: &Context, args: WrapArgs) -> Result<ExitCode> {
     let (setup, destination) = args.stand_in.open(context)?;
     let _alerting = Alerting::unless_in_run(&destination.courier, context, Terminal::Agents);
-    let server = mcp::Server { name: args.name, address: stand_in::program_name(&args.server) };
+    let server = server(args.name, &args.server);
     let wrap = Wrap { command: stand_in::command(&args.server), server, grace: args.grace };
     Ok(match wrap.relay(setup, destination) {
         Ok(exit) => stand_in::exit_code(exit),
         Err(error) => stand_in::not_started(&args.server, error),
     })
+}
+
+/// The program's folder differs between machines, and so is no part of the locator.
+fn server(name: Option<String>, words: &[OsString]) -> mcp::Server {
+    let address = stand_in::program_name(words);
+    let arguments = words[1..].iter().map(|word| format!(" {}", word.display()));
+    let locator = name.clone().unwrap_or_else(|| address.clone() + &String::from_iter(arguments));
+    mcp::Server { name, address, locator }
 }
 
 fn proxy(context: &Context, args: ProxyArgs) -> Result<()> {

@@ -6,6 +6,7 @@ use http::{HeaderMap, Uri};
 use jiff::Timestamp;
 use wakeline_model::{Labels, Note, Report, Session, SessionId, SessionStatus, Subject, parse_tag};
 
+use super::SESSION_HEADER;
 use crate::mcp::Server;
 use crate::mcp::connection::Connection;
 use crate::mcp::reporter::{Reporter, Transport};
@@ -14,7 +15,8 @@ use crate::{Membership, Setup, mend_utf8};
 
 /// Many clients never end their sessions. Beyond this, the quietest is taken to have left.
 const MOST_CLIENTS: usize = 1024;
-const SESSION: &str = "mcp-session-id";
+/// A longer part of a path may be a key, as some hosted servers have it.
+const LONGEST_SEGMENT: usize = 19;
 
 pub(super) struct Clients {
     setup: Setup,
@@ -55,7 +57,7 @@ impl Caller {
             ..Labels::default()
         };
         let identity = Identity {
-            host: url.authority().map(ToString::to_string).unwrap_or_default(),
+            host: host(url).to_owned(),
             path: url.path().to_owned(),
             session: None,
             named_session: header(headers, "x-wakeline-session"),
@@ -71,7 +73,7 @@ impl Caller {
     }
 
     pub(super) fn join_session(&mut self, headers: &HeaderMap) {
-        if let Some(session) = header(headers, SESSION) {
+        if let Some(session) = header(headers, SESSION_HEADER) {
             (self.identity.session, self.identity.traits) = (Some(session), Default::default());
         }
     }
@@ -135,7 +137,8 @@ impl Clients {
         if self.known.len() >= MOST_CLIENTS {
             self.reports.extend(self.known.remove_lru().into_iter().flat_map(|(_, it)| it.end(at)));
         }
-        let server = Server { name: None, address: caller.identity.host.clone() };
+        let Identity { host, path, .. } = &caller.identity;
+        let server = Server { name: None, address: host.clone(), locator: locator(host, path) };
         let transport = Transport { name: "tcp", server, pid: None };
         let reporter = Reporter::new(self.new_setup(caller), transport);
         Client { connection: Connection::new(reporter), last_seen_at: at }
@@ -165,6 +168,20 @@ impl Client {
         self.connection.reporter.tell_of_session(Subject::Note(at, ended));
         self.connection.reporter.take()
     }
+}
+
+/// The [`Server::locator`] of the server at this address.
+pub fn locator_at(url: &Uri) -> String {
+    locator(host(url), url.path())
+}
+
+fn locator(host: &str, path: &str) -> String {
+    let segments = path.split('/').map(|it| if it.len() > LONGEST_SEGMENT { "…" } else { it });
+    format!("{host}{}", Vec::from_iter(segments).join("/"))
+}
+
+fn host(url: &Uri) -> &str {
+    url.authority().map_or("", |authority| authority.as_str())
 }
 
 fn header(headers: &HeaderMap, name: &str) -> Option<String> {

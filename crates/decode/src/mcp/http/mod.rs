@@ -8,13 +8,16 @@ use http::{HeaderMap, Method, StatusCode, Uri};
 use jiff::Timestamp;
 use wakeline_model::Report;
 
+pub use self::clients::locator_at;
 use self::clients::{Caller, Clients};
 use super::Side;
 use super::body::Body;
 use super::connection::Envelope;
 use super::message::Message;
 use super::request::Outcome;
-use crate::Setup;
+use crate::{REPLAYED_HEADER, Setup};
+
+pub const SESSION_HEADER: &str = "mcp-session-id";
 
 /// The caller numbers the exchanges. Methods give the reports that their news completes.
 pub struct Http {
@@ -37,6 +40,7 @@ struct Exchange {
     response: Option<(StatusCode, Body)>,
     /// `initialize` waits here, as only its response says which session it begins.
     opening: Option<(Message, Envelope)>,
+    is_replayed: bool,
 }
 
 impl Http {
@@ -47,13 +51,15 @@ impl Http {
     /// `url` is the server's.
     pub fn request(&mut self, exchange: u64, method: Method, url: &Uri, headers: &HeaderMap) {
         let (caller, request) = (Caller::new(url, headers), Body::new(headers));
-        let begun = Exchange { method, caller, request, response: None, opening: None };
+        let begun =
+            Exchange { method, caller, request, response: None, opening: None, is_replayed: false };
         self.exchanges.insert(exchange, begun);
     }
 
     pub fn response(&mut self, exchange: u64, status: StatusCode, headers: &HeaderMap) {
         let Some(exchange) = self.exchanges.get_mut(&exchange) else { return };
         exchange.response = Some((status, Body::new(headers)));
+        exchange.is_replayed = headers.contains_key(REPLAYED_HEADER);
         if exchange.opening.is_some() {
             exchange.caller.join_session(headers);
         }
@@ -66,14 +72,14 @@ impl Http {
             (Side::Server, Some((_, body))) => body.push(bytes),
             (Side::Server, None) => Vec::new(),
         };
-        exchange.deliver(messages, Envelope { from, stream: Some(stream), at }, &mut self.clients);
+        exchange.deliver(messages, exchange.envelope(from, stream, at), &mut self.clients);
         self.clients.take_reports()
     }
 
     pub fn end(&mut self, stream: u64, ending: &Ending, at: Timestamp) -> Vec<Report> {
         let Some(mut exchange) = self.exchanges.remove(&stream) else { return Vec::new() };
         let last = exchange.response.as_mut().map(|(_, body)| body.finish()).unwrap_or_default();
-        let envelope = Envelope { from: Side::Server, stream: Some(stream), at };
+        let envelope = exchange.envelope(Side::Server, stream, at);
         exchange.deliver(last, envelope, &mut self.clients);
         exchange.conclude(stream, ending, at, &mut self.clients);
         self.clients.take_reports()
@@ -101,6 +107,10 @@ impl Http {
 }
 
 impl Exchange {
+    fn envelope(&self, from: Side, stream: u64, at: Timestamp) -> Envelope {
+        Envelope { from, stream: Some(stream), at, is_replayed: self.is_replayed }
+    }
+
     fn deliver(&mut self, messages: Vec<Message>, envelope: Envelope, clients: &mut Clients) {
         if let Some((opening, sent)) = self.opening.take_if(|_| envelope.from == Side::Server) {
             clients.with(&self.caller, sent.at, |it| it.see(opening, sent));

@@ -8,12 +8,13 @@ use serde_json::{Map, Value};
 use wakeline_model::{Note, Report, Source, StepId, Subject};
 
 use super::Server;
+use super::attributes::{LOCATOR, PROTOCOL};
 use crate::Schemas;
 use crate::{Membership, Setup};
 
 pub(super) struct Reporter {
     setup: Setup,
-    transport: Transport,
+    pub(super) transport: Transport,
     /// What each calls itself.
     client: Option<String>,
     server: Option<String>,
@@ -100,14 +101,15 @@ impl Reporter {
     }
 
     fn server_name(&self) -> &str {
-        let Server { name, address } = &self.transport.server;
+        let Server { name, address, .. } = &self.transport.server;
         name.as_ref().or(self.server.as_ref()).unwrap_or(address)
     }
 
     fn attributes(&self) -> Map<String, Value> {
         let known = [
             ("mcp.server.name", Some(self.server_name())),
-            ("mcp.protocol.version", self.protocol_version.as_deref()),
+            (LOCATOR, Some(&self.transport.server.locator)),
+            (PROTOCOL, self.protocol_version.as_deref()),
             ("network.transport", Some(self.transport.name)),
         ];
         known.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect()

@@ -8,6 +8,7 @@ use wakeline_model::{
 };
 
 use super::Reporter;
+use crate::mcp::attributes::{ERROR_CODE, IS_ONLY_STRUCTURED, METHOD, SENDER};
 use crate::mcp::request::{Awaits, Outcome, Request};
 use crate::mcp::{Side, content};
 use crate::schemas::Verdict;
@@ -108,10 +109,11 @@ impl Reporter {
     fn attributes_of(&self, request: &Request) -> Map<String, Value> {
         let updates = request.progress_updates;
         let own = [
-            ("mcp.method.name", Some(request.method.as_str().into())),
+            (METHOD, Some(request.method.as_str().into())),
             ("mcp.resource.uri", request.params.get("uri").cloned()),
-            ("mcp.request.sender", Some(request.from.name().into())),
+            (SENDER, Some(request.from.name().into())),
             ("mcp.progress.updates", (updates > 0).then(|| updates.into())),
+            ("mcp.replayed", request.is_replayed.then_some(true.into())),
             ("jsonrpc.request.id", Some(request.id.as_str().into())),
         ];
         let mut all = self.attributes();
@@ -129,6 +131,9 @@ impl Draft {
     fn conclude(&mut self, outcome: Outcome) {
         let (status, error) = match outcome {
             Outcome::Answered(Ok(result)) if self.activity.summary.kind == StepKind::Tool => {
+                if content::is_only_structured(&result) {
+                    self.note(IS_ONLY_STRUCTURED, true);
+                }
                 let (result, structured) = content::tool_result(result);
                 let status = if result.is_error { StepStatus::Error } else { StepStatus::Ok };
                 (self.activity.result, self.details.output) = (Some(result), structured);
@@ -140,7 +145,7 @@ impl Draft {
             }
             Outcome::Answered(Err(error)) => {
                 if let Some(code) = error.get("code") {
-                    self.note("rpc.error.code", code.clone());
+                    self.note(ERROR_CODE, code.clone());
                 }
                 self.details.output = error["data"].clone();
                 (StepStatus::Error, Some(content::error_message(&error)))

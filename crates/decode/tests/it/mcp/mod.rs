@@ -24,7 +24,9 @@ struct Talk {
 
 impl Talk {
     fn new() -> Self {
-        let decoder = Stdio::new(setup(), Server { name: None, address: "srv".into() }, Some(7));
+        let server = Server { name: None, address: "srv".into(), locator: "srv .".into() };
+        let mut decoder = Stdio::new(setup(), server);
+        decoder.answered_by(7, false);
         Self { decoder, now: Timestamp::UNIX_EPOCH, reports: Vec::new() }
     }
 

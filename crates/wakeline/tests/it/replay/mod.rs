@@ -3,6 +3,7 @@
 mod copies;
 mod forks;
 mod matching;
+mod mcp;
 mod refusals;
 mod suites;
 
