@@ -7,6 +7,7 @@
 
 mod arguments;
 mod detectors;
+pub mod diff;
 mod findings;
 pub mod insights;
 pub mod likeness;

@@ -5,6 +5,8 @@
 //! dropping or replacing a message makes only a few new branches, whatever the length. Nothing
 //! refers to an earlier list, so there is no chain to replay.
 
+use std::collections::VecDeque;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Digest, DigestKey};
@@ -63,16 +65,55 @@ impl Sequence {
     /// The whole list. `load` gives the bytes of a branch.
     pub fn leaves<E>(
         &self,
-        mut load: impl FnMut(Digest) -> Result<Vec<u8>, E>,
+        load: impl FnMut(Digest) -> Result<Vec<u8>, E>,
     ) -> Result<Vec<Digest>, E> {
-        self.0.iter().rev().try_fold(Vec::new(), |branches, unsealed| {
-            let mut level = Vec::new();
-            for branch in branches {
-                level.extend(load(branch)?.as_chunks().0.iter().copied().map(Digest));
+        self.walk(load).collect()
+    }
+
+    /// The list from either end. Only the branches that it comes to are loaded.
+    pub fn walk<E>(
+        &self,
+        load: impl FnMut(Digest) -> Result<Vec<u8>, E>,
+    ) -> impl DoubleEndedIterator<Item = Result<Digest, E>> {
+        let levels = self.0.iter().enumerate().rev();
+        let nodes = levels.flat_map(|(height, level)| level.iter().map(move |it| (height, *it)));
+        Walk { pending: nodes.collect(), load }
+    }
+}
+
+struct Walk<F> {
+    /// Each with its height, which is 0 for a leaf.
+    pending: VecDeque<(usize, Digest)>,
+    load: F,
+}
+
+impl<E, F: FnMut(Digest) -> Result<Vec<u8>, E>> Walk<F> {
+    fn leaf(&mut self, is_last: bool) -> Result<Option<Digest>, E> {
+        loop {
+            let node = if is_last { self.pending.pop_back() } else { self.pending.pop_front() };
+            let Some((height @ 1.., branch)) = node else { return Ok(node.map(|(_, leaf)| leaf)) };
+            let bytes = (self.load)(branch)?;
+            let children = bytes.as_chunks().0.iter().map(|child| (height - 1, Digest(*child)));
+            if is_last {
+                self.pending.extend(children);
+            } else {
+                children.rev().for_each(|child| self.pending.push_front(child));
             }
-            level.extend(unsealed);
-            Ok(level)
-        })
+        }
+    }
+}
+
+impl<E, F: FnMut(Digest) -> Result<Vec<u8>, E>> Iterator for Walk<F> {
+    type Item = Result<Digest, E>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.leaf(false).transpose()
+    }
+}
+
+impl<E, F: FnMut(Digest) -> Result<Vec<u8>, E>> DoubleEndedIterator for Walk<F> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.leaf(true).transpose()
     }
 }
 
@@ -113,8 +154,9 @@ mod tests {
         fn gives_back_its_leaves(items in prop::collection::vec(0..6_u32, 0..300)) {
             let mut branches = Branches::default();
             let (leaves, sequence) = branches.store(items.into_iter());
-            let loaded = sequence.leaves(|branch| branches.0.get(&branch).cloned().ok_or(()));
-            prop_assert_eq!(loaded, Ok(leaves));
+            let load = |branch| branches.0.get(&branch).cloned().ok_or(());
+            prop_assert!(sequence.walk(load).rev().flatten().eq(leaves.iter().rev().copied()));
+            prop_assert_eq!(sequence.leaves(load), Ok(leaves));
         }
 
         #[test]

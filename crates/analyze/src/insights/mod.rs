@@ -12,7 +12,7 @@ mod report;
 mod savings;
 mod sum;
 mod survey;
-mod text;
+pub(crate) mod text;
 mod tools;
 
 pub use self::amounts::Dollars;

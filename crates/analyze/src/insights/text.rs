@@ -33,7 +33,7 @@ pub(super) fn excerpt(text: &str) -> String {
 }
 
 /// Only for comparing within one process.
-pub(super) fn fingerprint(content: &(impl Hash + ?Sized)) -> u64 {
+pub(crate) fn fingerprint(content: &(impl Hash + ?Sized)) -> u64 {
     let mut hasher = DefaultHasher::new();
     content.hash(&mut hasher);
     hasher.finish()

@@ -1,6 +1,7 @@
 //! The API that the dashboard reads. Its OpenAPI description is made of these handlers.
 
 mod description;
+mod diff;
 mod files;
 mod interruptions;
 mod live;
@@ -55,6 +56,7 @@ fn handlers() -> OpenApiRouter<Api> {
         live::routes(),
         reports::routes(),
         sessions::routes(),
+        diff::routes(),
         files::routes(),
         steering::routes(),
         interruptions::routes(),

@@ -6,6 +6,7 @@ mod audit;
 mod checkpoint;
 mod config;
 mod demo;
+mod diff;
 mod discover;
 mod doctor;
 mod event;
@@ -86,6 +87,8 @@ pub(crate) enum Command {
     Show(show::Args),
     #[command(flatten)]
     Marks(marks::Command),
+    /// Compare two sessions: where they part, and what that changed
+    Diff(diff::Args),
     /// Report tokens and cost
     Token(token::Args),
     /// Report cost, tools' success, waits and latency, by agent, model, tool, tag or prompt
@@ -151,6 +154,7 @@ impl Command {
             Self::Sessions(args) => sessions::execute(&Context::new()?, &args),
             Self::Show(args) => show::execute(&Context::new()?, &args),
             Self::Marks(command) => marks::execute(&Context::new()?, &command),
+            Self::Diff(args) => diff::execute(&Context::new()?, &args),
             Self::Token(args) => token::execute(&Context::new()?, &args),
             Self::Stats(args) => stats::execute(&Context::new()?, &args),
             Self::Status(args) => status::execute(&Context::new()?, &args),

@@ -2,6 +2,7 @@
 //! dropped where the stream is no terminal or `NO_COLOR` is set.
 
 pub(crate) mod checkpoints;
+pub(crate) mod diff;
 #[cfg(target_os = "linux")]
 pub(crate) mod discovery;
 pub(crate) mod doctor;

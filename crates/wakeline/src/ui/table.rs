@@ -107,7 +107,7 @@ impl Table {
         self.render_within(super::terminal_width())
     }
 
-    fn render_within(&self, room: usize) -> String {
+    pub(crate) fn render_within(&self, room: usize) -> String {
         let widths = self.widths(room);
         let line = |row: &Vec<Cell>| {
             let cells = row.iter().zip(&self.columns).zip(&widths);

@@ -12,6 +12,7 @@ mod corpus;
 mod demo;
 mod detect;
 mod dialects;
+mod diff;
 mod disk;
 mod endings;
 mod events;

@@ -87,7 +87,7 @@ impl Catalogue {
         session.labels.pid.is_some() && has_any().unwrap_or(false)
     }
 
-    fn checkpoints(&self) -> Result<Checkpoints> {
+    pub(super) fn checkpoints(&self) -> Result<Checkpoints> {
         Checkpoints::open(&self.readers.home, &self.readers.settings)
     }
 

@@ -1,5 +1,6 @@
 //! One session: its structure first, and bodies as they are asked for.
 
+mod diff;
 mod excerpts;
 mod files;
 mod inspection;

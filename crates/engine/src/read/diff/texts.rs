@@ -1,0 +1,128 @@
+//! What a step says in each aspect.
+
+use anyhow::Result;
+use serde_json::Value;
+use wakeline_analyze::diff::Aspect;
+use wakeline_decode::{read_message, read_system};
+use wakeline_model::{Context, Message, ModelCall, Part, Role, Step, ToolDefinition, ToolUse};
+
+use crate::agents;
+use crate::read::content::{Contents, definitions, neutral};
+use crate::read::gist::{gist, text};
+use crate::read::views::as_text;
+
+/// A text is `None` if it was not kept.
+#[derive(Default)]
+pub(super) struct Texts {
+    pub(super) all: Vec<(Aspect, Option<String>)>,
+    pub(super) headline: Option<String>,
+}
+
+impl Contents<'_> {
+    /// `sightings` are those of a model call.
+    pub(super) fn texts(&self, step: &Step, sightings: &[&ModelCall]) -> Result<Texts> {
+        let mut texts = match (step.call(), step.tool_use()) {
+            (Some(call), _) => self.of_model(call.model.clone(), sightings)?,
+            (_, Some(tool)) => self.of_tool(tool)?,
+            _ => Texts::default(),
+        };
+        texts.all.push((Aspect::Status, Some(step.status.to_string())));
+        Ok(texts)
+    }
+
+    fn of_model(&self, model: Option<String>, sightings: &[&ModelCall]) -> Result<Texts> {
+        let (contexts, reply) = (contexts(sightings), self.reply(sightings)?);
+        let (system, prompt) = self.instructions_and_news(&contexts)?;
+        let [system, prompt] =
+            [system, prompt].map(|it| said(&it).filter(|_| !contexts.is_empty()));
+        let reply = said(&reply).filter(|_| sightings.iter().any(|call| call.reply.is_some()));
+        let tools = contexts.first().map(|context| self.documents(&context.tools)).transpose()?;
+        let headline = reply.clone();
+        let all = vec![
+            (Aspect::Model, model),
+            (Aspect::SystemPrompt, system),
+            (Aspect::ToolDefinitions, tools.and_then(|it| definitions(&it)).map(offered)),
+            (Aspect::Prompt, prompt),
+            (Aspect::Reply, reply),
+        ];
+        Ok(Texts { all, headline })
+    }
+
+    fn of_tool(&self, tool: &ToolUse) -> Result<Texts> {
+        let call = tool.arguments.map(|at| self.tool_call(at)).transpose()?.flatten();
+        let arguments = call.map(|call| call.arguments).filter(|it| !it.is_null());
+        let result = tool.result.map(|at| self.tool_result(at)).transpose()?.flatten();
+        let all = vec![
+            (Aspect::Arguments, arguments.as_ref().map(|it| fields("", it).join("\n"))),
+            (Aspect::Result, result.and_then(|result| said(&result.content))),
+        ];
+        Ok(Texts { all, headline: arguments.as_ref().and_then(gist) })
+    }
+
+    /// The system prompt, and all that has come since the last reply. The history between them
+    /// is not read, so a call costs the same however long the session is.
+    fn instructions_and_news(&self, contexts: &[&Context]) -> Result<(Vec<Part>, Vec<Part>)> {
+        let mut system = Vec::new();
+        for digest in contexts.iter().flat_map(|context| &context.system) {
+            system.extend(neutral(&self.document(*digest)?, read_system).parts);
+        }
+        let digests = contexts.iter().flat_map(|it| it.messages.walk(|at| self.branch(at)));
+        let read = |digest: Result<_>| anyhow::Ok(neutral(&self.document(digest?)?, read_message));
+        let mut messages = digests.map(read).peekable();
+        let has_role =
+            |role| move |it: &Result<Message>| it.as_ref().is_ok_and(|it| it.role == role);
+        while let Some(message) = messages.next_if(has_role(Role::System)) {
+            system.extend(message?.parts);
+        }
+        let news = messages.rev().take_while(|message| !has_role(Role::Assistant)(message));
+        let news: Vec<Message> = news.collect::<Result<_>>()?;
+        Ok((system, news.into_iter().rev().flat_map(|message| message.parts).collect()))
+    }
+}
+
+/// That of the first sighting to have one, with the rest of it if it came in fragments.
+fn contexts<'a>(sightings: &[&'a ModelCall]) -> Vec<&'a Context> {
+    let mut told = sightings.iter().filter(|call| call.context.is_some()).peekable();
+    let most = if told.peek().is_some_and(|call| call.is_fragment) { usize::MAX } else { 1 };
+    told.take(most).filter_map(|call| call.context.as_ref()).collect()
+}
+
+/// The words and media among the parts. `None` unless all were kept.
+fn said(parts: &[Part]) -> Option<String> {
+    let words = parts.iter().filter_map(|part| match part {
+        Part::Text { text } if !agents::is_volatile_system(text) => Some(text.trim().to_owned()),
+        Part::Media { .. } => Some(as_text(part)),
+        _ => None,
+    });
+    let words = words.filter(|words| !words.is_empty());
+    (!parts.iter().any(Part::is_withheld)).then(|| Vec::from_iter(words).join("\n"))
+}
+
+fn offered(mut tools: Vec<ToolDefinition>) -> String {
+    tools.sort_by(|a, b| a.name.cmp(&b.name));
+    let lines = tools.into_iter().flat_map(|ToolDefinition { name, description, parameters }| {
+        let parameters = parameters.map(|schema| fields(&name, &schema)).unwrap_or_default();
+        [format!("{name}: {}", description.unwrap_or_default())].into_iter().chain(parameters)
+    });
+    Vec::from_iter(lines).join("\n")
+}
+
+/// Each value after its path, in order of name. Strings stay as they are, with their line breaks.
+fn fields(path: &str, value: &Value) -> Vec<String> {
+    let inside =
+        |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+    match value {
+        Value::Object(members) => {
+            let mut members = Vec::from_iter(members);
+            members.sort_by_key(|(name, _)| *name);
+            members.into_iter().flat_map(|(name, value)| fields(&inside(name), value)).collect()
+        }
+        Value::Array(items) => items
+            .iter()
+            .zip(0..)
+            .flat_map(|(it, at)| fields(&inside(&at.to_string()), it))
+            .collect(),
+        _ if path.is_empty() => Vec::from_iter(text(value)),
+        _ => Vec::from_iter(text(value).map(|text| format!("{path}: {text}"))),
+    }
+}
