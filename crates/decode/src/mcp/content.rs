@@ -1,8 +1,9 @@
 //! MCP's results and errors, in neutral terms and back.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use wakeline_model::{Part, ToolResult};
 
+use super::attributes::{IS_ONLY_STRUCTURED, OTHER_FIELDS};
 use crate::text::json_or_string;
 
 /// Also gives the structured content, where that is not all there is.
@@ -22,25 +23,35 @@ pub(super) fn tool_result(mut result: Value) -> (ToolResult, Value) {
     (ToolResult { content, is_error, ..ToolResult::default() }, structured)
 }
 
-pub(super) fn is_only_structured(result: &Value) -> bool {
-    !result["structuredContent"].is_null() && result["content"].as_array().is_none_or(Vec::is_empty)
+/// The attributes that hold what [`tool_result`] leaves out.
+pub(super) fn form(result: &Value) -> impl Iterator<Item = (String, Value)> {
+    let is_only_structured = !result["structuredContent"].is_null()
+        && result["content"].as_array().is_none_or(Vec::is_empty);
+    let fields = result.as_object().into_iter().flatten();
+    let others =
+        fields.filter(|(name, _)| !["content", "structuredContent"].contains(&name.as_str()));
+    let others = Map::from_iter(others.map(|(name, value)| (name.clone(), value.clone())));
+    let form = [
+        is_only_structured.then(|| (IS_ONLY_STRUCTURED.to_owned(), true.into())),
+        (!others.is_empty()).then(|| (OTHER_FIELDS.to_owned(), others.into())),
+    ];
+    form.into_iter().flatten()
 }
 
-/// The inverse of [`tool_result`].
+/// The inverse of [`tool_result`] and [`form`].
 pub(super) fn call_result(
     result: ToolResult,
     structured: Value,
-    is_only_structured: bool,
+    form: &Map<String, Value>,
 ) -> Value {
     let (content, structured) = match result.content.first().and_then(Part::as_text) {
-        Some(text) if is_only_structured => (Vec::new(), json_or_string(text)),
+        Some(text) if form.contains_key(IS_ONLY_STRUCTURED) => (Vec::new(), json_or_string(text)),
         _ => (result.content.into_iter().map(block).collect(), structured),
     };
-    let mut result = json!({"content": content, "isError": result.is_error});
-    if !structured.is_null() {
-        result["structuredContent"] = structured;
-    }
-    result
+    let mut fields = Map::from_iter([("content".to_owned(), content.into())]);
+    fields.extend((!structured.is_null()).then(|| ("structuredContent".to_owned(), structured)));
+    fields.extend(form.get(OTHER_FIELDS).and_then(Value::as_object).cloned().unwrap_or_default());
+    fields.into()
 }
 
 /// The inverse of [`error_message`].

@@ -3,11 +3,9 @@
 use serde_json::{Value, json};
 use wakeline_model::{Details, Phase, ReportedActivity, StepKind, StepStatus};
 
-use super::attributes::{ERROR_CODE, IS_ONLY_STRUCTURED, LOCATOR, METHOD, PROTOCOL, SENDER};
+use super::attributes::{ERROR_CODE, LOCATOR, METHOD, SENDER};
 use super::{Side, content};
 
-/// From this version on, each result says that it is whole.
-const TYPED_RESULTS: &str = "2026-07-28";
 /// As the official SDKs report a connection that has closed.
 const NO_CONNECTION: i64 = -32_000;
 
@@ -35,12 +33,7 @@ fn answer(activity: ReportedActivity, details: Details) -> Option<Result<Value, 
     let (ReportedActivity { summary, result, .. }, Details { output, attributes, .. }) =
         (activity, details);
     if let Some(result) = result {
-        let mut result =
-            content::call_result(result, output, attributes.contains_key(IS_ONLY_STRUCTURED));
-        if attributes.get(PROTOCOL).and_then(Value::as_str) >= Some(TYPED_RESULTS) {
-            result["resultType"] = "complete".into();
-        }
-        return Some(Ok(result));
+        return Some(Ok(content::call_result(result, output, &attributes)));
     }
     match (summary.phase, summary.status, summary.error) {
         (_, _, Some(message)) => {

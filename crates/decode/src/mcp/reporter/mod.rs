@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use wakeline_model::{Note, Report, Source, StepId, Subject};
 
 use super::Server;
-use super::attributes::{LOCATOR, PROTOCOL};
+use super::attributes::LOCATOR;
 use crate::Schemas;
 use crate::{Membership, Setup};
 
@@ -109,7 +109,7 @@ impl Reporter {
         let known = [
             ("mcp.server.name", Some(self.server_name())),
             (LOCATOR, Some(&self.transport.server.locator)),
-            (PROTOCOL, self.protocol_version.as_deref()),
+            ("mcp.protocol.version", self.protocol_version.as_deref()),
             ("network.transport", Some(self.transport.name)),
         ];
         known.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect()

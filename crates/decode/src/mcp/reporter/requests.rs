@@ -8,7 +8,7 @@ use wakeline_model::{
 };
 
 use super::Reporter;
-use crate::mcp::attributes::{ERROR_CODE, IS_ONLY_STRUCTURED, METHOD, SENDER};
+use crate::mcp::attributes::{ERROR_CODE, METHOD, SENDER};
 use crate::mcp::request::{Awaits, Outcome, Request};
 use crate::mcp::{Side, content};
 use crate::schemas::Verdict;
@@ -131,9 +131,7 @@ impl Draft {
     fn conclude(&mut self, outcome: Outcome) {
         let (status, error) = match outcome {
             Outcome::Answered(Ok(result)) if self.activity.summary.kind == StepKind::Tool => {
-                if content::is_only_structured(&result) {
-                    self.note(IS_ONLY_STRUCTURED, true);
-                }
+                self.details.attributes.extend(content::form(&result));
                 let (result, structured) = content::tool_result(result);
                 let status = if result.is_error { StepStatus::Error } else { StepStatus::Ok };
                 (self.activity.result, self.details.output) = (Some(result), structured);

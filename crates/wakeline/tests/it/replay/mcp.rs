@@ -134,7 +134,7 @@ fn welcome() -> Value {
 }
 
 fn text(text: &str) -> Value {
-    result(json!({"content": [{"type": "text", "text": text}], "isError": false}))
+    result(json!({"content": [{"type": "text", "text": text}]}))
 }
 
 /// Sends the request, and returns a way to wait for the response's session and body.
@@ -165,7 +165,7 @@ fn every_form_of_result_is_served_in_turn_and_the_server_is_never_started() {
             result(
                 json!({"content": [image, link], "structuredContent": {"n": 1}, "isError": true}),
             ),
-            result(json!({"content": [], "structuredContent": {"n": 2}, "isError": false})),
+            result(json!({"content": [], "structuredContent": {"n": 2}, "_meta": {"took": 1}})),
             json!({"jsonrpc": "2.0", "id": 1, "error": error}),
         ]
     };
