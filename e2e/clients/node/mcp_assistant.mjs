@@ -17,13 +17,14 @@ async function ask(name, input = {}) {
   return (answers[name] = JSON.parse(content[0].text));
 }
 
-await ask("list_sessions");
+const { sessions } = await ask("list_sessions");
 const { id, title } = await ask("get_session");
 const { steps } = await ask("list_steps", { session: id, kind: ["tool"] });
 await ask("get_step", { session: id, step: String(steps[0].step) });
 await ask("get_usage", { period: "today" });
 await ask("list_interruptions");
 await ask("search", { text: title.split(" ")[0] });
+await ask("diff_sessions", { a: sessions[2].id, b: id });
 const misfit = await client.callTool({ name: "get_usage", arguments: { period: "never" } });
 
 await client.close();

@@ -41,8 +41,9 @@ impl Cursor {
         self.cursor.unwrap_or_default()
     }
 
-    /// One page of `text`.
-    pub(super) fn page(&self, text: &str) -> Result<Value> {
+    /// One page of what was rendered for a terminal, without its colours.
+    pub(super) fn page(&self, rendered: &str) -> Result<Value> {
+        let text = anstream::adapter::strip_str(rendered).to_string();
         let rest =
             text.get(self.offset()..).context("the cursor is of another text; leave it out")?;
         let (page, rest) = rest.split_at(rest.floor_char_boundary(TEXT_BYTES));

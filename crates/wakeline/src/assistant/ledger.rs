@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use wakeline_engine::Home;
+use wakeline_engine::checkpoints::Checkpoints;
 use wakeline_engine::config::Settings;
 use wakeline_engine::read::Reader;
 use wakeline_engine::read::catalogue::Catalogue;
@@ -21,9 +22,9 @@ pub(crate) struct Asker {
 pub(super) struct Ledger {
     pub(super) reader: Reader,
     pub(super) catalogue: Catalogue,
-    pub(super) settings: Settings,
-    pub(super) asker: Asker,
     pub(super) current: Option<Session>,
+    settings: Settings,
+    asker: Asker,
 }
 
 #[derive(clap::Args)]
@@ -41,6 +42,10 @@ impl Ledger {
         let current = run.as_ref().and_then(|run| reader.resolve(run.as_str(), workspace).ok());
         let catalogue = Catalogue::new(home.clone(), settings.clone());
         Ok(Self { reader, catalogue, settings, asker, current })
+    }
+
+    pub(super) fn checkpoints(&self) -> Result<Checkpoints> {
+        Checkpoints::open(&self.asker.home, &self.settings)
     }
 
     pub(super) fn session(&self, reference: &str) -> Result<Session> {

@@ -106,6 +106,7 @@ fn the_official_client_calls_every_tool_of_wakelines_server() {
         assert_eq!(answers["search"]["hits"][0]["session"], demo["id"]);
         assert_eq!(answers["list_interruptions"]["interruptions"][0]["session"], demo["id"]);
         assert_eq!(answers["get_usage"]["total"]["model_calls"], 0, "the demo costs nothing");
+        assert!(answers["diff_sessions"]["part_at_steps"]["b"].is_number());
         assert_eq!(seen["misfit"]["isError"], true);
     });
 }

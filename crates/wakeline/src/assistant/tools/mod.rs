@@ -1,5 +1,6 @@
 //! One file for each tool. A variant's comment is the description that a model reads.
 
+mod diff;
 mod interruptions;
 mod search;
 mod session;
@@ -42,6 +43,9 @@ pub(super) enum Question {
     /// Find text in recorded prompts, reasoning, replies and tools' arguments and results. Gives the
     /// session, the step and a snippet of each hit, the latest first.
     Search(search::Args),
+    /// Compare two sessions, such as a run that worked and one that failed: the step at which they
+    /// part, and the change in tools, tokens, cost, time, interruptions, files and checks.
+    DiffSessions(diff::Args),
 }
 
 impl Question {
@@ -61,6 +65,7 @@ impl Question {
             Self::GetUsage(args) => usage::answer(ledger, &args),
             Self::ListInterruptions(args) => interruptions::answer(ledger, args),
             Self::Search(args) => search::answer(ledger, args),
+            Self::DiffSessions(args) => diff::answer(ledger, &args),
         }
     }
 }

@@ -1,6 +1,5 @@
 use anyhow::{Context as _, Result};
 use serde_json::{Value, json};
-use wakeline_engine::checkpoints::Checkpoints;
 use wakeline_engine::read::StepDetail;
 use wakeline_model::Session;
 
@@ -35,13 +34,11 @@ pub(super) fn answer(ledger: &Ledger, args: &Args) -> Result<Value> {
         _ => changed_files(ledger, session, &args.step)
             .unwrap_or_else(|error| format!("\nIts files cannot be shown: {error:#}\n")),
     };
-    let painted = ui::step::render(&step, &trace.interruptions) + &files;
-    let page = args.cursor.page(&anstream::adapter::strip_str(&painted).to_string())?;
+    let page = args.cursor.page(&(ui::step::render(&step, &trace.interruptions) + &files))?;
     Ok(joined([brief(json!({"session": trace.session.id, "step": step.number})), page]))
 }
 
 fn changed_files(ledger: &Ledger, session: Session, step: &str) -> Result<String> {
-    let checkpoints = Checkpoints::open(&ledger.asker.home, &ledger.settings)?;
-    let files = checkpoints.files_with_diffs(&ledger.reader, session, step)?;
+    let files = ledger.checkpoints()?.files_with_diffs(&ledger.reader, session, step)?;
     Ok(files.as_ref().map(ui::files::of_step).unwrap_or_default())
 }

@@ -148,6 +148,20 @@ fn whatever_was_recorded_comes_in_small_pages_that_add_up() {
 }
 
 #[test]
+fn two_sessions_are_compared_from_the_step_at_which_they_part() {
+    let me = User::new();
+    for (session, result) in [("good", "all passed"), ("bad", "2 failed")] {
+        let calls = [shell(0, json!({"result": "ready"})), shell(2, json!({"result": result}))];
+        me.report(session, "coder", &calls);
+    }
+
+    let diff = Assistant::of(&me).ask("diff_sessions", json!({"a": "good", "b": "bad"}));
+
+    assert_eq!(diff["part_at_steps"], json!({"a": 2, "b": 2}));
+    assert!(diff["text"].as_str().unwrap().contains("2 failed"), "{diff}");
+}
+
+#[test]
 fn wrong_arguments_are_answered_with_how_to_mend_them() {
     let me = User::new();
     me.report("only", "coder", &[model_call((0, 1), json!({}))]);
