@@ -29,6 +29,13 @@ pub(super) fn decode(home: &Home, mut recorder: Recorder, inputs: &Receiver<Inpu
                 Input::Exchange(captured) => {
                     queue.push(record(&mut recorder, &captured.exchange, queue))
                 }
+                Input::Resent(exchange, tell) => {
+                    let (batch, answered) = recorder.resent(&exchange);
+                    if let Some(answered) = answered {
+                        let _ = tell.send(answered);
+                    }
+                    queue.push(batch);
+                }
                 Input::Started(start) => queue.push(recorder.start(start)),
                 Input::Event(event) => queue.push(recorder.event(event)),
                 Input::Step(step) => queue.push(recorder.own_step(*step)),

@@ -15,12 +15,12 @@ use std::thread::{self, JoinHandle};
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use wakeline_decode::{Endpoint, endpoint};
-use wakeline_model::Event;
+use wakeline_model::{Event, Exchange};
 use wakeline_proxy::{Captured, Tap, Tapped};
 use wakeline_store::Batch;
 
 use self::queue::Queue;
-use crate::record::{OwnStep, Recorder, Start};
+use crate::record::{Answered, OwnStep, Recorder, Start};
 use crate::shared_store::SharedStore;
 
 /// The most raw traffic that is held at once.
@@ -51,6 +51,7 @@ pub(crate) struct Handle {
 
 enum Input {
     Exchange(Box<Captured>),
+    Resent(Box<Exchange>, oneshot::Sender<Answered>),
     Started(Start),
     Event(Event),
     Step(Box<OwnStep>),
@@ -104,6 +105,14 @@ impl Handle {
     pub(crate) fn tap(&self) -> Tap {
         let handle = self.clone();
         Tap::new(TAP_BUDGET, move |tapped| handle.receive(tapped))
+    }
+
+    /// For a call that Wakeline itself has sent again. It returns before the call is stored.
+    pub(crate) async fn record_resent(&self, exchange: Exchange) -> Option<Answered> {
+        let (tell, answered) = oneshot::channel();
+        self.queue.count_seen();
+        self.send(Input::Resent(Box::new(exchange), tell));
+        answered.await.ok()
     }
 
     pub(crate) fn record_start(&self, start: Start) {

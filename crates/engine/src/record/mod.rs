@@ -25,8 +25,8 @@ use jiff::Timestamp;
 use wakeline_analyze::signs::files as signs_of_files;
 use wakeline_model::redact::{Redactor, Rule};
 use wakeline_model::{
-    ActivitySummary, Details, DigestKey, Event, Exchange, Keep, Labels, Launch, NameOrigin,
-    Observation, ObservationKey, Project, SessionId, SessionName, Source,
+    ActivitySummary, CallIds, CallSummary, Details, DigestKey, Event, Exchange, Keep, Labels,
+    Launch, NameOrigin, Observation, ObservationKey, Part, Project, SessionId, SessionName, Source,
 };
 use wakeline_store::Batch;
 
@@ -67,6 +67,12 @@ pub(crate) struct OwnStep {
     pub(crate) changes: Vec<(String, String, Timestamp)>,
 }
 
+pub(crate) struct Answered {
+    pub(crate) summary: CallSummary,
+    /// Whatever the payload policy keeps of it, and not redacted.
+    pub(crate) output: Vec<Part>,
+}
+
 impl Recorder {
     pub(crate) fn new(owner: Owner, settings: Settings, rules: Vec<Rule>, secret: &[u8]) -> Self {
         let clerk = Clerk::new(owner.id.clone(), settings, rules, secret);
@@ -76,6 +82,21 @@ impl Recorder {
     /// Content is in the batch only the first time that it is seen, so no batch may be lost.
     pub(crate) fn exchange(&mut self, exchange: &Exchange) -> Batch {
         self.clerk.exchange(Source::Proxy, &mut self.attribution, exchange).0
+    }
+
+    /// The call joins the recorder's own session alone: the request still names the agent's
+    /// conversation, and a cache may answer with the original's id.
+    pub(crate) fn resent(&mut self, exchange: &Exchange) -> (Batch, Option<Answered>) {
+        let (mut batch, output) =
+            self.clerk.exchange(Source::Proxy, &mut self.attribution, exchange);
+        let summary = batch.observations.first_mut().and_then(|observation| {
+            observation.names = vec![self.attribution.own_name()];
+            observation.labels = self.attribution.own_labels(self.clerk.redactor.with(&[]));
+            let Event::ModelCall(call) = &mut observation.event else { return None };
+            call.ids = CallIds::default();
+            Some(call.summary.clone())
+        });
+        (batch, summary.map(|summary| Answered { summary, output }))
     }
 
     /// For when the store may not hold the content of earlier batches.

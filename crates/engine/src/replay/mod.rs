@@ -19,6 +19,7 @@ mod performance;
 mod player;
 mod reading;
 mod renames;
+pub mod resend;
 mod responses;
 mod scratch;
 mod splice;

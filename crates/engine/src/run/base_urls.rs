@@ -163,7 +163,7 @@ pub(super) fn dot_env_names(workspace: &Path) -> Vec<String> {
         .collect()
 }
 
-fn parse(variable: &str, text: &str) -> Option<Url> {
+pub(crate) fn parse(variable: &str, text: &str) -> Option<Url> {
     if variable != OLLAMA_HOST || text.contains("://") {
         return Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     }

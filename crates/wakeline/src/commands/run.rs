@@ -39,7 +39,7 @@ pub(crate) struct Args {
 #[derive(clap::Args)]
 pub(super) struct Flags {
     #[command(flatten)]
-    record: RecordArgs,
+    pub(super) record: RecordArgs,
     /// Record this model host as well as the known ones; can be repeated
     #[arg(long = "host", value_name = "HOST", env = "WAKELINE_HOST", value_delimiter = ',')]
     hosts: Vec<String>,

@@ -18,6 +18,7 @@ pub(crate) mod notices;
 mod page;
 pub(crate) mod processes;
 pub(crate) mod replay;
+pub(crate) mod resent;
 pub(crate) mod rollback;
 pub(crate) mod session;
 pub(crate) mod sheet;

@@ -114,7 +114,7 @@ impl Page {
         self.section("Result", tool.result.as_deref().unwrap_or(absent));
     }
 
-    fn parts(&mut self, heading: &str, parts: &[Part]) {
+    pub(super) fn parts(&mut self, heading: &str, parts: &[Part]) {
         if !parts.is_empty() {
             self.section(heading, &describe_all(parts));
         }

@@ -1,4 +1,5 @@
 mod junit;
+mod step;
 mod suite;
 
 use std::ffi::OsString;
@@ -17,7 +18,8 @@ use super::{Context, run};
 use crate::ui;
 
 const EXIT_CODES: &str = "Exits with the agent's code, 123 if the replay diverges or is stopped or \
-    a hard check fails, or 125 if it could not be started. A suite exits with 1 if any case fails.";
+    a hard check fails, or 125 if it could not be started. A suite exits with 1 if any case fails, and \
+    --step if the call does.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXIT_CODES)]
@@ -70,6 +72,13 @@ struct LiveArgs {
     /// Ask the provider from the start
     #[arg(long, group = "goes_live")]
     live: bool,
+    /// Send only this model call again, run no tool, and show both answers. A number or an id
+    #[arg(long, value_name = "N", group = "goes_live")]
+    #[arg(conflicts_with_all = ["suite", "command", "keep", "included", "ToleranceArgs"])]
+    step: Option<String>,
+    /// With --step: print JSON
+    #[arg(long, requires = "step", conflicts_with_all = ["live", "live_from"])]
+    json: bool,
     /// Ask this model instead
     #[arg(long, value_name = "NAME", requires = "goes_live", value_parser = NonEmptyStringValueParser::new())]
     model: Option<String>,
@@ -79,9 +88,10 @@ struct LiveArgs {
 }
 
 pub(super) fn execute(context: &Context, args: &Args) -> Result<ExitCode> {
-    match &args.session {
-        Some(session) => replay(context, args, session),
-        None => suite::execute(context, args),
+    match (&args.session, &args.live.step) {
+        (Some(session), Some(step)) => step::execute(context, args, session, step),
+        (Some(session), None) => replay(context, args, session),
+        (None, _) => suite::execute(context, args),
     }
 }
 

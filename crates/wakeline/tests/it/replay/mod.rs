@@ -5,6 +5,7 @@ mod forks;
 mod matching;
 mod mcp;
 mod refusals;
+mod step;
 mod suites;
 
 use serde_json::{Value, json};
