@@ -10,14 +10,14 @@ use jiff::Zoned;
 use jiff::civil::Date;
 use tokio::time::sleep_until;
 use wakeline_decode::refusal;
-use wakeline_heal::limits::{Account, Ceilings, Used};
+use wakeline_heal::limits::{Account, Ceilings};
 use wakeline_heal::{Action, ActionKind, Mode, Outcome};
 use wakeline_model::Labels;
 use wakeline_proxy::{Layer, Request, Response, Sending, Upstream, boxed};
 
 use self::day::{Capped, Day};
 use self::meter::{Asked, Meter};
-use super::{Call, Healer, Subject};
+use super::{Answer, Call, Healer, Subject};
 
 pub(super) struct Limiter(Arc<Limits>);
 
@@ -69,9 +69,7 @@ impl Layer for Limiter {
             }
             let (limits, subject) = (Arc::clone(&self.0), Arc::clone(&call.subject));
             let (asked, labels) = (Asked::in_call(&call), call.labels.clone());
-            call.on_every_answer(move |answer| {
-                limits.add(&subject, &labels, limits.meter.read(&asked, answer))
-            });
+            call.on_every_answer(move |answer| limits.add(&subject, &labels, &asked, answer));
             next.send(request).await
         })
     }
@@ -128,9 +126,12 @@ impl Limits {
         Err(Box::new(refusal(call.api, &message).map(|body| boxed(Full::from(body)))))
     }
 
-    fn add(&self, subject: &Subject, labels: &Labels, used: Used) {
+    fn add(&self, subject: &Subject, labels: &Labels, asked: &Asked, answer: &Answer) {
+        let used = self.meter.read(asked, answer);
         subject.memory::<Account>().lock().add(used);
-        self.day.iter().for_each(|day| day.add(labels, today(), used));
+        if let Some(day) = self.day.as_ref().filter(|_| !answer.is_replayed) {
+            day.add(labels, today(), used);
+        }
     }
 
     fn capped(&self, labels: &Labels) -> Option<Capped> {
