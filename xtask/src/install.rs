@@ -34,6 +34,10 @@ pub(crate) fn typescript() -> Result<PathBuf> {
 
 /// Makes a virtual environment with exactly the packages in the project's file `requirements`.
 pub(crate) fn pip(name: &str, requirements: &str) -> Result<PathBuf> {
+    pip_with(name, requirements, &[])
+}
+
+fn pip_with(name: &str, requirements: &str, flags: &[&str]) -> Result<PathBuf> {
     const FIND_PYTHON: &str =
         "import sys; assert sys.version_info >= (3, 11); print(sys.executable)";
     let python = read(command("python3").args(["-c", FIND_PYTHON]))
@@ -44,8 +48,13 @@ pub(crate) fn pip(name: &str, requirements: &str) -> Result<PathBuf> {
         run(command(&python).args(["-m", "venv"]).arg(folder))
             .context("Python's `venv` module is missing (Debian: python3-venv)")?;
         let options = ["--quiet", "--no-deps", "--no-compile", "--requirement", requirements];
-        run(command(folder.join("bin/pip")).arg("install").args(options))
+        run(command(folder.join("bin/pip")).arg("install").args(flags).args(options))
     })
+}
+
+/// Harbor asks for Python 3.12, and its validator of ATIF runs on 3.11 too.
+pub(crate) fn atif_validator() -> Result<PathBuf> {
+    pip_with("atif", "e2e/tools/atif/requirements.txt", &["--ignore-requires-python"])
 }
 
 /// Arize Phoenix, for the tests and the benchmark. Returns its program.

@@ -194,6 +194,12 @@ impl CallSummary {
         (!self.passes.is_empty()).then(|| self.passes.iter().map(|pass| pass.usage).sum())
     }
 
+    /// Whether [`Self::usage`] says all that its passes do.
+    pub fn is_told_by_usage(&self) -> bool {
+        let [only] = &self.passes[..] else { return false };
+        only.usage != Usage::default() && *only == Pass { usage: only.usage, ..Pass::default() }
+    }
+
     /// Whether usage was reported, but the call ended before its final count.
     pub fn usage_is_partial(&self) -> bool {
         !self.passes.is_empty() && self.outcome != Outcome::Complete

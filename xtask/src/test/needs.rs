@@ -23,6 +23,7 @@ pub(super) enum Need {
     /// The server, its Python client and a model.
     Ollama,
     Phoenix,
+    AtifValidator,
 }
 
 impl Need {
@@ -40,6 +41,7 @@ impl Need {
                 install::ollama().and_then(|_| install::model("model", MODEL)).map(drop)
             }
             Self::Phoenix => install::phoenix().map(drop),
+            Self::AtifValidator => install::atif_validator().map(drop),
         }
     }
 }

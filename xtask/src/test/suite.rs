@@ -60,6 +60,8 @@ pub(crate) enum Suite {
     Ollama,
     /// A real receiver of OTLP (--full)
     Phoenix,
+    /// ATIF's own validator, on real agents' runs and on the corpus (--full)
+    Atif,
 }
 
 impl Suite {
@@ -118,6 +120,7 @@ impl Suite {
             Self::Mcp => &[Namespaces, NodeTools, Need::Mcp],
             Self::Ollama => &[Namespaces, Ollama],
             Self::Phoenix => &[Namespaces, NodeTools, Need::Phoenix],
+            Self::Atif => &[Namespaces, NodeTools, Need::AtifValidator],
         }
     }
 

@@ -14,6 +14,8 @@ mod records;
 mod telemetry;
 mod transcript;
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use serde_json::Value;
 use wakeline_model::Report;
@@ -43,7 +45,7 @@ pub struct Format {
 }
 
 /// What is known of a file beside its content.
-#[derive(Debug, Clone)]
+#[derive(Clone, Default)]
 pub struct Origin {
     /// The time of records that give none.
     pub written_at: Timestamp,
@@ -51,7 +53,11 @@ pub struct Origin {
     pub folder: Option<String>,
     /// Its own name, up to the first dot.
     pub stem: String,
+    pub media_beside: Option<ReadMedia>,
 }
+
+/// Gives the image or sound at a path that a record names.
+pub type ReadMedia = Arc<dyn Fn(&str) -> Option<Vec<u8>> + Send + Sync>;
 
 /// Reads the records of one file, in order and from the first.
 trait Decoder: Send {

@@ -51,7 +51,7 @@ impl Decoder for Events {
         let event: Value = record.parse()?;
         let decoder = self.decoder.get_or_insert_with(|| {
             // Files in different folders are often named alike.
-            let Origin { written_at, folder, stem } = &self.origin;
+            let Origin { written_at, folder, stem, .. } = &self.origin;
             let session = format!("{stem}-{}", &fingerprint(&json!([folder, event]))[..8]);
             events::Decoder::of_file(*written_at).in_session(NameOrigin::Agent, session)
         });

@@ -63,6 +63,11 @@ impl Transcript {
         self.now
     }
 
+    /// For a source that says when the next call began.
+    pub(super) fn set_clock(&mut self, time: Timestamp) {
+        self.now = time;
+    }
+
     pub(super) fn wait_until(&mut self, time: Timestamp) {
         self.now = self.now.max(time);
     }

@@ -33,6 +33,14 @@ pub struct RequestView {
     pub messages: Vec<Message>,
 }
 
+/// The stored pieces that a call was sent.
+#[derive(Default)]
+pub(super) struct Sent {
+    pub(super) system: Vec<Digest>,
+    pub(super) tools: Vec<Digest>,
+    pub(super) messages: Vec<Digest>,
+}
+
 pub(super) struct Contents<'a>(pub(super) &'a dyn Store);
 
 /// `None` where the payload policy kept nothing.
@@ -124,6 +132,19 @@ impl Contents<'_> {
             }
         }
         Ok(Vec::new())
+    }
+
+    /// By the first source that knows, which may tell it in fragments.
+    pub(super) fn sent<'a>(&self, calls: &[&'a ModelCall]) -> Result<Option<(&'a Context, Sent)>> {
+        let mut known =
+            calls.iter().filter_map(|call| Some((call.context.as_ref()?, call.is_fragment)));
+        let Some((first, is_fragment)) = known.next() else { return Ok(None) };
+        let mut sent = Sent { tools: first.tools.clone(), ..Sent::default() };
+        for context in [first].into_iter().chain(known.map(|it| it.0).filter(|_| is_fragment)) {
+            sent.system.extend(&context.system);
+            sent.messages.extend(self.messages(context)?);
+        }
+        Ok(Some((first, sent)))
     }
 
     fn of_call(&self, call: &ModelCall) -> Result<CallContent> {

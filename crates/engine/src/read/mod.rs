@@ -3,6 +3,7 @@
 mod audit;
 pub mod catalogue;
 mod content;
+pub mod dataset;
 pub mod diff;
 mod events;
 pub mod gist;

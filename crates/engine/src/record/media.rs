@@ -50,10 +50,15 @@ pub(crate) fn restore(value: &mut Value, load: &mut impl FnMut(Digest) -> Option
 /// Whether any of the parts refers to this piece of media.
 pub(super) fn shows(parts: &[Part], digest: Digest) -> bool {
     parts.iter().any(|part| match part {
-        Part::Media { source, .. } => reference(source).is_some_and(|(_, it)| it == digest),
+        Part::Media { source, .. } => referred_to(source) == Some(digest),
         Part::ToolResult(result) => shows(&result.content, digest),
         _ => false,
     })
+}
+
+/// The digest, if the text ends in a reference.
+pub(crate) fn referred_to(text: &str) -> Option<Digest> {
+    reference(text).map(|(_, digest)| digest)
 }
 
 fn reference(text: &str) -> Option<(usize, Digest)> {

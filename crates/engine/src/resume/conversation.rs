@@ -104,9 +104,8 @@ fn written_at(path: &Path) -> Option<Timestamp> {
 
 /// As much as can be read.
 fn read(path: &Path) -> Vec<Report> {
-    let origin = Origin { written_at: Timestamp::UNIX_EPOCH, folder: None, stem: String::new() };
     let (mut log, mut splitter, mut decoded) =
-        (AnyLog::new(origin), Splitter::default(), Decoded::default());
+        (AnyLog::new(Origin::default()), Splitter::default(), Decoded::default());
     let lines = File::open(path).into_iter().flat_map(|file| BufReader::new(file).lines());
     for line in lines.map_while(Result::ok) {
         splitter.push(&(line + "\n"), &mut |record| log.read(record, &mut decoded));

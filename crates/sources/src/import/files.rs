@@ -12,6 +12,8 @@ use jiff::Timestamp;
 use wakeline_decode::logs::Origin;
 use walkdir::{DirEntry, WalkDir};
 
+use super::media;
+
 use super::Place;
 use super::bookmark::Stamp;
 
@@ -90,7 +92,8 @@ impl LogFile {
         let folder = self.real_path.as_deref().and_then(|path| path.parent()?.file_name());
         let folder = folder.map(|name| name.to_string_lossy().into_owned());
         let stem = self.path.file_prefix().unwrap_or_default().to_string_lossy().into_owned();
-        Origin { written_at: self.stamp.modified_at, folder, stem }
+        let media_beside = self.real_path.as_deref().and_then(Path::parent).map(media::within);
+        Origin { written_at: self.stamp.modified_at, folder, stem, media_beside }
     }
 
     /// Sorts an original before the forks and sub-agents that copy its history, so that it owns

@@ -8,6 +8,7 @@ mod database;
 mod files;
 mod follower;
 mod forks;
+mod media;
 mod outbox;
 mod places;
 mod row_ids;

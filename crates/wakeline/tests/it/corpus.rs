@@ -48,6 +48,7 @@ fn every_recorded_exchange_passes_byte_for_byte_and_reads_back_as_expected() {
         assert_eq!(read, expected, "{}", entry["file"]);
     }
     crate::events::assert_round_trip(&user, 40);
+    assert!(user.examples(&[]).len() > 50);
 }
 
 fn call(request: &Value) -> Call {

@@ -9,6 +9,7 @@ mod audit;
 mod checkpoints;
 mod config;
 mod corpus;
+mod datasets;
 mod demo;
 mod detect;
 mod dialects;

@@ -1,6 +1,7 @@
 //! The scenarios. Each module is a suite that `cargo xtask test` knows by the same name.
 
 mod agents;
+mod atif;
 mod discovery;
 mod examples;
 mod frameworks;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use wakeline_model::{
-    CallIds, CallSummary, NativeCall, Outcome, Part, Pass, Splice, SplicedPrompt, StepId, Usage,
+    CallIds, CallSummary, NativeCall, Outcome, Part, Splice, SplicedPrompt, StepId,
 };
 
 use super::Draft;
@@ -40,8 +40,9 @@ pub(super) fn fields(draft: Draft, call: &CallSummary, content: CallContent) -> 
         .with("finish_reason", &call.finish_reason)
         .with("hit_token_limit", (!is_implied).then_some(call.hit_token_limit))
         .with_any("replayed", call.is_replayed)
+        // Other readers would add up a replayed call's `usage`.
         .with("usage", call.usage().filter(|_| !call.is_replayed))
-        .with_any("passes", (!is_told_by_usage(call)).then_some(&call.passes))
+        .with_any("passes", (call.is_replayed || !call.is_told_by_usage()).then_some(&call.passes))
         .with("estimated_usage", call.estimated_usage)
         .with("service_tier", &call.service_tier)
         .with("cost_usd", content.cost_usd);
@@ -50,14 +51,6 @@ pub(super) fn fields(draft: Draft, call: &CallSummary, content: CallContent) -> 
         None => draft,
     };
     draft.with_any("output", content.output)
-}
-
-/// A replayed call has no `usage`, which other readers would add up.
-fn is_told_by_usage(call: &CallSummary) -> bool {
-    let [only] = &call.passes[..] else { return false };
-    !call.is_replayed
-        && only.usage != Usage::default()
-        && *only == Pass { usage: only.usage, ..Pass::default() }
 }
 
 fn with_prompt(draft: Draft, after: Option<&StepId>, prompt: &SplicedPrompt) -> Draft {

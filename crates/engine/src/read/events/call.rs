@@ -9,7 +9,7 @@ use wakeline_model::{
     SplicedPrompt, Step,
 };
 
-use super::history::{Difference, Edit, History, Sent};
+use super::history::{Difference, Edit, History};
 use crate::read::Reader;
 use crate::read::content::{Contents, Piece, definitions, neutral};
 use crate::record::reply_message;
@@ -34,7 +34,7 @@ impl Reader {
             ..CallContent::default()
         };
         let mut request = None;
-        if let Some((context, sent)) = sent(&contents, &calls)? {
+        if let Some((context, sent)) = contents.sent(&calls)? {
             let difference = history.tell(&step.id, sent, reply_digest);
             let (prompt, native) = prompt(&contents, context, &difference)?;
             (content.after, content.prompt, request) = (difference.after, Some(prompt), native);
@@ -53,22 +53,6 @@ fn reply(contents: &Contents<'_>, calls: &[&ModelCall]) -> Result<Option<(Digest
     let pieces = contents.documents(&digests)?;
     let is_silent = |(_, it): &(Digest, Piece)| neutral(it, reply_message).parts.is_empty();
     Ok(digests.into_iter().zip(pieces).min_by_key(is_silent))
-}
-
-/// By the first source that knows, which may tell it in fragments.
-fn sent<'a>(
-    contents: &Contents<'_>,
-    calls: &[&'a ModelCall],
-) -> Result<Option<(&'a Context, Sent)>> {
-    let mut known =
-        calls.iter().filter_map(|call| Some((call.context.as_ref()?, call.is_fragment)));
-    let Some((first, is_fragment)) = known.next() else { return Ok(None) };
-    let mut sent = Sent { tools: first.tools.clone(), ..Sent::default() };
-    for context in [first].into_iter().chain(known.map(|it| it.0).filter(|_| is_fragment)) {
-        sent.system.extend(&context.system);
-        sent.messages.extend(contents.messages(context)?);
-    }
-    Ok(Some((first, sent)))
 }
 
 fn prompt(

@@ -6,20 +6,14 @@ use std::ops::Range;
 
 use wakeline_model::{Digest, StepId};
 
+use crate::read::content::Sent;
+
 /// How many conversations may go on side by side.
 const BASES: usize = 64;
 /// Half as many calls as the intake keeps at hand.
 const OLDEST_BASE: usize = 256;
 /// A system prompt, or a list of tools, is taken to be as long as this many messages.
 const SETUP_WEIGHT: usize = 4;
-
-/// The stored pieces that a call was sent.
-#[derive(Default)]
-pub(super) struct Sent {
-    pub(super) system: Vec<Digest>,
-    pub(super) tools: Vec<Digest>,
-    pub(super) messages: Vec<Digest>,
-}
 
 pub(super) struct Difference {
     pub(super) after: Option<StepId>,

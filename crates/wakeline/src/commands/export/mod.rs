@@ -1,5 +1,6 @@
 //! One file for each format.
 
+mod dataset;
 mod events;
 mod page;
 mod spans;
@@ -22,10 +23,10 @@ pub(crate) struct Args {
     /// Each an id, the start of one, or `last` [default: all that the filters let through]
     #[arg(value_name = "SESSION")]
     sessions: Vec<String>,
-    /// What to write to standard output
+    /// What to write
     #[arg(long, value_enum, default_value_t = Format::Jsonl)]
     format: Format,
-    /// The folder of a suite [default: wakeline-suite]
+    /// The folder for `atif` [default: standard output] or `suite` [default: wakeline-suite]
     #[arg(long, short, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Leave these files out of a suite, written as in .gitignore; can be repeated
@@ -53,6 +54,10 @@ enum Format {
     Otlp,
     /// One session as one page that opens with no server, with all content
     Html,
+    /// OpenAI's fine-tuning JSONL: one conversation a line, with no duplicates
+    Openai,
+    /// ATIF 1.8: one session a line, or a file each with --output, with no duplicates
+    Atif,
     /// A folder of regression tests, which `wakeline replay --suite` runs
     Suite,
 }
@@ -74,6 +79,8 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
         Format::Jsonl if args.is_stream() => events::follow(export, &mut out),
         Format::Jsonl => events::write(&export, &mut out),
         Format::Otlp => spans::write(&export, &mut out),
+        Format::Openai => dataset::write_examples(&export, &mut out),
+        Format::Atif => dataset::write_trajectories(&export, &mut out),
         Format::Html => page::write(&export, &mut out),
         Format::Suite => suite::write(&export, &mut out),
     }?;
@@ -88,7 +95,11 @@ impl Args {
     /// Refuses the flags that belong to another format.
     fn ensure_fit(&self) -> Result<()> {
         let (otlp, is_suite) = (self.otlp.settings()?, self.format == Format::Suite);
-        ensure!(is_suite || self.output.is_none(), "`--output` needs `--format suite`");
+        let takes_folder = is_suite || self.format == Format::Atif;
+        ensure!(
+            takes_folder || self.output.is_none(),
+            "`--output` needs `--format atif` or `suite`"
+        );
         ensure!(is_suite || self.left_out.is_empty(), "`--leave-out` needs `--format suite`");
         if self.format == Format::Otlp {
             ensure!(

@@ -1,0 +1,103 @@
+//! One model call, with as much of its content as is asked for. Content that the payload policy
+//! withheld is the error [`LeftOut::Withheld`].
+
+use std::ops::Range;
+
+use anyhow::{Result, ensure};
+use wakeline_decode::dataset::Call;
+use wakeline_decode::{read_message, read_system};
+use wakeline_model::{
+    CallSummary, Mark, Message, ModelCall, Observation, Outcome, Part, Role, Step, StepId,
+    ThreadKind, ToolDefinition,
+};
+
+use super::LeftOut;
+use crate::read::Reader;
+use crate::read::content::{Contents, Sent, definitions, neutral};
+
+pub(super) struct Exchange<'a> {
+    contents: Contents<'a>,
+    pub(super) sent: Sent,
+    pub(super) reply: Vec<Part>,
+    pub(super) thread: Option<StepId>,
+    /// See [`Lineage`](wakeline_model::Lineage). An export that was imported has neither.
+    pub(super) follows: Vec<Mark>,
+    pub(super) offers: Vec<Mark>,
+}
+
+impl<'a> Exchange<'a> {
+    /// `None` for a call that adds nothing to a conversation.
+    pub(super) fn read(reader: &'a Reader, step: &Step, call: &Call) -> Result<Option<Self>> {
+        if call.is_side || call.summary.outcome != Outcome::Complete {
+            return Ok(None);
+        }
+        let contents = Contents(reader.store.as_ref());
+        let sightings = reader.sightings(step.observations())?;
+        let calls = Vec::from_iter(sightings.iter().filter_map(Observation::model_call));
+        let (reply, sent) = (kept(contents.reply(&calls)?)?, contents.sent(&calls)?);
+        let marks =
+            |of: fn(&ModelCall) -> &[Mark]| calls.iter().flat_map(|it| of(it)).copied().collect();
+        Ok(sent.filter(|_| !reply.is_empty()).map(|(_, sent)| Self {
+            contents,
+            sent,
+            reply,
+            thread: step.thread.as_ref().map(|thread| thread.id.clone()),
+            follows: marks(|call| &call.lineage.follows),
+            offers: marks(|call| &call.lineage.offers),
+        }))
+    }
+
+    pub(super) fn system(&self) -> Result<Vec<Part>> {
+        let pieces = self.contents.documents(&self.sent.system)?;
+        kept(pieces.iter().flat_map(|piece| neutral(piece, read_system).parts).collect())
+    }
+
+    pub(super) fn tools(&self) -> Result<Vec<ToolDefinition>> {
+        Ok(definitions(&self.contents.documents(&self.sent.tools)?).ok_or(LeftOut::Withheld)?)
+    }
+
+    pub(super) fn message(&self, place: usize) -> Result<Message> {
+        let message = neutral(&self.contents.document(self.sent.messages[place])?, read_message);
+        Ok(Message { parts: kept(message.parts)?, ..message })
+    }
+
+    /// The first place from `start` on whose message is not the model's.
+    pub(super) fn end_of_reply(&self, start: usize) -> Result<usize> {
+        for place in start..self.sent.messages.len() {
+            if self.message(place)?.role != Role::Assistant {
+                return Ok(place);
+            }
+        }
+        Ok(self.sent.messages.len())
+    }
+
+    /// The last run of the model's messages that something follows, and their parts.
+    pub(super) fn last_reply(&self) -> Result<Option<(Range<usize>, Vec<Part>)>> {
+        let (mut found, mut is_followed) = (None, false);
+        for place in (0..self.sent.messages.len()).rev() {
+            let message = self.message(place)?;
+            match (message.role, &mut found) {
+                (Role::Assistant, None) if !is_followed => {}
+                (Role::Assistant, None) => found = Some((place..place + 1, message.parts)),
+                (Role::Assistant, Some((places, parts))) => {
+                    places.start = place;
+                    parts.splice(..0, message.parts);
+                }
+                (_, None) => is_followed = true,
+                (_, Some(_)) => break,
+            }
+        }
+        Ok(found)
+    }
+}
+
+pub(super) fn call(step: &Step, summary: &CallSummary) -> Call {
+    let is_side = step.thread.as_ref().is_some_and(|thread| thread.kind == ThreadKind::Side);
+    Call { step: step.id.clone(), summary: summary.clone(), is_side }
+}
+
+pub(super) fn kept(parts: Vec<Part>) -> Result<Vec<Part>> {
+    let results = parts.iter().filter_map(Part::as_tool_result).flat_map(|result| &result.content);
+    ensure!(!parts.iter().chain(results).any(Part::is_withheld), LeftOut::Withheld);
+    Ok(parts)
+}
