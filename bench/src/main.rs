@@ -15,8 +15,8 @@ use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
 use crate::parts::{
-    Bench, Peers, checkpoint, dashboard, detection, disk, healing, hook, import, latency, otlp,
-    replay, throughput, tracing,
+    Bench, Peers, checkpoint, dashboard, detection, disk, export, healing, hook, import, latency,
+    otlp, replay, throughput, tracing,
 };
 
 #[derive(Parser)]
@@ -71,6 +71,8 @@ enum Part {
     Detection,
     /// Its API on large stores, a long session in a browser, and the size of its bundle
     Dashboard,
+    /// Memory and time for 10,000 sessions, in three formats
+    Export,
     /// A large tree with one changed file, beside git
     Checkpoint,
     /// What healing adds to a call's latency
@@ -120,10 +122,13 @@ async fn main() -> Result<()> {
         }
         println!("{}", detection::cost(&bench).await?);
     }
+    let stores = dashboard::Stores::new(&bench, args.stores.clone())?;
     if wants(Part::Dashboard) {
-        let stores = dashboard::Stores::new(&bench, args.stores.clone())?;
         println!("{}", dashboard::api::measure(&stores).await?);
         println!("{}", dashboard::browser::measure(&stores, &args.playwright).await?);
+    }
+    if wants(Part::Export) {
+        println!("{}", export::measure(&stores).await?);
     }
     if wants(Part::Checkpoint) {
         let [later, first] = checkpoint::measure(&bench)?;

@@ -1,10 +1,11 @@
 //! The measurements. Each gives Wakeline a new process for every figure, and all but the
-//! dashboard's and the checkpoints' an empty store.
+//! dashboard's, the export's and the checkpoints' an empty store.
 
 pub(crate) mod checkpoint;
 pub(crate) mod dashboard;
 pub(crate) mod detection;
 pub(crate) mod disk;
+pub(crate) mod export;
 pub(crate) mod healing;
 pub(crate) mod hook;
 pub(crate) mod import;

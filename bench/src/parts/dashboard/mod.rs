@@ -5,4 +5,4 @@ pub(crate) mod browser;
 mod pages;
 mod stores;
 
-pub(crate) use self::stores::Stores;
+pub(crate) use self::stores::{SESSION_STEPS, Store, Stores};

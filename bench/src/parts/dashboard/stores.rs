@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
@@ -15,7 +16,7 @@ use crate::traffic::Client;
 use crate::traffic::events::Session;
 
 pub(super) const DAYS: i64 = 30;
-pub(super) const SESSION_STEPS: usize = 100;
+pub(crate) const SESSION_STEPS: usize = 100;
 /// The last session of a store of many.
 pub(super) const LATEST: &str = "run-0";
 pub(super) const LONG_SESSION: &str = "long";
@@ -32,7 +33,7 @@ pub(crate) struct Stores<'a> {
     pub(super) sandbox: Sandbox,
 }
 
-pub(super) struct Store<'a> {
+pub(crate) struct Store<'a> {
     stores: &'a Stores<'a>,
     home: PathBuf,
 }
@@ -45,12 +46,12 @@ impl<'a> Stores<'a> {
     }
 
     /// `count`, or a hundredth of it in a quick run.
-    pub(super) fn scaled(&self, count: usize) -> usize {
+    pub(crate) fn scaled(&self, count: usize) -> usize {
         self.bench.scaled(self.bench.scaled(count))
     }
 
     /// Sessions of one size, spread evenly over the last days.
-    pub(super) async fn of_many_sessions(&self, steps: usize) -> Result<Store<'_>> {
+    pub(crate) async fn of_many_sessions(&self, steps: usize) -> Result<Store<'_>> {
         let ages = Vec::from_iter((0..steps / SESSION_STEPS).rev());
         let latest = Timestamp::now() - SignedDuration::from_mins(10);
         let gap = SignedDuration::from_hours(24 * (DAYS - 1)) / ages.len() as i32;
@@ -92,10 +93,15 @@ impl Store<'_> {
         Wakeline::serve_from(&self.stores.bench.wakeline, &self.home).await
     }
 
-    /// Runs a command of Wakeline's on it.
-    pub(super) fn run(&self, arguments: &[&str]) -> Result<()> {
+    /// A command of Wakeline's on it.
+    pub(crate) fn command(&self, arguments: &[&str]) -> Command {
         let mut command = self.stores.sandbox.command(&self.stores.bench.wakeline);
-        let output = command.env("WAKELINE_HOME", &self.home).args(arguments).output()?;
+        command.env("WAKELINE_HOME", &self.home).args(arguments);
+        command
+    }
+
+    pub(super) fn run(&self, arguments: &[&str]) -> Result<()> {
+        let output = self.command(arguments).output()?;
         ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Ok(())
     }
