@@ -176,15 +176,15 @@ impl<'a> Tree<'a> {
     }
 }
 
-/// Its step may know of a result that no call was sent, or of a failure that no API shows.
+/// Its step may know of a result that no call was sent, or of an end or a failure that no API shows.
 fn complete_tool(tool: &mut ToolRun, step: &Step, contents: &Contents<'_>) -> Result<()> {
     (tool.step, tool.ended_at) = (Some(step.id.clone()), step.ended_at);
     let stored = step.tool_use().and_then(|it| it.result).filter(|_| tool.result.is_none());
     if let Some(result) = stored.map(|at| contents.tool_result(at)).transpose()?.flatten() {
         tool.result = Some(ToolResult { content: kept(result.content)?, ..result });
     }
-    if let Some(result) = &mut tool.result {
-        result.is_error |= step.status == StepStatus::Error;
+    if matches!(step.status, StepStatus::Ok | StepStatus::Error) {
+        tool.result.get_or_insert_default().is_error |= step.status == StepStatus::Error;
     }
     Ok(())
 }
