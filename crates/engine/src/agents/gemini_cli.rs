@@ -9,6 +9,8 @@ pub(super) const AGENT: Agent = Agent {
     identify,
     delegating_tools: &[("invoke_agent", "agent_name"), ("delegate_to_agent", "agent_name")],
     injections: &["<session_context>"],
+    // It lists them in the order in which their files happen to be read.
+    volatile: &["(?s)<available_skills>.*?</available_skills>"],
     telemetry: Some(TELEMETRY),
     resume: Some(RESUME),
     ..Agent::named("gemini-cli", &["gemini", "@google/gemini-cli"])

@@ -163,7 +163,7 @@ fn assert_replays(lab: &Lab, script: Script, agent: &Command) {
     sh(lab, USERS_WORK);
     lab.provider.restart(script);
     run(&mut under_wakeline(lab, agent));
-    let (origin, before) = (show(lab, "last"), state());
+    let before = state();
 
     lab.provider.restart(Script::asides_only().with_outage(usize::MAX));
     let mut keyless = lab.wrap(agent.get_program(), agent);
@@ -180,7 +180,7 @@ fn assert_replays(lab: &Lab, script: Script, agent: &Command) {
     assert_eq!(state(), before);
 
     import(lab);
-    let sessions: Vec<Value> = query(lab, &["sessions"]);
+    let (sessions, origin): (Vec<Value>, _) = (query(lab, &["sessions"]), show(lab, "last"));
     let [own, _] = sessions.as_slice() else { panic!("{sessions:#?}") };
     assert_eq!(own["replay_of"], origin["session"]["id"]);
     assert_eq!(own["model_calls"], origin["session"]["model_calls"]);
