@@ -45,11 +45,14 @@ impl Performance {
             healer: Arc::clone(healer),
             subject: Arc::clone(subject),
             is_live: false.into(),
+            served_steps: Default::default(),
             divergence: Default::default(),
         });
-        let run_folder = run_folder.context("the run has no folder to serve MCP results from")?;
-        mcp::open(run_folder, std::mem::take(&mut tape.exchanges), Arc::clone(&stage))
-            .context("cannot open the socket that serves MCP results")?;
+        if !tape.exchanges.is_empty() {
+            let folder = run_folder.context("the run has no folder to serve MCP results from")?;
+            mcp::open(folder, std::mem::take(&mut tape.exchanges), Arc::clone(&stage))
+                .context("cannot open the socket that serves MCP results")?;
+        }
         let guard = Guard::new(
             places.real,
             places.copy,

@@ -1,5 +1,6 @@
 //! What all who serve a replay share: how texts compare, and whether the replay goes on.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -23,6 +24,8 @@ pub(super) struct Stage {
     pub(super) healer: Arc<Healer>,
     pub(super) subject: Arc<Subject>,
     pub(super) is_live: AtomicBool,
+    /// The tool calls of the MCP servers that have been stood in for. They will not really run.
+    pub(super) served_steps: Mutex<HashSet<usize>>,
     pub(super) divergence: OnceLock<Divergence>,
 }
 

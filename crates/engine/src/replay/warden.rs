@@ -32,8 +32,13 @@ impl Warden {
 
     fn trespass(&self, reply: &Reply, steps: &[usize]) -> Option<Divergence> {
         deeds(reply, !self.has_tools).iter().enumerate().find_map(|(position, call)| {
+            let step = steps.get(position).copied();
+            let is_served = |step| self.stage.served_steps.lock().contains(&step);
+            if step.is_some_and(is_served) && !self.stage.is_live() {
+                return None;
+            }
             let why = format!("the call of {} {}", call.name, self.guard.check(call).err()?);
-            Some(Divergence::stopped(steps.get(position).copied(), why))
+            Some(Divergence::stopped(step, why))
         })
     }
 }

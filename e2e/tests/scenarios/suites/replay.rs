@@ -189,6 +189,7 @@ fn assert_replays(lab: &Lab, script: Script, agent: &Command) {
     assert_eq!(tool_sequence(&own, &replayed.copy), tool_sequence(&origin, &workspace));
     let ids = [&origin, &own].map(|it| it["session"]["id"].as_str().unwrap());
     print!("{}", wakeline(lab, &["diff", ids[0], ids[1]]));
+    assert_eq!(query::<Value>(lab, &["diff", ids[0], ids[1]])["parting"], Value::Null);
 }
 
 fn replay(lab: &Lab, agent: &Command, arguments: &[&str]) -> Replayed {

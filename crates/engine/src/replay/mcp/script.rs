@@ -61,6 +61,13 @@ impl Script {
         servers.clone().find(|it| *it == locator).or_else(alike).cloned()
     }
 
+    /// Tells the stage which calls will never reach this server.
+    pub(super) fn stand_in_for(&self, server: &str) {
+        let calls = self.open_calls().filter(|line| line.exchange.server == server);
+        let served = calls.map(|line| line.exchange.step).filter(|it| !self.stage.is_live_at(*it));
+        self.stage.served_steps.lock().extend(served);
+    }
+
     pub(super) fn find(&mut self, server: &str, method: &str, params: Value) -> Found {
         let tool = params["name"].as_str().unwrap_or_default().to_owned();
         let wording = Wording::of(method, self.as_recorded(params), &self.stage);

@@ -80,6 +80,7 @@ impl Prompter {
         let Some(server) = self.script.lock().server(&locator).filter(|_| !is_live) else {
             return Ok(Verdict::Live);
         };
+        self.script.lock().stand_in_for(&server);
         let Value::Array(batch) = frame else { return Ok(self.respond(&server, frame).await) };
         let mut responses = Vec::new();
         for message in batch {
