@@ -22,6 +22,9 @@ pub struct ModelCall {
     pub reply: Option<Digest>,
     /// The few that are known to hold no credential.
     pub response_headers: BTreeMap<String, String>,
+    /// The request's `anthropic-beta` header, without which it may not be accepted again.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub betas: Option<String>,
     pub lineage: Lineage,
     pub tool_calls: Vec<CalledTool>,
     pub tool_results: Vec<ReturnedResult>,

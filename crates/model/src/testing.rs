@@ -101,6 +101,7 @@ impl Call {
             context: None,
             reply: None,
             response_headers: Default::default(),
+            betas: None,
             lineage: Lineage { history: Some(Mark(second)), ..Lineage::default() },
             tool_calls: Vec::new(),
             tool_results: Vec::new(),

@@ -60,6 +60,7 @@ impl<'a> CallRecorder<'a> {
             thought: self.pieces.thought(&reply.parts, reply.thinks_aloud),
             reply: self.keep_reply(response.body),
             response_headers: response_headers.unwrap_or_default(),
+            betas: headers::betas(&self.exchange.request.headers, self.pieces.redaction),
             summary,
             context,
             lineage,

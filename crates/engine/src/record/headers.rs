@@ -27,6 +27,10 @@ pub(super) fn credentials(request: &CapturedRequest) -> Vec<String> {
     values.filter_map(|value| value.split(' ').next_back()).map(str::to_owned).collect()
 }
 
+pub(super) fn betas(headers: &HeaderMap, redaction: Redaction<'_>) -> Option<String> {
+    header(headers, "anthropic-beta").map(|betas| redaction.text(&betas).into_owned())
+}
+
 /// Without its user, password and query.
 pub(super) fn public_url(url: &Uri, redaction: Redaction<'_>) -> String {
     let authority = url.authority().and_then(|it| it.as_str().rsplit('@').next());

@@ -126,7 +126,7 @@ impl Readings {
         let alike = alike.trim().to_owned();
         let key = Key { alike: hash((&topic, &alike)), exact: hash(&text) };
         let counts = !alike.is_empty() || matches!(topic, Topic::Call(_) | Topic::Result(_));
-        counts.then(|| Line { passage: Passage { topic, text: alike }, names, key })
+        counts.then_some(Line { passage: Passage { topic, text: alike }, names, key })
     }
 }
 

@@ -88,6 +88,7 @@ impl<'a, 'p: 'a> ReportedCallRecorder<'a, 'p> {
             tool_calls: self.pieces.called_tools(&output.parts, &summary, context.as_ref(), &marks),
             thought: self.pieces.thought(&output.parts, thinks_aloud),
             response_headers: Default::default(),
+            betas: None,
             summary,
             ids,
             context,

@@ -1,4 +1,4 @@
-//! Where the call goes, and with which headers. Those of the original are never stored.
+//! Where the call goes, and with which headers. Of the original's, only the betas are stored.
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use http::header::{CONTENT_TYPE, USER_AGENT};
@@ -14,15 +14,6 @@ use crate::run::{Environment, parse_base_url};
 
 /// Hosts that take a subscription's or a cloud's login, and no key.
 const LOGIN_HOSTS: &[&str] = &["chatgpt.com", "*aiplatform.*googleapis.com", "*.githubcopilot.com"];
-
-/// Anthropic may refuse a request with one of these keys or values unless it names the beta.
-const BETAS: &[(&str, &str)] = &[
-    (r#""context_management":"#, "context-management-2025-06-27"),
-    (r#""type":"compact_20260112""#, "compact-2026-01-12"),
-    (r#""scope":"global""#, "prompt-caching-scope-2026-01-05"),
-    (r#""effort":""#, "effort-2025-11-24"),
-    (r#""defer_loading":"#, "advanced-tool-use-2025-11-20"),
-];
 
 pub(super) struct Destination {
     url: Url,
@@ -55,16 +46,22 @@ impl Destination {
         Ok(destination)
     }
 
-    pub(super) fn request(&self, api: Api, body: &Value) -> Result<CapturedRequest> {
+    pub(super) fn request(
+        &self,
+        api: Api,
+        body: &Value,
+        betas: Option<&str>,
+    ) -> Result<CapturedRequest> {
         let (method, url, body) = (Method::POST, self.url.as_str().parse()?, body.to_string());
         ensure!(endpoint(&method, &url) == Endpoint::Model(api), "its URL does not fit its API");
         let mut headers = self.headers.clone();
         let agent = concat!("wakeline/", env!("CARGO_PKG_VERSION"));
         headers.insert(USER_AGENT, HeaderValue::from_static(agent));
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
-        let betas = BETAS.iter().filter(|(sign, _)| body.contains(sign)).map(|(_, beta)| *beta);
-        let betas = Vec::from_iter(betas).join(",");
-        if headers.contains_key("anthropic-version") && !betas.is_empty() {
+        // The one for OAuth goes with a login, and not with a key.
+        let betas = betas.into_iter().flat_map(|all| all.split(',')).map(str::trim);
+        let betas = Vec::from_iter(betas.filter(|beta| !beta.starts_with("oauth-"))).join(",");
+        if !betas.is_empty() {
             headers.entry("anthropic-beta").or_insert(betas.parse()?);
         }
         Ok(CapturedRequest { method, url, headers, body: body.into() })

@@ -62,11 +62,11 @@ impl Resend {
         changes: Changes<'_>,
         environment: &Environment,
     ) -> Result<Self> {
-        let Original { step, api, url, is_own, body, answer } =
+        let Original { step, api, url, is_own, body, betas, answer } =
             Original::read(reader, origin.clone(), step)?;
         let destination = Destination::of(api, &url, is_own, environment)
             .with_context(|| format!("cannot send step {step} again"))?;
-        let mut request = destination.request(api, &body)?;
+        let mut request = destination.request(api, &body, betas.as_deref())?;
         if let Some(text) = changes.system_prompt {
             request.body = with_system(api, &request.url, &request.body, text)
                 .with_context(|| format!("step {step} is a call that takes no system prompt"))?;

@@ -15,6 +15,7 @@ pub(super) struct Original {
     /// Whether Wakeline's own proxy or tracer saw the call go to that URL.
     pub(super) is_own: bool,
     pub(super) body: Value,
+    pub(super) betas: Option<String>,
     pub(super) answer: Answer,
 }
 
@@ -37,6 +38,7 @@ impl Original {
             .iter()
             .filter(|it| it.source.is_tap())
             .any(|sighting| sighting.model_call().is_some_and(|seen| seen.summary.url == call.url));
+        let betas = sightings.iter().find_map(|it| it.model_call()?.betas.clone());
         let CallContent { raw_request, output, .. } = model.content.unwrap_or_default();
         let url = call.url.as_deref().and_then(|url| Url::parse(url).ok());
         let (Some(api), Some(url)) = (call.api, url) else {
@@ -50,7 +52,7 @@ impl Original {
             None => format!("the request of step {number} was not kept; see the payload policy"),
         })?;
         let answer = Answer::new(call, output, model.cost_usd);
-        Ok(Self { step: number, api, url, is_own, body, answer })
+        Ok(Self { step: number, api, url, is_own, body, betas, answer })
     }
 }
 

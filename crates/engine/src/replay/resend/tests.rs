@@ -1,18 +1,18 @@
 use http::Method;
-use serde_json::{Value, json};
+use serde_json::json;
 use wakeline_decode::{Endpoint, endpoint};
 
 use super::*;
 
 /// The URL and the headers that differ from call to call, or else the error.
-fn sent(url: &str, is_own: bool, variables: &str, body: &Value) -> String {
+fn sent(url: &str, is_own: bool, variables: &str, betas: Option<&str>) -> String {
     let Endpoint::Model(api) = endpoint(&Method::POST, &url.parse().unwrap()) else { panic!() };
     let mut environment = Environment::default();
     let variables = variables.split(' ').filter_map(|it| it.split_once('='));
     variables.for_each(|(name, value)| environment.set(name, value));
     let destination = Destination::of(api, &url.parse().unwrap(), is_own, &environment);
     let CapturedRequest { url, headers, .. } = match destination {
-        Ok(destination) => destination.request(api, body).unwrap(),
+        Ok(destination) => destination.request(api, &json!({}), betas).unwrap(),
         Err(error) => return error.to_string(),
     };
     let usual = ["user-agent", "content-type", "anthropic-version"];
@@ -21,7 +21,7 @@ fn sent(url: &str, is_own: bool, variables: &str, body: &Value) -> String {
 }
 
 fn own(url: &str, variables: &str) -> String {
-    sent(url, true, variables, &json!({}))
+    sent(url, true, variables, None)
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_base_url_takes_the_route_and_no_more_of_the_path() {
             "http://b/v1beta/models/m:generateContent",
         ),
     ] {
-        assert_eq!(sent(url, false, variable, &json!({})), moved);
+        assert_eq!(sent(url, false, variable, None), moved);
     }
 }
 
@@ -93,10 +93,9 @@ fn what_is_lacking_is_named() {
 }
 
 #[test]
-fn anthropic_is_told_the_betas_that_the_body_needs_unless_the_user_names_them() {
-    let (url, body) = ("http://a/v1/messages", json!({"context_management": {}}));
-    let inferred = format!(r#"{url} anthropic-beta="context-management-2025-06-27""#);
-    assert_eq!(sent(url, true, "", &body), inferred);
+fn anthropic_is_told_the_recorded_betas_unless_the_user_names_others() {
+    let (url, betas) = ("http://a/v1/messages", Some("a, oauth-2025-04-20,c"));
+    assert_eq!(sent(url, true, "", betas), format!(r#"{url} anthropic-beta="a,c""#));
     let own = "ANTHROPIC_CUSTOM_HEADERS=anthropic-beta:b";
-    assert_eq!(sent(url, true, own, &body), format!(r#"{url} anthropic-beta="b""#));
+    assert_eq!(sent(url, true, own, betas), format!(r#"{url} anthropic-beta="b""#));
 }
