@@ -14,7 +14,7 @@ mod guard;
 mod launch;
 mod mcp;
 mod origin;
-mod passages;
+pub(crate) mod passages;
 mod performance;
 mod player;
 mod reading;

@@ -87,7 +87,7 @@ pub(super) fn of_piece(
 }
 
 /// JSON with a line for each value, so that escapes and the order of keys make no difference.
-pub(super) fn spelt_out(json: &Value) -> String {
+pub(crate) fn spelt_out(json: &Value) -> String {
     let mut text = String::new();
     spell_out(json, "", &mut text);
     text
@@ -99,7 +99,7 @@ fn of_tool(ToolDefinition { name, description, parameters }: ToolDefinition) -> 
 }
 
 /// Clients may drop reasoning and empty texts, and no two screenshots are the same.
-fn text_of(part: &Part) -> Option<String> {
+pub(crate) fn text_of(part: &Part) -> Option<String> {
     Some(match part {
         Part::Text { text } => match text.trim() {
             "" => return None,

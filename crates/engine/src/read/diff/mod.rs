@@ -9,6 +9,8 @@ mod tallies;
 mod texts;
 mod views;
 
+use std::path::Path;
+
 use anyhow::Result;
 use wakeline_analyze::diff::{self, Pair};
 pub use wakeline_analyze::diff::{Aspect, Line};
@@ -20,11 +22,12 @@ use self::script::{Printer, Script};
 pub use self::tallies::{CheckOutcome, CheckResult, Tally, Verdict};
 pub use self::views::{Diff, PairState, PairView, Parting, SideView, StepLabel};
 use super::Reader;
+use crate::agents;
 use crate::checkpoints::{Checkpoints, compare_results};
 
 impl Reader {
     pub fn diff(&self, [a, b]: [Session; 2], checkpoints: &Checkpoints) -> Result<Diff> {
-        let likeness = likeness([&a, &b]);
+        let likeness = likeness([&a, &b])?;
         let mut printer = Printer::new(self, &likeness);
         let scripts = [printer.script(&a)?, printer.script(&b)?];
         let share_folder = a.labels.folder == b.labels.folder;
@@ -63,6 +66,17 @@ impl Reader {
     }
 }
 
-fn likeness(sessions: [&Session; 2]) -> Likeness {
-    Likeness::new(sessions.iter().filter_map(|it| it.labels.folder.clone()), Vec::new())
+/// A run in `a/shop/web` and one in `b/shop/web` are in two copies of `shop`, and may name either.
+fn likeness(sessions: [&Session; 2]) -> Result<Likeness> {
+    let folders = sessions.map(|session| session.labels.folder.as_deref().map(Path::new));
+    let tops = match folders {
+        [Some(a), Some(b)] if a != b => {
+            let around = a.ancestors().zip(b.ancestors());
+            around.take_while(|(a, b)| a.file_name() == b.file_name()).last()
+        }
+        _ => None,
+    };
+    let all = folders.into_iter().flatten().chain(tops.into_iter().flat_map(<[_; 2]>::from));
+    let volatile = agents::volatile().map(str::parse).collect::<Result<_, _>>()?;
+    Ok(Likeness::new(all.map(|folder| folder.to_string_lossy().into()), volatile))
 }

@@ -56,8 +56,8 @@ impl<'a> Printer<'a> {
                 let print = text.map(|text| self.print(aspect, &text)).unwrap_or_default();
                 prints.set(aspect, print.marked(marks.of(aspect, step, &calls)?));
             }
-            let headline = headline.filter(|text| !text.is_empty());
             script.has_content |= headline.is_some();
+            let headline = headline.as_deref().or(step.error());
             script.headlines.push(headline.map(|it| squeezed(it.chars(), LONGEST_HEADLINE)));
             script.prints.push(prints);
         }

@@ -8,8 +8,8 @@ use wakeline_model::{Context, Message, ModelCall, Part, Role, Step, ToolDefiniti
 
 use crate::agents;
 use crate::read::content::{Contents, definitions, neutral};
-use crate::read::gist::{gist, text};
-use crate::read::views::as_text;
+use crate::read::gist::gist;
+use crate::replay::passages::{spelt_out, text_of};
 
 /// A text is `None` if it was not kept.
 #[derive(Default)]
@@ -35,9 +35,9 @@ impl Contents<'_> {
         let (system, prompt) = self.instructions_and_news(&contexts)?;
         let [system, prompt] =
             [system, prompt].map(|it| said(&it).filter(|_| !contexts.is_empty()));
+        let headline = first_words(&reply);
         let reply = said(&reply).filter(|_| sightings.iter().any(|call| call.reply.is_some()));
         let tools = contexts.first().map(|context| self.documents(&context.tools)).transpose()?;
-        let headline = reply.clone();
         let all = vec![
             (Aspect::Model, model),
             (Aspect::SystemPrompt, system),
@@ -53,7 +53,7 @@ impl Contents<'_> {
         let arguments = call.map(|call| call.arguments).filter(|it| !it.is_null());
         let result = tool.result.map(|at| self.tool_result(at)).transpose()?.flatten();
         let all = vec![
-            (Aspect::Arguments, arguments.as_ref().map(|it| fields("", it).join("\n"))),
+            (Aspect::Arguments, arguments.as_ref().map(as_lines)),
             (Aspect::Result, result.and_then(|result| said(&result.content))),
         ];
         Ok(Texts { all, headline: arguments.as_ref().and_then(gist) })
@@ -89,40 +89,28 @@ fn contexts<'a>(sightings: &[&'a ModelCall]) -> Vec<&'a Context> {
 
 /// The words and media among the parts. `None` unless all were kept.
 fn said(parts: &[Part]) -> Option<String> {
-    let words = parts.iter().filter_map(|part| match part {
-        Part::Text { text } if !agents::is_volatile_system(text) => Some(text.trim().to_owned()),
-        Part::Media { .. } => Some(as_text(part)),
-        _ => None,
-    });
-    let words = words.filter(|words| !words.is_empty());
+    let words = parts.iter().filter(|part| matches!(part, Part::Text { .. } | Part::Media { .. }));
+    let words = words.filter_map(text_of).filter(|text| !agents::is_volatile_system(text));
     (!parts.iter().any(Part::is_withheld)).then(|| Vec::from_iter(words).join("\n"))
+}
+
+fn as_lines(arguments: &Value) -> String {
+    arguments.as_str().map_or_else(|| spelt_out(arguments), str::to_owned)
 }
 
 fn offered(mut tools: Vec<ToolDefinition>) -> String {
     tools.sort_by(|a, b| a.name.cmp(&b.name));
-    let lines = tools.into_iter().flat_map(|ToolDefinition { name, description, parameters }| {
-        let parameters = parameters.map(|schema| fields(&name, &schema)).unwrap_or_default();
-        [format!("{name}: {}", description.unwrap_or_default())].into_iter().chain(parameters)
-    });
-    Vec::from_iter(lines).join("\n")
+    String::from_iter(tools.into_iter().map(|ToolDefinition { name, description, parameters }| {
+        let parameters = parameters.as_ref().map(spelt_out).unwrap_or_default();
+        format!("{name}: {}\n{parameters}", description.unwrap_or_default())
+    }))
 }
 
-/// Each value after its path, in order of name. Strings stay as they are, with their line breaks.
-fn fields(path: &str, value: &Value) -> Vec<String> {
-    let inside =
-        |name: &str| if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
-    match value {
-        Value::Object(members) => {
-            let mut members = Vec::from_iter(members);
-            members.sort_by_key(|(name, _)| *name);
-            members.into_iter().flat_map(|(name, value)| fields(&inside(name), value)).collect()
-        }
-        Value::Array(items) => items
-            .iter()
-            .zip(0..)
-            .flat_map(|(it, at)| fields(&inside(&at.to_string()), it))
-            .collect(),
-        _ if path.is_empty() => Vec::from_iter(text(value)),
-        _ => Vec::from_iter(text(value).map(|text| format!("{path}: {text}"))),
-    }
+fn first_words(reply: &[Part]) -> Option<String> {
+    let reasoning = reply.iter().filter_map(|part| match part {
+        Part::Reasoning { text } => Some(text.as_str()),
+        _ => None,
+    });
+    let mut words = reply.iter().filter_map(Part::as_text).chain(reasoning).map(str::trim);
+    words.find(|words| !words.is_empty()).map(str::to_owned)
 }

@@ -79,7 +79,7 @@ pub struct StepLabel {
     pub kind: StepKind,
     pub name: String,
     pub status: StepStatus,
-    /// A tool's command or path, or a reply's first words.
+    /// A tool's command or path, a reply's first words, or else its error.
     pub headline: Option<String>,
     pub replayed: bool,
 }

@@ -121,6 +121,9 @@ fn a_replay_is_a_free_session_of_its_own_that_does_the_same_in_a_copy() {
         [facts(&sessions[0]), facts(&sessions[1])],
         [json!([origin, 3, 2]), json!([null, 3, 2])]
     );
+    let diff = me.text(&["diff", &origin, sessions[0]["id"].as_str().unwrap()]);
+    let said = ["No difference in 5", "$0.0000  replayed", "3 calls replayed for free"];
+    assert!(said.iter().all(|words| diff.contains(words)), "{diff}");
 }
 
 #[test]
