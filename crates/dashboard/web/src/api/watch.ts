@@ -2,7 +2,7 @@ import { type Change, onChange } from "./changes";
 import { writes } from "./client";
 
 /** The changes after which an answer is out of date. */
-export type Follows = "store" | "nothing" | { session: string };
+export type Follows = "store" | "nothing" | { session: string; other?: string };
 
 export type Load<T> = (signal: AbortSignal) => Promise<T>;
 export type Outcome<T> = { data: T } | { error: Error };
@@ -74,5 +74,5 @@ export class Watch<T> {
 
 function concerns(change: Change, follows: Follows): boolean {
   if (typeof follows === "string") return follows === "store";
-  return change === "any" || change.includes(follows.session);
+  return change === "any" || change.some((id) => id === follows.session || id === follows.other);
 }

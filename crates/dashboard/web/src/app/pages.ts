@@ -1,6 +1,7 @@
 import type { ComponentType } from "preact";
 import { Agents } from "../agents/Agents";
 import { Audit } from "../audit/Audit";
+import { Compare } from "../compare/Compare";
 import { Insights } from "../insights/Insights";
 import { Interruptions } from "../interruptions/Interruptions";
 import { Overview } from "../overview/Overview";
@@ -25,6 +26,7 @@ export const PAGES: readonly PageEntry[] = [
   { path: "/", view: Overview, nav: ["overview", "overview", "o"] },
   { path: "/sessions", view: Sessions, nav: ["sessions", "list", "s"] },
   { path: "/sessions/:id", view: SessionPage },
+  { path: "/sessions/:id/diff", view: Compare },
   { path: "/interruptions", view: Interruptions, nav: ["interruptions", "alert", "i"] },
   { path: "/tools", view: Tools, nav: ["tools", "tool", "t"] },
   { path: "/insights", view: Insights, nav: ["insights", "bulb", "n"] },

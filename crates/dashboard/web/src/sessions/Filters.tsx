@@ -1,4 +1,5 @@
 import { choiceParam, param, setFilters } from "../app/router";
+import { text as marks } from "../marks/text";
 import { Button } from "../ui/Button";
 import { optionsOf, SearchField, Select } from "../ui/fields";
 import { INTERRUPTION_TYPES, interruptionName } from "../ui/interruptionTypes";
@@ -14,6 +15,7 @@ export function filters() {
     interruption: param("interruption"),
     having: choiceParam("having", ["tool_failures", "approvals", "sub_agents"]),
     tool: param("tool"),
+    pinned: param("pinned") === "1" || undefined,
   };
 }
 
@@ -55,6 +57,13 @@ export function Filters() {
         options={optionsOf(text.features)}
         onChange={(having) => setFilters({ having })}
       />
+      <Button
+        icon="pin"
+        aria-pressed={Boolean(chosen.pinned)}
+        onClick={() => setFilters({ pinned: !chosen.pinned })}
+      >
+        {marks.pinned}
+      </Button>
       {chosen.tool && (
         <Button icon="close" onClick={() => setFilters({ tool: null })}>
           {text.tool(chosen.tool)}

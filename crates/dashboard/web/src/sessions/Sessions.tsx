@@ -3,6 +3,7 @@ import { choiceParam, param, setFilters } from "../app/router";
 import { AllTimeLink, ScopeBar } from "../app/ScopeBar";
 import { scope } from "../app/scope";
 import { text as appText } from "../app/text";
+import { Chosen, choiceColumn } from "../compare/choosing";
 import { Card } from "../ui/Card";
 import { formatCount } from "../ui/format";
 import { sessionHref } from "../ui/links";
@@ -46,7 +47,7 @@ export function Sessions() {
               <Card title={query.text && text.named} isFlush>
                 <Table
                   label={appText.pages.sessions}
-                  columns={columns(order.by)}
+                  columns={[...columns(order.by), choiceColumn()]}
                   rows={sessions}
                   rowKey={({ id }) => id}
                   rowHref={({ id }) => sessionHref(id)}
@@ -60,6 +61,7 @@ export function Sessions() {
         }
       </Loaded>
       {query.text && <Hits wanted={query.text} />}
+      <Chosen />
     </Page>
   );
 }

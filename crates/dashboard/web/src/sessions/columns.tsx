@@ -1,4 +1,6 @@
 import type { Schema } from "../api/types";
+import { text as compared } from "../compare/text";
+import { Pin } from "../marks/MarkButtons";
 import { InlineText } from "../recorded";
 import { Badge, StatusDot } from "../ui/Badge";
 import {
@@ -65,9 +67,13 @@ function name(session: Session) {
   const { agent, models, folder, branch } = session;
   return (
     <span class={styles.name}>
-      <strong class="truncate">
-        <InlineText text={sessionTitle(session)} />
-      </strong>
+      <span>
+        {session.pinned && <Pin />}
+        <strong class="truncate">
+          <InlineText text={sessionTitle(session)} />
+        </strong>
+        {session.replay_of && <Badge tone="accent">{compared.replay}</Badge>}
+      </span>
       <small class="truncate">
         {joinFacts(agent, models.join(", "), folder?.split(/[/\\]/).findLast(Boolean), branch) ||
           session.id}

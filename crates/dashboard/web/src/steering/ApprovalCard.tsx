@@ -3,12 +3,12 @@ import { post } from "../api/client";
 import { InlineText, PlainText } from "../recorded";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
+import { useAttempt } from "../ui/useAttempt";
 import { timeLeft } from "./countdown";
 import type { Approval } from "./live";
 import { Prompt } from "./Prompt";
 import styles from "./steering.module.css";
 import { text } from "./text";
-import { useAttempt } from "./useAttempt";
 
 export function ApprovalCard({ approval }: { approval: Approval }) {
   const { id, tool, rule, command, expires_at } = approval;

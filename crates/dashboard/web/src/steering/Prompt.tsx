@@ -2,9 +2,9 @@ import { useState } from "preact/hooks";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { Input } from "../ui/fields";
+import { useAttempt } from "../ui/useAttempt";
 import styles from "./steering.module.css";
 import { text } from "./text";
-import { useAttempt } from "./useAttempt";
 
 interface Props {
   /** With a `field`, the text is required. Without one it is a reason, and may be left out. */

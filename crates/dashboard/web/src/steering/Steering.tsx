@@ -4,12 +4,12 @@ import type { Schema } from "../api/types";
 import { InlineText } from "../recorded";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
+import { useAttempt } from "../ui/useAttempt";
 import { ApprovalCard } from "./ApprovalCard";
 import { type LiveState, useLiveState } from "./live";
 import { Prompt } from "./Prompt";
 import styles from "./steering.module.css";
 import { text } from "./text";
-import { useAttempt } from "./useAttempt";
 
 /** What a person can do to a session that a live process holds. Of any other, it shows nothing. */
 export function Steering({ sessionId, isLive }: { sessionId: string; isLive: boolean }) {

@@ -9,7 +9,6 @@ export const text = defineText({
     stop: "Stop",
     note: "Send a note",
     courses: { paused: "Paused", stopped: "Stopped" },
-    notDone: "That was not done:",
     cancel: "Cancel",
     reason: "Reason (optional)",
     stopping: {
@@ -45,7 +44,6 @@ export const text = defineText({
     stop: "停止",
     note: "发送提示",
     courses: { paused: "已暂停", stopped: "已停止" },
-    notDone: "操作未完成：",
     cancel: "取消",
     reason: "原因（可选）",
     stopping: {

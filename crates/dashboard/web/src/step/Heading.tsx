@@ -1,5 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Answer } from "../api/types";
+import { Replayed } from "../compare/links";
 import { iconOf, titleOf } from "../files/steps";
 import { Verdict } from "../healing/badges";
 import { judged } from "../healing/bodies";
@@ -40,6 +41,7 @@ export function Heading({ step, costBasis, children }: Props & { children: Compo
         </h2>
         <Verdict step={judged(step)} />
         {thread && thread.kind !== "main" && <Badge>{text.threads[thread.kind]}</Badge>}
+        {step.replayed && <Replayed />}
         {step.derived && (
           <Badge tone="warning" title={text.derivedHint}>
             {text.derived}

@@ -58,17 +58,20 @@ export function Input(props: ComponentProps<"input">) {
 }
 
 interface CheckboxProps {
+  /** Its name, where the children do not say it. */
+  label?: string;
   isChecked: boolean;
   isDisabled?: boolean;
   onChange: (isChecked: boolean) => void;
   children: ComponentChildren;
 }
 
-export function Checkbox({ isChecked, isDisabled, onChange, children }: CheckboxProps) {
+export function Checkbox({ label, isChecked, isDisabled, onChange, children }: CheckboxProps) {
   return (
     <label class={styles.checkbox}>
       <input
         type="checkbox"
+        aria-label={label}
         checked={isChecked}
         disabled={isDisabled}
         onChange={(event) => onChange(event.currentTarget.checked)}

@@ -21,6 +21,11 @@ export function sessionHref(id: string, params?: UrlParams): string {
   return pageHref(`/sessions/${encodeURIComponent(id)}`, params);
 }
 
+/** With no `b`, the link leads to a choice of one. */
+export function diffHref(a: string, b?: string, params?: UrlParams): string {
+  return pageHref(`/sessions/${encodeURIComponent(a)}/diff`, { with: b, ...params });
+}
+
 /** `step` is an id or a number. With none, the link leads to the session. */
 export function stepHref(sessionId: string, step: string | number | null | undefined): string {
   return sessionHref(sessionId, { step });

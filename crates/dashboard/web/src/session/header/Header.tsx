@@ -1,4 +1,8 @@
 import type { ComponentChildren } from "preact";
+import { CompareLinks, ReplayOf } from "../../compare/links";
+import { MarkButtons } from "../../marks/MarkButtons";
+import { Notes } from "../../marks/Notes";
+import { formatTag } from "../../marks/tags";
 import { cpuOf, Liveness, memoryOf, placesOf } from "../../processes/health";
 import { text as traced } from "../../processes/text";
 import { InlineText } from "../../recorded";
@@ -43,6 +47,7 @@ export function Header({ structure }: { structure: Structure }) {
           <InlineText text={title} />
         </h1>
         <StatusDot status={session.status} />
+        <ReplayOf session={session} />
         {session.dropped_calls > 0 && (
           <Badge tone="warning" title={text.droppedMeans}>
             {text.dropped(session.dropped_calls)}
@@ -55,7 +60,9 @@ export function Header({ structure }: { structure: Structure }) {
         )}
         <div class={styles.actions}>
           {hasCheckpoints(structure) && <RollBackSession steps={structure.steps} />}
+          <MarkButtons session={session} />
           <CopyButton value={session.id} label={text.copyId} />
+          {!isSnapshot && <CompareLinks session={session} />}
           {!isSnapshot && (
             <a href={pageHref("/insights", { ...scope, session: session.id })}>
               <Icon name="bulb" size={14} />
@@ -66,6 +73,7 @@ export function Header({ structure }: { structure: Structure }) {
       </div>
       <Facts structure={structure} />
       <Health structure={structure} />
+      <Notes notes={session.notes} />
     </header>
   );
 }
@@ -78,6 +86,7 @@ function Facts({
   const { agent, folder, branch, started_at, usage } = session;
   const lasted = sessionDuration(session);
   const [input, output] = [usage.input_tokens, usage.output_tokens].map(formatCount);
+  const tags = Object.entries(session.tags).map(formatTag).join(", ");
   // Until all steps have come, the sums are those of the first.
   const whenWhole = (figure: ComponentChildren) => (is_whole ? figure : "…");
   return (
@@ -101,10 +110,8 @@ function Facts({
           {value}
         </Fact>
       ))}
-      <Fact name={text.tags}>
-        {Object.entries(session.tags)
-          .map(([key, value]) => (value ? `${key}=${value}` : key))
-          .join(", ")}
+      <Fact name={text.tags} title={tags}>
+        {tags && <InlineText text={tags} />}
       </Fact>
     </dl>
   );

@@ -1,4 +1,5 @@
 import { useMemo } from "preact/hooks";
+import { Replayed } from "../../compare/links";
 import { iconOf, roleOf, titleOf } from "../../files/steps";
 import { TallyBadge, Verdict } from "../../healing/badges";
 import { tally } from "../../healing/steps";
@@ -131,6 +132,7 @@ function Status({ node: { step } }: { node: StepNode }) {
   return (
     <>
       {step.derived && <Badge title={text.derivedMeans}>{text.derived}</Badge>}
+      {step.replayed && <Replayed />}
       <Verdict step={step} />
     </>
   );

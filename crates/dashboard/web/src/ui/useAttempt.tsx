@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { Notice } from "../ui/Notice";
-import { describeError } from "../ui/states";
+import { Notice } from "./Notice";
+import { describeError } from "./states";
 import { text } from "./text";
 
 /** A request that a person makes, one at a time, with the notice of its failure. */
