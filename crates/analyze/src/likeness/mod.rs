@@ -1,12 +1,14 @@
 //! The form in which texts of two runs are compared: without what varies from run to run.
 
 mod rules;
+mod spelling;
 
 use std::borrow::Cow;
 
 use regex::{Captures, Regex};
 
 use self::rules::{Blank, rules};
+pub use self::spelling::{spelt_out, text_of};
 use crate::pattern::pattern;
 
 const WORKSPACE: &str = "<workspace>";

@@ -10,8 +10,10 @@ mod opencode;
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use http::HeaderMap;
+use regex::Regex;
 use serde_json::Value;
 use wakeline_model::ToolCall;
 
@@ -166,8 +168,12 @@ pub(crate) fn is_volatile_system(text: &str) -> bool {
     AGENTS.iter().filter_map(|agent| agent.volatile_system).any(|start| text.starts_with(start))
 }
 
-pub(crate) fn volatile<'a>() -> impl Iterator<Item = &'a str> {
-    AGENTS.iter().flat_map(|agent| agent.volatile).copied()
+pub(crate) fn volatile() -> Vec<Regex> {
+    static COMPILED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
+        let patterns = AGENTS.iter().flat_map(|agent| agent.volatile);
+        patterns.map(|pattern| pattern.parse().expect("built-in patterns are valid")).collect()
+    });
+    COMPILED.clone()
 }
 
 /// A header's text, unless it is blank.

@@ -113,7 +113,7 @@ impl Tolerance {
     }
 
     pub(super) fn patterns(&self) -> Result<Vec<regex::Regex>> {
-        let own = self.ignore.iter().map(String::as_str);
-        Ok(own.chain(crate::agents::volatile()).map(str::parse).collect::<Result<_, _>>()?)
+        let own = self.ignore.iter().map(|pattern| pattern.parse());
+        Ok(own.chain(crate::agents::volatile().into_iter().map(Ok)).collect::<Result<_, _>>()?)
     }
 }

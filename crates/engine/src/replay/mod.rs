@@ -14,7 +14,7 @@ mod guard;
 mod launch;
 mod mcp;
 mod origin;
-pub(crate) mod passages;
+mod passages;
 mod performance;
 mod player;
 mod reading;

@@ -1,9 +1,8 @@
 //! A request as a list of texts, whatever its API and however its messages are cut.
 
-use std::fmt::Write;
-
 use serde_json::Value;
-use wakeline_decode::{parse_json, read_message, read_system, read_tools};
+use wakeline_analyze::likeness::{spelt_out, text_of};
+use wakeline_decode::{read_message, read_system, read_tools};
 use wakeline_model::{Api, Message, Part, Role, ToolDefinition};
 
 use crate::agents;
@@ -86,50 +85,7 @@ pub(super) fn of_piece(
     parts.iter().filter_map(passage).collect()
 }
 
-/// JSON with a line for each value, so that escapes and the order of keys make no difference.
-pub(crate) fn spelt_out(json: &Value) -> String {
-    let mut text = String::new();
-    spell_out(json, "", &mut text);
-    text
-}
-
 fn of_tool(ToolDefinition { name, description, parameters }: ToolDefinition) -> Passage {
     let parameters = parameters.as_ref().map(spelt_out).unwrap_or_default();
     Passage { topic: Topic::Tool(name), text: description.unwrap_or_default() + "\n" + &parameters }
-}
-
-/// Clients may drop reasoning and empty texts, and no two screenshots are the same.
-pub(crate) fn text_of(part: &Part) -> Option<String> {
-    Some(match part {
-        Part::Text { text } => match text.trim() {
-            "" => return None,
-            text if text.starts_with(['{', '[']) => {
-                parse_json(text).map_or_else(|_| text.to_owned(), |json| spelt_out(&json))
-            }
-            text => text.to_owned(),
-        },
-        Part::Reasoning { .. } => return None,
-        Part::ToolCall(call) => spelt_out(&call.arguments),
-        Part::ToolResult(result) => {
-            let flag = result.is_error.then(|| "[error]".to_owned());
-            Vec::from_iter(flag.into_iter().chain(result.content.iter().filter_map(text_of)))
-                .join("\n")
-        }
-        Part::Media { media_type, .. } => format!("[{}]", media_type.as_deref().unwrap_or("media")),
-        Part::Other { kind, value } => format!("[{kind}]\n{}", spelt_out(value)),
-    })
-}
-
-fn spell_out(json: &Value, name: &str, text: &mut String) {
-    let _ = match json {
-        Value::Object(fields) => {
-            let mut fields = Vec::from_iter(fields);
-            fields.sort_by_key(|(name, _)| *name);
-            return fields.into_iter().for_each(|(name, it)| spell_out(it, name, text));
-        }
-        Value::Array(items) => return items.iter().for_each(|it| spell_out(it, name, text)),
-        Value::String(lines) if lines.contains('\n') => writeln!(text, "{name}:\n{lines}"),
-        Value::String(line) => writeln!(text, "{name}: {line}"),
-        scalar => writeln!(text, "{name}: {scalar}"),
-    };
 }

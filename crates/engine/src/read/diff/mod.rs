@@ -27,7 +27,7 @@ use crate::checkpoints::{Checkpoints, compare_results};
 
 impl Reader {
     pub fn diff(&self, [a, b]: [Session; 2], checkpoints: &Checkpoints) -> Result<Diff> {
-        let likeness = likeness([&a, &b])?;
+        let likeness = likeness([&a, &b]);
         let mut printer = Printer::new(self, &likeness);
         let scripts = [printer.script(&a)?, printer.script(&b)?];
         let share_folder = a.labels.folder == b.labels.folder;
@@ -67,7 +67,7 @@ impl Reader {
 }
 
 /// A run in `a/shop/web` and one in `b/shop/web` are in two copies of `shop`, and may name either.
-fn likeness(sessions: [&Session; 2]) -> Result<Likeness> {
+fn likeness(sessions: [&Session; 2]) -> Likeness {
     let folders = sessions.map(|session| session.labels.folder.as_deref().map(Path::new));
     let tops = match folders {
         [Some(a), Some(b)] if a != b => {
@@ -77,6 +77,5 @@ fn likeness(sessions: [&Session; 2]) -> Result<Likeness> {
         _ => None,
     };
     let all = folders.into_iter().flatten().chain(tops.into_iter().flat_map(<[_; 2]>::from));
-    let volatile = agents::volatile().map(str::parse).collect::<Result<_, _>>()?;
-    Ok(Likeness::new(all.map(|folder| folder.to_string_lossy().into()), volatile))
+    Likeness::new(all.map(|folder| folder.to_string_lossy().into()), agents::volatile())
 }

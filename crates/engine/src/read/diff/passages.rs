@@ -32,7 +32,7 @@ impl Reader {
         sessions: [&Session; 2],
         [a, b]: [Option<&Step>; 2],
     ) -> Result<Vec<Passage>> {
-        let (likeness, texts) = (super::likeness(sessions)?, [self.texts(a)?, self.texts(b)?]);
+        let (likeness, texts) = (super::likeness(sessions), [self.texts(a)?, self.texts(b)?]);
         let passage = |&aspect: &Aspect| {
             let [a, b] =
                 texts.each_ref().map(|it| Some(aspect.as_compared(it.get(&aspect)?, &likeness)));

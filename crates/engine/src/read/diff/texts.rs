@@ -1,15 +1,14 @@
 //! What a step says in each aspect.
 
 use anyhow::Result;
-use serde_json::Value;
 use wakeline_analyze::diff::Aspect;
+use wakeline_analyze::likeness::{spelt_out, text_of};
 use wakeline_decode::{read_message, read_system};
 use wakeline_model::{Context, Message, ModelCall, Part, Role, Step, ToolDefinition, ToolUse};
 
 use crate::agents;
 use crate::read::content::{Contents, definitions, neutral};
 use crate::read::gist::gist;
-use crate::replay::passages::{spelt_out, text_of};
 
 /// A text is `None` if it was not kept.
 #[derive(Default)]
@@ -53,7 +52,7 @@ impl Contents<'_> {
         let arguments = call.map(|call| call.arguments).filter(|it| !it.is_null());
         let result = tool.result.map(|at| self.tool_result(at)).transpose()?.flatten();
         let all = vec![
-            (Aspect::Arguments, arguments.as_ref().map(as_lines)),
+            (Aspect::Arguments, arguments.as_ref().map(spelt_out)),
             (Aspect::Result, result.and_then(|result| said(&result.content))),
         ];
         Ok(Texts { all, headline: arguments.as_ref().and_then(gist) })
@@ -94,15 +93,11 @@ fn said(parts: &[Part]) -> Option<String> {
     (!parts.iter().any(Part::is_withheld)).then(|| Vec::from_iter(words).join("\n"))
 }
 
-fn as_lines(arguments: &Value) -> String {
-    arguments.as_str().map_or_else(|| spelt_out(arguments), str::to_owned)
-}
-
 fn offered(mut tools: Vec<ToolDefinition>) -> String {
     tools.sort_by(|a, b| a.name.cmp(&b.name));
     String::from_iter(tools.into_iter().map(|ToolDefinition { name, description, parameters }| {
         let parameters = parameters.as_ref().map(spelt_out).unwrap_or_default();
-        format!("{name}: {}\n{parameters}", description.unwrap_or_default())
+        format!("{name}: {}\n{parameters}\n", description.unwrap_or_default())
     }))
 }
 

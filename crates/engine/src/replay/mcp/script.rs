@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use wakeline_analyze::insights::changed_lines;
+use wakeline_analyze::likeness::spelt_out;
 
 use super::exchange::{Answer, Exchange};
 use crate::replay::Divergence;
-use crate::replay::passages::spelt_out;
 use crate::replay::stage::Stage;
 
 const TOOL_CALL: &str = "tools/call";

@@ -229,7 +229,7 @@ fn a_call_that_is_not_on_the_tape_is_a_divergence() {
 
     assert_eq!((code, me.server_heard()), (Some(123), None));
     assert!(said.contains("at step 3: the call of the MCP tool get"), "{said}");
-    assert!(said.contains("+ path: elsewhere/a"), "{said}");
+    assert!(said.contains("+ arguments.path: elsewhere/a"), "{said}");
 }
 
 #[test]
