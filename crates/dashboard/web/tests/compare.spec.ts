@@ -70,7 +70,9 @@ test("a replay leads to its origin, and does not pass for a saving", async ({ pa
   await expect(page.getByRole("link", { name: "Replay of first" })).toBeVisible();
   await expect(page.getByRole("treeitem", { name: "gpt-4o" })).toContainText("Replayed");
   await page.getByRole("link", { name: "Compare with its origin" }).click();
-  await expect(page.getByText("No difference in 1 model and tool step.")).toBeVisible();
+  await expect(
+    page.getByText("No difference in 1 model and tool step, apart from dates"),
+  ).toBeVisible();
   await expect(page.getByText("$1.00 → $0.00Replayed")).toBeVisible();
 
   await page.getByRole("link", { name: "Choose another B" }).click();

@@ -45,7 +45,8 @@ fn runs_of_one_task_do_not_part_over_folders_dates_or_durations() {
     let file = json!({"path": "a", "a": "modified", "b": "modified", "same_content": true});
     assert_eq!(diff["files"], json!([file]));
     assert!(
-        me.text(&["diff", "one", "other"]).contains("No difference in 5 model and tool steps.")
+        me.text(&["diff", "one", "other"])
+            .contains("No difference in 5 model and tool steps, apart from dates")
     );
 }
 

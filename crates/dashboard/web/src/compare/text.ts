@@ -21,9 +21,10 @@ export const text = defineText({
     partAt: (a: string, b: string) => `They part at ${a} of A and ${b} of B.`,
     step: (number: number) => `step ${number}`,
     start: "the start",
-    noDifference: (count: number) => `No difference in ${plural(count, "model and tool step")}.`,
+    noDifference: (count: number) =>
+      `No difference in ${plural(count, "model and tool step")}, apart from dates, temporary paths, ports and ids.`,
     noKnownDifference: (count: number) =>
-      `No known difference in ${plural(count, "model and tool step")}.`,
+      `No known difference in ${plural(count, "model and tool step")}, apart from dates, temporary paths, ports and ids.`,
     toParting: "Go to where they part",
     nextDifference: "Next difference",
     previousDifference: "Previous difference",

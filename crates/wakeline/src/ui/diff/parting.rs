@@ -7,6 +7,7 @@ use super::{Layout, steps};
 use crate::ui::format::count;
 use crate::ui::style::{self, paint};
 
+const DISREGARDED: &str = "dates, temporary paths, ports and ids";
 const MOST_LINES: usize = 8;
 /// The columns that are shown before a difference.
 const LEAD: usize = 30;
@@ -23,7 +24,7 @@ fn agreement(diff: &Diff) -> String {
     let steps = count(diff.steps.len() as u64, "model and tool step");
     let is_sure = diff.steps.iter().all(|pair| pair.unknown.is_empty());
     let verdict = if is_sure { "No difference" } else { "No known difference" };
-    paint(style::STRONG, format!("{verdict} in {steps}."))
+    paint(style::STRONG, format!("{verdict} in {steps}, apart from {DISREGARDED}."))
 }
 
 fn place(parting: &Parting) -> String {
