@@ -27,7 +27,7 @@ use jiff::Timestamp;
 use tracing::debug;
 use wakeline_model::prices::Prices;
 use wakeline_model::{
-    Observation, ObservationKey, Project, Session, SessionId, Step, StepKind, Totals,
+    Observation, ObservationKey, Project, Session, SessionId, Step, StepId, StepKind, Totals,
 };
 use wakeline_store::Store;
 pub use wakeline_store::{Checks, InterruptionFilter, Period, SessionFilter, Stamp};
@@ -159,6 +159,14 @@ impl Reader {
 
     pub(crate) fn steps(&self, session: &SessionId) -> Result<Vec<Step>> {
         Ok(self.store.steps(&self.project, session)?)
+    }
+
+    /// By each step's id and aliases.
+    pub fn step_numbers(&self, session: &SessionId) -> Result<HashMap<StepId, usize>> {
+        let numbered = |(step, number): (Step, usize)| {
+            step.aliases.into_iter().chain([step.id]).map(move |id| (id, number))
+        };
+        Ok(self.steps(session)?.into_iter().zip(1..).flat_map(numbered).collect())
     }
 
     /// A session with its steps, but not yet their content: see [`Self::fill_in`].

@@ -1,8 +1,11 @@
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use anyhow::Result;
 use jiff::Zoned;
 use serde_json::{Value, json};
 use wakeline_engine::read::{InterruptionFilter, InterruptionView};
-use wakeline_model::{InterruptionKind, Severity};
+use wakeline_model::{InterruptionKind, Severity, StepId};
 
 use crate::args::{PeriodArgs, Preset, one_of};
 use crate::assistant::answer::{Paging, joined, time};
@@ -42,19 +45,24 @@ pub(super) fn answer(ledger: &Ledger, args: Args) -> Result<Value> {
         limit: Some(args.paging.reach()),
         ..InterruptionFilter::default()
     })?;
+    let mut by_session = HashMap::new();
     let with_session = |it: &InterruptionView| {
-        joined([json!({"session": it.session_id, "agent": it.agent}), row(it)])
+        let numbers = match by_session.entry(it.session_id.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(ledger.reader.step_numbers(&it.session_id)?),
+        };
+        Ok(joined([json!({"session": it.session_id, "agent": it.agent}), row(it, numbers)]))
     };
-    args.paging.page("interruptions", &found, |page| Ok(page.iter().map(with_session).collect()))
+    args.paging.page("interruptions", &found, |page| page.iter().map(with_session).collect())
 }
 
-pub(super) fn row(found: &InterruptionView) -> Value {
+pub(super) fn row(found: &InterruptionView, numbers: &HashMap<StepId, usize>) -> Value {
     let it = &found.interruption;
     json!({
         "type": it.kind,
         "severity": it.severity,
         "summary": it.summary,
-        "step": it.step,
+        "step": it.step.as_ref().and_then(|step| numbers.get(step)),
         "at": time(it.at),
         "occurrences": it.count,
         "wasted_tokens": it.wasted_tokens,

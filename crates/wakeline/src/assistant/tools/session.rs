@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use serde_json::{Value, json};
-use wakeline_engine::read::{InterruptionView, StepView, Trace};
+use wakeline_engine::read::{InterruptionView, NoteView, StepView, Trace};
 use wakeline_model::{Ruling, SessionStatus, StepKind, StepStatus, ThreadKind, format_tag};
 
 use super::{interruptions, sessions, steps};
@@ -18,22 +18,27 @@ pub(super) fn answer(ledger: &Ledger, args: &SessionArg) -> Result<Value> {
     let (session, gravest) = (&trace.session, gravest_first(&trace));
     let failed = Vec::from_iter(trace.steps.iter().filter(|it| it.status == StepStatus::Error));
     let rows = |steps: &[&StepView]| steps::rows(ledger, &trace, steps);
+    let numbers = ledger.reader.step_numbers(&session.id)?;
     let summary = json!({
         "exit_code": session.exit_code,
         "why_it_failed": why_it_failed(&trace, gravest.first().copied(), failed.last().copied()),
         "ended_at": session.ended_at.map(time),
         "branch": session.branch,
         "tags": Vec::from_iter(session.tags.iter().map(format_tag)),
+        "notes": Vec::from_iter(session.notes.iter().rev().map(note)),
         "task": ledger.reader.progress(&trace, None)?.task,
         "steps": trace.steps.len(),
         "interruptions": gravest.len(),
-        "gravest_interruptions":
-            Vec::from_iter(gravest.iter().take(MOST_SHOWN).copied().map(interruptions::row)),
+        "gravest_interruptions": Vec::from_iter(gravest.iter().take(MOST_SHOWN).map(|it| interruptions::row(it, &numbers))),
         "failed_steps": failed.len(),
         "last_failed_steps": rows(&failed[failed.len().saturating_sub(MOST_SHOWN)..])?,
         "last_reply": rows(last_reply(&trace).as_slice())?.pop(),
     });
     Ok(brief(joined([sessions::row(ledger, session), summary])))
+}
+
+fn note(note: &NoteView) -> Value {
+    json!({"at": time(note.at), "author": note.author, "text": note.text})
 }
 
 /// Of equal ones the latest, which is nearest to the end. False alarms are left out.

@@ -36,6 +36,8 @@ pub(super) fn row(ledger: &Ledger, session: &SessionView) -> Value {
         "status": session.status,
         "started_at": time(session.started_at),
         "folder": session.folder,
+        "pinned": session.pinned.then_some(true),
+        "replay_of": session.replay_of,
         "scripted_model": session.scripted.then_some(true),
         "tool_calls": session.tool_calls,
         "dropped_calls": Some(session.dropped_calls).filter(|calls| *calls > 0),

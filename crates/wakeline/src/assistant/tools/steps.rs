@@ -62,6 +62,7 @@ fn facts(step: &StepView) -> Value {
         "name": step.name,
         "status": step.status,
         "thread": step.thread.as_ref().map(|it| it.kind).filter(|it| *it != ThreadKind::Main),
+        "replayed": (step.totals.replayed_calls > 0).then_some(true),
         "duration_ms": step.duration_ms,
         "error": step.error,
         "problem": step.problem,

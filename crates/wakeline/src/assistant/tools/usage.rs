@@ -2,6 +2,7 @@ use anyhow::Result;
 use jiff::Zoned;
 use serde_json::{Value, json};
 use wakeline_engine::read::{Group, Grouping, SessionFilter, Spending};
+use wakeline_model::Session;
 
 use crate::args::{FilterArgs, PeriodArgs, Preset, one_of};
 use crate::assistant::answer::{Paging, brief, figures, joined, time};
@@ -24,13 +25,22 @@ pub(in crate::assistant) struct Args {
 }
 
 pub(super) fn answer(ledger: &Ledger, args: &Args) -> Result<Value> {
-    let (now, session) = (Zoned::now(), ledger.session_id(args.session.as_deref())?);
+    let named = args.session.as_deref().map(|it| ledger.session(it)).transpose()?;
+    let (now, session) = (Zoned::now(), named.as_ref().map(|it| it.id.clone()));
     let usual = if session.is_some() { Preset::All } else { Preset::Today };
     let filter = args.filter.during(args.time.window(usual, &now)?.period())?;
     let spending =
         ledger.reader.spending(SessionFilter { session, ..filter }, args.by, now.time_zone())?;
     let groups = |page: &[Group]| Ok(page.iter().map(row).collect());
-    Ok(joined([brief(summary(&spending)), args.paging.page("groups", &spending.groups, groups)?]))
+    let summary = joined([summary(&spending), json!({"left_out": named.and_then(left_out)})]);
+    Ok(joined([brief(summary), args.paging.page("groups", &spending.groups, groups)?]))
+}
+
+fn left_out(session: Session) -> Option<&'static str> {
+    if session.labels.scripted {
+        return Some("All calls: the model was scripted, so nothing was spent. See get_session.");
+    }
+    session.is_replay().then_some("The calls that this replay was served, which were free.")
 }
 
 fn summary(Spending { period, by, total, .. }: &Spending) -> Value {

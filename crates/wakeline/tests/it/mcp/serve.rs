@@ -126,6 +126,23 @@ fn a_failure_is_followed_from_the_session_to_the_step() {
     let found = assistant.ask("list_interruptions", json!({"type": "auth_error"}));
     let evidence = assistant.ask("get_step", json!({"step": found["interruptions"][0]["step"]}));
     assert_eq!(evidence["step"], session["last_failed_steps"][1]["step"]);
+    assert_eq!(evidence["step"], found["interruptions"][0]["step"]);
+}
+
+#[test]
+fn a_replay_and_its_marks_are_told_as_such() {
+    let me = User::new();
+    let start = event("session_start", (0, 0), json!({"replay_of": "origin"}));
+    me.report("again", "coder", &[start, model_call((0, 1), json!({"replayed": true}))]);
+    me.text(&["note", "again", "Fine"]);
+    me.text(&["pin", "again"]);
+    let mut assistant = Assistant::of(&me);
+    let mut ask = |tool| assistant.ask(tool, json!({"session": "again"}));
+
+    let marks = pick(&ask("get_session"), "replay_of pinned notes/0/text");
+    assert_eq!(marks, json!(["origin", true, "Fine"]));
+    assert_eq!(ask("list_steps")["steps"][0]["replayed"], true);
+    assert!(ask("get_usage")["left_out"].as_str().unwrap().contains("replay"));
 }
 
 #[test]
