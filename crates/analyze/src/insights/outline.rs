@@ -6,7 +6,7 @@ use std::iter::successors;
 
 use serde::{Deserialize, Serialize};
 use wakeline_model::{
-    Api, CallSummary, Digest, PartRef, SessionId, Step, StepId, StepKind, ThreadKind,
+    Api, CallSummary, Digest, PartRef, SessionId, Step, StepId, StepKind, ThreadKind, ToolUse,
 };
 
 use super::cache::Habits;
@@ -70,6 +70,12 @@ impl<'a> Outline<'a> {
     /// `None` for a step with no context of its own: embeddings, a sum of calls, or no call at all.
     pub fn forebears(&self, step: usize) -> Option<Forebears<usize>> {
         self.forebears.get(&step).copied()
+    }
+
+    /// Whether a replay served the reply that called it.
+    pub fn is_replayed(&self, tool: &ToolUse) -> bool {
+        let caller = tool.caller.as_ref().and_then(|id| self.by_id.get(id));
+        caller.is_some_and(|caller| self.steps[*caller].is_replayed())
     }
 
     pub fn link(&self, step: usize) -> Link {

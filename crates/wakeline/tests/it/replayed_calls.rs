@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::events::assert_round_trip;
-use crate::support::User;
 use crate::support::events::{event, model_call, pick, tool_call, with};
+use crate::support::{User, chat};
 
 /// Two calls and a tool, which end in an interruption and a failure.
 fn work(start: i64, more: &Value) -> Vec<Value> {
@@ -84,4 +84,16 @@ fn the_live_calls_of_a_fork_count_but_not_how_it_ends() {
     let total = |report| me.json(&[report, "--period", "all"])["total"].take();
     assert_eq!(pick(&total("token"), "model_calls cost_usd"), json!([1, 0.0035]));
     assert_eq!(pick(&total("stats"), "model_calls session_success_rate"), json!([1, null]));
+}
+
+#[test]
+fn insights_leave_out_the_tools_that_they_called() {
+    let me = User::new();
+    let output = chat::tool_call("c", "ls");
+    for (name, replayed) in [("origin", false), ("again", true)] {
+        let call = model_call((0, 1), json!({"output": output, "replayed": replayed}));
+        me.report(name, "coder", &[call]);
+    }
+    assert_eq!(me.json(&["show", "again"])["session"]["tool_calls"], 1);
+    assert_eq!(me.json(&["insights"])["tool_calls"], 1);
 }

@@ -94,7 +94,9 @@ impl Reader {
         let (outline, plans) = (Outline::new(id, &steps), self.plans(&steps)?);
         let (mut library, mut session) = (Library::new(self, &outline), survey.session(&outline));
         for (index, step) in steps.iter().enumerate() {
-            if period.contains(step.started_at) {
+            let is_replayed =
+                step.tool_use().map_or(step.is_replayed(), |it| outline.is_replayed(it));
+            if period.contains(step.started_at) && !is_replayed {
                 self.visit(index, step, &plans, &mut library, &mut session)?
                     .into_iter()
                     .for_each(&mut keep);
@@ -113,7 +115,7 @@ impl Reader {
         session: &mut SessionSurvey<'_, '_>,
     ) -> Result<Option<CallInsight>> {
         match &step.detail {
-            Detail::Model { call, .. } if !call.is_replayed => {
+            Detail::Model { .. } => {
                 session.count(self.spend(step, plans));
                 let found = library.call_with_forebears(index)?;
                 return Ok(found.map(|(call, earlier)| session.call(&call, &earlier)));
