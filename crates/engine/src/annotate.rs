@@ -23,7 +23,9 @@ pub enum BadAnnotation {
     #[error("a note needs a text")]
     BlankNote,
     #[error("a note and its tags can have up to {MOST_BYTES} bytes")]
-    TooLong,
+    LongNote,
+    #[error("the tags that are given at once can have up to {MOST_BYTES} bytes")]
+    LongTags,
 }
 
 /// With no author, it is by the user of this process.
@@ -57,7 +59,8 @@ fn check(session: &Session, annotation: &Annotation) -> Result<()> {
     ensure!(!annotation.changes_nothing(), BadAnnotation::Empty);
     ensure!(tags.keys().all(is_name), BadAnnotation::TagName);
     ensure!(note.as_ref().is_none_or(|it| !it.trim().is_empty()), BadAnnotation::BlankNote);
-    ensure!(serde_json::to_vec(annotation)?.len() <= MOST_BYTES, BadAnnotation::TooLong);
+    let too_long = if note.is_some() { BadAnnotation::LongNote } else { BadAnnotation::LongTags };
+    ensure!(serde_json::to_vec(annotation)?.len() <= MOST_BYTES, too_long);
     if let Some(id) = remove_note {
         let missing = Missing(format!("session {} has no note `{id}`", session.id));
         ensure!(session.note_ids().any(|note| note == id), missing);

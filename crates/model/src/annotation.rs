@@ -47,10 +47,8 @@ impl Annotation {
     }
 
     pub fn redact(&mut self, redaction: Redaction<'_>) {
-        let mut tags = Vec::from_iter(std::mem::take(&mut self.tags));
-        let of_tags = tags.iter_mut().flat_map(|(name, value)| [name, value]);
+        redaction.tags(&mut self.tags);
         let others = self.untag.iter_mut().chain(&mut self.note).chain(&mut self.author);
-        of_tags.chain(others).for_each(|text| redaction.in_place(text));
-        self.tags = Tags::from_iter(tags);
+        others.for_each(|text| redaction.in_place(text));
     }
 }

@@ -40,7 +40,7 @@ impl Attribution {
 
     pub(super) fn own_labels(&self, redaction: Redaction<'_>) -> Labels {
         let mut labels = self.owner.labels.clone();
-        labels.tags.values_mut().for_each(|value| redaction.in_place(value));
+        redaction.tags(&mut labels.tags);
         labels
     }
 
@@ -91,11 +91,16 @@ impl Attribution {
     }
 
     /// Adds the owner's labels, unless the start of its run has given them to the session.
-    pub(super) fn complete(&self, labels: Labels, names: &[SessionName]) -> Labels {
+    pub(super) fn complete(
+        &self,
+        labels: Labels,
+        names: &[SessionName],
+        redaction: Redaction<'_>,
+    ) -> Labels {
         if self.owner.is_run && names.contains(&self.own_name()) {
             return labels;
         }
-        let mut all = self.owner.labels.clone();
+        let mut all = self.own_labels(redaction);
         all.update(&labels);
         all
     }

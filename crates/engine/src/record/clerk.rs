@@ -92,7 +92,7 @@ impl Clerk {
                 (Event::ModelCall(Box::new(call)), names, reply)
             }
         };
-        let labels = attribution.complete(labels, &names);
+        let labels = attribution.complete(labels, &names, redaction);
         (Batch { blobs, ..Batch::of(self.observe(source, names, labels, event)) }, reply)
     }
 

@@ -11,7 +11,7 @@ use regex_automata::nfa::thompson::WhichCaptures;
 use serde_json::{Map, Value};
 
 pub use self::rules::{Preset, Rule};
-use crate::DigestKey;
+use crate::{DigestKey, Tags, format_tag, parse_tag};
 
 /// Fields that a provider signs or encrypts. They reveal nothing, and an edit would void them.
 const OPAQUE_FIELDS: &[&str] =
@@ -85,6 +85,20 @@ impl<'a> Redaction<'a> {
         if let Cow::Owned(redacted) = self.text(text) {
             *text = redacted;
         }
+    }
+
+    /// Each as an assignment too, since it may be only the name that shows a value to be a secret.
+    pub fn tags(self, tags: &mut Tags) {
+        let redacted = |tag: (String, String)| {
+            let (mut name, mut value) = match self.text(&format_tag((&tag.0, &tag.1))) {
+                Cow::Owned(assignment) => parse_tag(&assignment)?,
+                Cow::Borrowed(_) => tag,
+            };
+            self.in_place(&mut name);
+            self.in_place(&mut value);
+            Some((name, value))
+        };
+        *tags = std::mem::take(tags).into_iter().filter_map(redacted).collect();
     }
 
     pub fn json(self, value: &mut Value) {

@@ -1,6 +1,7 @@
 //! `tag`, `note`, `pin` and `unpin`.
 
 use anyhow::{Result, bail};
+use clap::builder::NonEmptyStringValueParser;
 use wakeline_model::{Annotation, Session, StepId};
 
 use super::Context;
@@ -17,8 +18,8 @@ pub(crate) enum Command {
         #[arg(value_name = "KEY[=VALUE]", value_parser = tag)]
         tags: Vec<(String, String)>,
         /// Remove the tag of this name; can be repeated
-        #[arg(long, value_name = "KEY", value_parser = tag)]
-        remove: Vec<(String, String)>,
+        #[arg(long, value_name = "KEY", value_parser = tag_name)]
+        remove: Vec<String>,
     },
     /// Write a note on a session, or remove one
     Note {
@@ -27,7 +28,7 @@ pub(crate) enum Command {
         /// The note [default: show the session's]
         text: Vec<String>,
         /// Remove the note that has this id, or one that starts so
-        #[arg(long, value_name = "ID")]
+        #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
         remove: Option<String>,
     },
     /// Keep a session and its checkpoints from being pruned
@@ -66,11 +67,10 @@ impl Command {
         let none = Annotation::default();
         Ok(match self {
             Self::Tag { tags, remove, .. } => {
-                let untag = Vec::from_iter(remove.iter().map(|(name, _)| name.clone()));
-                for name in untag.iter().filter(|name| !session.labels.tags.contains_key(*name)) {
+                for name in remove.iter().filter(|name| !session.labels.tags.contains_key(*name)) {
                     ui::warn(format!("session {} has no tag `{name}`", session.id));
                 }
-                Annotation { tags: tags.iter().cloned().collect(), untag, ..none }
+                Annotation { tags: tags.iter().cloned().collect(), untag: remove.clone(), ..none }
             }
             Self::Note { text, remove, .. } => Annotation {
                 note: (!text.is_empty()).then(|| text.join(" ")),
@@ -84,6 +84,13 @@ impl Command {
             Self::Unpin(_) => Annotation { pinned: Some(false), ..none },
         })
     }
+}
+
+fn tag_name(text: &str) -> Result<String, &'static str> {
+    if text.contains('=') {
+        return Err("give only the tag's name, as it is removed whatever its value");
+    }
+    tag(text).map(|(name, _)| name)
 }
 
 fn find_note(session: &Session, start: &str) -> Result<StepId> {

@@ -142,3 +142,29 @@ fn checks_go_by_the_last_run_of_each_hard_one() {
     assert_eq!(column(&server.read("sessions?checks=passed")["sessions"], "id"), json!(["mended"]));
     server.stop();
 }
+
+#[test]
+fn a_tag_that_assigns_a_secret_is_redacted_from_any_source() {
+    let (me, tag) = (User::new(), "DB_PASSWORD=hunter2hunter2");
+    let tags = json!({"DB_PASSWORD": "hunter2hunter2", "secret": "no", "ticket": "APP-7"});
+    me.report("told", "coder", &[model_call((0, 1), json!({"tags": tags}))]);
+    me.text(&["tag", "told", &format!("OTHER_{tag}")]);
+    me.text(&["run", "--tag", tag, "--", "true"]);
+
+    assert!(!me.all_stored().contains("hunter2"));
+    let tags = me.json(&["tag", "told"])["tags"].take();
+    assert_eq!(pick(&tags, "secret ticket"), json!(["no", "APP-7"]));
+    assert!(tags["DB_PASSWORD"].as_str().unwrap().starts_with("[redacted:"));
+}
+
+#[test]
+fn a_removal_that_could_take_the_wrong_one_is_refused() {
+    let me = User::new();
+    me.report("s", "coder", &[model_call((0, 1), json!({"tags": {"ticket": "2"}}))]);
+    me.text(&["note", "s", "Keep"]);
+
+    assert!(me.failure(&["note", "s", "--remove", ""]).1.contains("--remove"));
+    assert!(me.failure(&["tag", "s", "--remove", "ticket=1"]).1.contains("only the tag's name"));
+    assert!(me.failure(&["tag", "s", &"x".repeat(20_000)]).1.contains("the tags that are given"));
+    assert_eq!(marks(&me, "s"), json!([{"ticket": "2"}, false, ["Keep"]]));
+}

@@ -174,7 +174,8 @@ impl Stamp {
         }
         let Labels { agent, agent_id, guessed_agent, user, tags, .. } = labels;
         let texts = [agent, agent_id, guessed_agent, user].into_iter().flatten();
-        texts.chain(tags.values_mut()).for_each(|text| redaction.in_place(text));
+        texts.for_each(|text| redaction.in_place(text));
+        redaction.tags(tags);
     }
 }
 
