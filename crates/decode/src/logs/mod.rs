@@ -4,7 +4,7 @@
 //! into reports. Decoding the same records again gives the same keys.
 
 mod any;
-mod atif;
+pub mod atif;
 mod chat;
 mod claude_code;
 mod codex;

@@ -5,6 +5,7 @@
 
 mod bookmark;
 mod database;
+mod exports;
 mod files;
 mod follower;
 mod forks;
@@ -26,6 +27,7 @@ use wakeline_decode::logs::BadRecord;
 use wakeline_engine::Intake;
 
 use self::bookmark::{Bookmark, Stamp};
+use self::exports::Originals;
 use self::files::LogFile;
 pub use self::follower::Follower;
 use self::forks::Openings;
@@ -52,6 +54,8 @@ pub enum Notice {
         total: u64,
     },
     BadRecord(PathBuf, BadRecord),
+    /// The images and sounds that a record of the file names, and that could not be read.
+    MissingMedia(PathBuf, Vec<String>),
     /// The file ends within the record that begins on this line.
     Unfinished(PathBuf, u64),
     /// A file or folder that could not be read, or a named file that is no log.
@@ -72,6 +76,8 @@ pub struct Tally {
     pub unchanged_files: u64,
     /// Those in a folder that are no logs.
     pub skipped_files: u64,
+    /// Exports in ATIF of sessions that the store has from another source.
+    pub skipped_sessions: u64,
     pub failed_files: u64,
     pub bad_lines: u64,
 }
@@ -97,22 +103,27 @@ impl Importer {
         thread::scope(|scope| {
             scope.spawn(|| read_all(changed, cursors, Outbox::new(sender)));
             scope.spawn(move || {
-                let mut row_ids = RowIds::default();
+                let (mut row_ids, mut originals) = (RowIds::default(), Originals::default());
                 parcels.into_iter().try_for_each(|mut parcel: Parcel| {
                     let mut reports = std::mem::take(&mut parcel.decoded.reports);
-                    let (openings, settled) =
-                        (Openings::of(&reports), row_ids.settle(&mut reports, intake));
-                    let recorded = settled.and_then(|()| intake.record(reports));
+                    let copies = originals.drop_copies(&mut reports, intake);
+                    let openings = Openings::of(&reports);
+                    let recorded = copies.and_then(|copies| {
+                        row_ids.settle(&mut reports, intake)?;
+                        Ok((intake.record(reports)?, copies))
+                    });
                     recorder.send((openings, recorded, parcel)).ok()
                 })
             });
             let goes_on = |_: &_| !is_stopping.load(Ordering::Relaxed);
             for (openings, recorded, parcel) in recordings.into_iter().take_while(goes_on) {
                 let Parcel { bookmarks, notices, finished, progress, .. } = parcel;
-                let stored = intake.store(recorded?, bookmarks)?;
+                let (recorded, copies) = recorded?;
+                let stored = intake.store(recorded, bookmarks)?;
                 openings.link_forks(intake)?;
                 tally.model_calls += stored.model_calls;
                 tally.records += stored.observations;
+                tally.skipped_sessions += copies;
                 for (file, format) in finished {
                     tally.count(format);
                     seen.insert(file.path, file.stamp);
@@ -163,7 +174,7 @@ impl Importer {
 enum Kind {
     Log(&'static str),
     Other,
-    /// It is empty so far, or could not be read.
+    /// It is empty so far, could not be read, or is a trajectory's media.
     Undecided,
 }
 

@@ -3,7 +3,7 @@
 use std::mem;
 use std::sync::mpsc::SyncSender;
 
-use wakeline_decode::logs::Decoded;
+use wakeline_decode::logs::{Decoded, atif};
 
 use super::bookmark::Bookmark;
 use super::files::LogFile;
@@ -51,7 +51,13 @@ impl Outbox {
         decode: impl FnOnce(&mut Decoded) -> T,
     ) -> T {
         let Parcel { decoded, notices, .. } = &mut self.parcel;
+        let earlier = decoded.reports.len();
         let result = decode(decoded);
+        let missing = atif::missing_media(&decoded.reports[earlier..]);
+        if !missing.is_empty() {
+            let paths = missing.into_iter().map(str::to_owned).collect();
+            notices.push(Notice::MissingMedia(file.path.clone(), paths));
+        }
         notices.extend(decoded.bad.drain(..).map(|bad| Notice::BadRecord(file.path.clone(), bad)));
         self.weight += bytes;
         result

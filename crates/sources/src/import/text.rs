@@ -17,7 +17,7 @@ use wakeline_decode::mend_utf8;
 use super::bookmark::{Bookmark, Prefix};
 use super::files::{LogFile, text_of};
 use super::outbox::Outbox;
-use super::{Kind, Notice};
+use super::{Kind, Notice, media};
 
 const LONGEST_RECORD: u64 = 512 << 20;
 /// How many files can grow at once without being replayed.
@@ -59,6 +59,8 @@ pub(super) fn read(
     let Some(format) = cursor.log.format() else {
         return if file.is_named {
             has_ended_well.and_then(|_| cursor.why_no_log())
+        } else if media::is_attachment(&file.path) {
+            Ok(Kind::Undecided)
         } else {
             cursor.shrug(has_ended_well)
         };

@@ -44,6 +44,13 @@ impl Narrator {
                     _ => {}
                 }
             }
+            Notice::MissingMedia(path, missing) => {
+                let (file, files) = (name(&path), count(missing.len() as u64, "media file"));
+                let first = text::line(missing.first().map_or("", String::as_str));
+                self.warn(format!(
+                    "{file}: imported without {files} not found in its folder, such as {first}"
+                ));
+            }
             Notice::Unfinished(path, line) => {
                 self.warn(format!(
                     "{}:{line}: this record is not finished, and waits for the next import",
@@ -75,6 +82,10 @@ impl Narrator {
         }
         if tally.skipped_files > 0 {
             note(format!("Passed over {} in no known format.", count(tally.skipped_files, "file")));
+        }
+        if tally.skipped_sessions > 0 {
+            let sessions = count(tally.skipped_sessions, "exported session");
+            note(format!("Passed over {sessions} that the store has from another source."));
         }
         if tally.bad_lines > 0 {
             warn(format!("left out {}", count(tally.bad_lines, "bad line")));

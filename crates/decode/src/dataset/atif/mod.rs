@@ -47,6 +47,7 @@ impl Writer<'_> {
             ("title", json!(title)),
             ("tags", json!(labels.tags)),
             ("replay_of", json!(labels.replay_of)),
+            ("scripted", json!(labels.scripted.then_some(true))),
         ] {
             if !value.is_null() {
                 document["extra"]["wakeline"][name] = value;

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use wakeline_model::{Api, Message, Part, Report, Role, SubAgent, ToolResult};
 
+use super::reports::KEY;
 use super::step;
 use crate::json::Read;
 use crate::logs::transcript::Transcript;
@@ -78,7 +79,7 @@ impl<'a> Trajectory<'a> {
             self.read_other_calls(started_at);
             self.to.set_clock(started_at);
         }
-        let draft = self.to.begin(format!("atif:{}", self.so_far.to_text()), at, self.out);
+        let draft = self.to.begin(format!("{KEY}{}", self.so_far.to_text()), at, self.out);
         step::describe(step, &mut draft.call.summary);
         draft.call.summary.model = step["model_name"].or(&self.run["agent"]["model_name"]).string();
         draft.call.output = output;
@@ -87,7 +88,7 @@ impl<'a> Trajectory<'a> {
     fn read_other_calls(&mut self, until: Timestamp) {
         while let Some(call) = self.other_calls.pop_front_if(|it| step::start(it) < Some(until)) {
             let key = format!(
-                "atif:{}",
+                "{KEY}{}",
                 fingerprint(&json!([self.so_far, self.other_calls.len(), call]))
             );
             let started_at = step::start(call).unwrap_or(self.to.now());

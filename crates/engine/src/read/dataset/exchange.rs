@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use wakeline_decode::dataset::Call;
 use wakeline_decode::{read_message, read_system};
 use wakeline_model::{
-    CallSummary, Mark, Message, ModelCall, Observation, Outcome, Part, Role, Step, StepId,
-    ThreadKind, ToolDefinition,
+    CallSummary, Mark, Message, Observation, Outcome, Part, Role, Source, Step, StepId, ThreadKind,
+    ToolDefinition,
 };
 
 use super::LeftOut;
@@ -35,15 +35,17 @@ impl<'a> Exchange<'a> {
         let sightings = reader.sightings(step.observations())?;
         let calls = Vec::from_iter(sightings.iter().filter_map(Observation::model_call));
         let (reply, sent) = (kept(contents.reply(&calls)?)?, contents.sent(&calls)?);
-        let marks =
-            |of: fn(&ModelCall) -> &[Mark]| calls.iter().flat_map(|it| of(it)).copied().collect();
+        // A log names the call before also where the history starts anew. Its histories are whole,
+        // so they alone tell what goes on.
+        let linked = sightings.iter().filter(|it| it.source != Source::Log);
+        let follows = linked.filter_map(Observation::model_call).flat_map(|it| &it.lineage.follows);
         Ok(sent.filter(|_| !reply.is_empty()).map(|(_, sent)| Self {
             contents,
             sent,
             reply,
             thread: step.thread.as_ref().map(|thread| thread.id.clone()),
-            follows: marks(|call| &call.lineage.follows),
-            offers: marks(|call| &call.lineage.offers),
+            follows: follows.copied().collect(),
+            offers: calls.iter().flat_map(|it| &it.lineage.offers).copied().collect(),
         }))
     }
 

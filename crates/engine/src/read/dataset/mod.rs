@@ -6,6 +6,7 @@ mod polish;
 mod repeats;
 mod strand;
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result};
@@ -131,16 +132,17 @@ impl<'a> DataSet<'a> {
     }
 }
 
-/// With its origin left out, the first replay of a session stands in for it.
+/// With its origin left out, the replay that was served most of a session stands in for it.
 fn echoes(reader: &Reader, sessions: &[Session]) -> Result<HashSet<SessionId>> {
     let mut told = HashSet::<_>::from_iter(sessions.iter().map(|session| session.id.clone()));
-    let mut echoes = HashSet::new();
+    let mut replays = Vec::new();
     for session in sessions {
         let Some(name) = &session.labels.replay_of else { continue };
         let origin = reader.session_named(name)?.map_or_else(|| name.clone(), |origin| origin.id);
-        if !told.insert(origin) {
-            echoes.insert(session.id.clone());
-        }
+        let served = reader.steps(&session.id)?.iter().filter(|step| step.is_replayed()).count();
+        replays.push((&session.id, origin, served));
     }
-    Ok(echoes)
+    replays.sort_by_key(|(.., served)| Reverse(*served));
+    let echoes = replays.into_iter().filter(|(_, origin, _)| !told.insert(origin.clone()));
+    Ok(echoes.map(|(id, ..)| id.clone()).collect())
 }

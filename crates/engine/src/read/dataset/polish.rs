@@ -5,7 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use wakeline_decode::dataset::{Actor, Conversation, Reply, Turn};
 use wakeline_model::redact::Redaction;
-use wakeline_model::{Outcome, Part, Session};
+use wakeline_model::{CallSummary, Outcome, Part, Session};
 use wakeline_store::Store;
 
 use crate::record::media;
@@ -30,7 +30,7 @@ impl Polish<'_> {
         for told in [&mut session.title, &mut labels.folder, &mut labels.agent] {
             *told = told.as_deref().map(text);
         }
-        labels.tags = labels.tags.iter().map(|(name, value)| (text(name), text(value))).collect();
+        self.redaction.tags(&mut labels.tags);
         for id in labels.replay_of.iter_mut().chain([&mut session.id]) {
             *id = text(id.as_str()).into();
         }
@@ -39,16 +39,13 @@ impl Polish<'_> {
 
     pub(super) fn actor(&self, actor: &mut Actor) -> Result<()> {
         actor.name.iter_mut().for_each(|name| self.redaction.in_place(name));
-        for call in &mut actor.other_calls {
-            if let Outcome::Failed(error) = &mut call.summary.outcome {
-                self.redaction.in_place(&mut error.message);
-            }
-        }
+        actor.other_calls.iter_mut().for_each(|call| self.summary(&mut call.summary));
         actor.conversations.iter_mut().try_for_each(|it| self.conversation(it))
     }
 
     pub(super) fn conversation(&self, conversation: &mut Conversation) -> Result<()> {
         for tool in &mut conversation.tools {
+            self.redaction.in_place(&mut tool.name);
             tool.description.iter_mut().for_each(|text| self.redaction.in_place(text));
             tool.parameters.iter_mut().for_each(|schema| self.redaction.json(schema));
         }
@@ -59,8 +56,20 @@ impl Polish<'_> {
         })
     }
 
+    fn summary(&self, summary: &mut CallSummary) {
+        let of_passes = summary.passes.iter_mut().flat_map(|pass| &mut pass.model);
+        let names = summary.model.iter_mut().chain(&mut summary.provider).chain(of_passes);
+        names.for_each(|name| self.redaction.in_place(name));
+        if let Outcome::Failed(error) = &mut summary.outcome {
+            self.redaction.in_place(&mut error.message);
+        }
+    }
+
     fn reply(&self, reply: &mut Reply) -> Result<()> {
+        reply.call.iter_mut().for_each(|call| self.summary(&mut call.summary));
         for tool in &mut reply.tools {
+            self.redaction.in_place(&mut tool.call.name);
+            tool.call.id.iter_mut().for_each(|id| self.redaction.in_place(id));
             self.json(&mut tool.call.arguments);
             let Some(result) = &mut tool.result else { continue };
             // The formats drop what they have no word for, but a model has read all of a result.

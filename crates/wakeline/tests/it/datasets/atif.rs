@@ -14,7 +14,7 @@ pub(super) fn copied(me: &User, sessions: &[&str]) -> User {
     let folder = other.sandbox.workspace();
     me.data_set("atif", &[sessions, &["--output", folder.to_str().unwrap()]].concat());
     let said = other.import();
-    assert!(!said.contains("wakeline: "), "{said}");
+    assert!(!said.contains("wakeline: ") && !said.contains("Passed over"), "{said}");
     other
 }
 
@@ -67,7 +67,9 @@ fn a_sub_agent_is_embedded_and_is_an_example_of_its_own() {
     let me = User::new();
     me.text(&["demo"]);
     let id = me.json(&["show", "last"])["session"]["id"].as_str().unwrap().to_owned();
-    assert_eq!(steps(&copied(&me, &[&id]), &id), steps(&me, &id));
+    let other = copied(&me, &[&id]);
+    assert_eq!(steps(&other, &id), steps(&me, &id));
+    assert_eq!(other.json(&["show", &id])["session"]["scripted"], true);
 
     let [document] = me.data_set("atif", &[&id]).0.try_into().unwrap();
     let embedded = &document["subagent_trajectories"][0]["trajectory_id"];
@@ -94,6 +96,39 @@ fn a_history_that_starts_anew_does_so_again_after_an_import() {
 }
 
 #[test]
+fn a_rewind_is_still_one_after_an_import() {
+    let me = User::new();
+    let call = |id, messages: &[Value]| json!({"type": "model_call", "id": id, "messages": messages, "output": id});
+    let after_one = |prompt| [user("A"), assistant("one"), user(prompt)];
+    let calls =
+        [call("one", &[user("A")]), call("two", &after_one("B")), call("three", &after_one("C"))];
+    me.report("s", "coder", &calls);
+    assert_eq!(me.examples(&[]).len(), 2);
+    assert_eq!(copied(&me, &[]).examples(&[]), me.examples(&[]));
+}
+
+#[test]
+fn an_export_adds_to_an_earlier_one_and_nothing_to_its_original() {
+    let (me, other) = (User::new(), User::new());
+    let mut messages = Vec::new();
+    for (calls, id) in [(1, "one"), (2, "two")] {
+        messages.push(user("Next"));
+        me.report(
+            "s",
+            "coder",
+            &[json!({"type": "model_call", "id": id, "messages": messages, "output": id})],
+        );
+        messages.push(assistant(id));
+        let export = me.data_set("atif", &[]).0[0].to_string();
+        for (user, is_skipped) in [(&me, true), (&other, false)] {
+            user.save("s.json", &export);
+            assert_eq!(user.import().contains("Passed over 1 exported session"), is_skipped);
+            assert_eq!(user.json(&["show", "s"])["session"]["model_calls"], calls);
+        }
+    }
+}
+
+#[test]
 fn an_id_names_no_file_outside_the_folder() {
     let me = User::new();
     let row = |id: &str| json!({"id": id, "messages": [user(id), assistant("Hi")]});
@@ -117,7 +152,8 @@ fn an_import_takes_only_media_and_only_from_the_documents_folder() {
     let steps =
         json!([{"source": "user", "message": images}, {"source": "agent", "message": "Nice"}]);
     me.save("run/run.json", json!({"schema_version": "ATIF-v1.8", "steps": steps}).to_string());
-    me.text(&["import", "run/run.json"]);
+    let said = String::from_utf8(me.output(&["import", "run/run.json"]).stderr).unwrap();
+    assert!(said.contains("without 2 media files") && said.contains("../outside.png"), "{said}");
     assert_eq!(
         column(&me.examples(&[])[0][0]["content"], "type"),
         json!(["image_url", "text", "text"])

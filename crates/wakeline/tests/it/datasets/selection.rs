@@ -57,6 +57,19 @@ fn a_replay_adds_only_what_it_did_live() {
 }
 
 #[test]
+fn the_replay_that_was_served_most_stands_in_for_its_origin() {
+    let me = User::new();
+    let start = |at| event("session_start", (at, 0), json!({"replay_of": "origin"}));
+    me.report("step", "coder", &[start(0), said(0, "Hi", "Other")]);
+    me.report(
+        "whole",
+        "coder",
+        &[start(5), with(said(5, "Hi", "Hello"), json!({"replayed": true}))],
+    );
+    assert_eq!(me.examples(&[]).len(), 2);
+}
+
+#[test]
 fn sessions_without_content_and_the_demo_are_counted_with_their_reasons() {
     let me = User::with_settings("[agents.shy]\ncontent = 'metadata'");
     me.report("hidden", "shy", &[said(0, "Hi", "Hello")]);
@@ -77,10 +90,11 @@ fn sessions_without_content_and_the_demo_are_counted_with_their_reasons() {
 fn rules_that_were_added_since_the_recording_apply() {
     let me = User::new();
     let secret = "ACME-1234";
-    let messages =
-        [user(secret), tool_call("c", secret), tool_result("c", secret), assistant(secret)];
-    let tools = json!([{"type": "function", "function": {"name": "shell", "description": secret}}]);
-    me.import_rows(&[json!({"id": secret, "messages": messages, "tools": tools})]);
+    let mut call = tool_call(secret, secret);
+    call["tool_calls"][0]["function"]["name"] = secret.into();
+    let messages = [user(secret), call, tool_result(secret, secret), assistant(secret)];
+    let tools = json!([{"type": "function", "function": {"name": secret, "description": secret}}]);
+    me.import_rows(&[json!({"id": secret, "model": secret, "messages": messages, "tools": tools})]);
     me.text(&["tag", "last", &format!("customer={secret}")]);
     let settings = me.sandbox.wakeline_home().join("wakeline.toml");
     fs::write(settings, "[redact]\npatterns = ['ACME-[0-9]+']").unwrap();

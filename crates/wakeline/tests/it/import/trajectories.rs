@@ -87,6 +87,15 @@ fn a_later_atif_is_refused_by_its_version() {
 }
 
 #[test]
+fn a_step_from_an_unknown_source_is_refused_by_its_number() {
+    let me = User::new();
+    let steps = ["user", "assistant"].map(|source| json!({"source": source, "message": "Hi"}));
+    me.save("run.json", jsonl(&[json!({"schema_version": "ATIF-v1.8", "steps": steps})]));
+    assert!(me.import().contains(r#"the `source` of step 2 is "assistant""#));
+    assert_eq!(me.json(&["sessions"]), json!([]));
+}
+
+#[test]
 fn events_that_name_no_session_are_one_for_each_file() {
     let me = User::new();
     let events =
