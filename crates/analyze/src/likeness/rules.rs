@@ -44,7 +44,7 @@ impl Rule {
     }
 }
 
-pub(super) fn rules() -> [Rule; 17] {
+pub(super) fn rules() -> [Rule; 18] {
     let rule = |blank, pattern| Rule { blank, pattern, is_it: |_| true };
     [
         rule(Blank::Secret, pattern!(r"(\[redacted:\w+:[0-9a-f]{8}\])")),
@@ -60,9 +60,13 @@ pub(super) fn rules() -> [Rule; 17] {
             Blank::Home,
             pattern!(r"(?:^|[^[:word:]./>-])(/(?:home|Users)/[[:word:].-]+|/root\b)"),
         ),
-        rule(Blank::System, pattern!(r"\b((?:Linux|Darwin) (?:\S+ )?\d+\.\d+\.\d.*)")),
+        rule(
+            Blank::System,
+            pattern!(r"\b((?:Linux|Darwin) (?:\S+ )?\d+\.\d+\.\d\S*(?: #\d.*| Darwin.*)?)"),
+        ),
         // Of `ls -l`, only a file's size and name tell of the work.
-        rule(Blank::Listing, pattern!(r"(?m)^(total \d+[KMG]?$|d[rwxsStT-]{9}\S?(?: +\S+){4})")),
+        rule(Blank::Listing, pattern!(r"(?m)^(total [0-9.]+[KMG]?)\n[dl-][rwxsStT-]{9}")),
+        rule(Blank::Listing, pattern!(r"(?m)^(d[rwxsStT-]{9}\S?(?: +\S+){4})")),
         rule(Blank::Listing, pattern!(r"(?m)^([l-][rwxsStT-]{9}\S?(?: +\S+){3} +)")),
         rule(
             Blank::Time,
@@ -94,7 +98,8 @@ pub(super) fn rules() -> [Rule; 17] {
         rule(
             Blank::Amount,
             pattern!(
-                r"(?i)(?:(?:duration|elapsed|latency|wall.time)\w*|\btook|_tokens|token.count)",
+                r"(?i)(?:(?:duration|elapsed|latency|wall.time)\w*|\btook",
+                r"|<\w+_tokens|subagent_tokens|token.count)",
                 r#"["']?[ :=>]+(\d[0-9.]*(?:e-?\d+)?)"#
             ),
         ),
@@ -108,7 +113,7 @@ pub(super) fn rules() -> [Rule; 17] {
         rule(
             Blank::Id,
             pattern!(
-                r"(?i)(?:\b(?:pg?id|chunk.id|session.id|with id|task-id|cell.id)",
+                r"(?i)(?:\b(?:pg?id|chunk.id|session.id|background with id|task-id|cell.id)",
                 r#"["']?[ :=>]+["']?|localhost:|127\.0\.0\.1:)([[:word:]-]+)"#
             ),
         ),

@@ -21,12 +21,14 @@ pub(super) const AGENT: Agent = Agent {
         "Stop hook feedback:",
     ],
     volatile_system: Some("x-anthropic-billing-header:"),
-    // A checkpoint does not know what was staged.
+    // A copy is a plain clone with nothing staged, and may be on another machine.
     volatile: &[
-        r"(?s)gitStatus\b.*?Recent commits:(?:\n[^\n<]+)*",
+        r"(?s)gitStatus\b.*?Recent commits:(?:\n[^\n<]+)*\s*",
+        r".*(?:This is a git worktree|The git stash stack is shared).*\n?",
         "Platform: [a-z]+",
         "Shell: .*",
     ],
+    local_settings: Some(".claude/settings.local.json"),
     telemetry: Some(TELEMETRY),
     resume: Some(RESUME),
     hooks: Some(hooks),

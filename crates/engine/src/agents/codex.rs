@@ -22,6 +22,8 @@ pub(super) const AGENT: Agent = Agent {
         "# AGENTS.md instructions",
     ],
     ignored_base_url: Some("OPENAI_BASE_URL"),
+    // Where it cuts a long output depends on the digits of the time that the command took.
+    volatile: &[r".*…\d+ tokens truncated….*"],
     telemetry: Some(TELEMETRY),
     resume: Some(RESUME),
     hooks: Some(hooks),

@@ -40,6 +40,8 @@ pub(crate) struct Agent {
     volatile_system: Option<&'static str>,
     /// Patterns for what it tells the model that no copy of the workspace repeats.
     volatile: &'static [&'static str],
+    /// Its file in a project that git ignores, and that decides what it may do.
+    local_settings: Option<&'static str>,
     /// A base URL variable that it does not read.
     pub(crate) ignored_base_url: Option<&'static str>,
     pub(crate) telemetry: Option<Telemetry>,
@@ -123,6 +125,7 @@ impl Agent {
             task_prefix: None,
             volatile_system: None,
             volatile: &[],
+            local_settings: None,
             ignored_base_url: None,
             telemetry: None,
             resume: None,
@@ -166,6 +169,10 @@ pub(crate) fn user_words(text: &str) -> Option<&str> {
 
 pub(crate) fn is_volatile_system(text: &str) -> bool {
     AGENTS.iter().filter_map(|agent| agent.volatile_system).any(|start| text.starts_with(start))
+}
+
+pub(crate) fn local_settings() -> impl Iterator<Item = &'static str> {
+    AGENTS.iter().filter_map(|agent| agent.local_settings)
 }
 
 pub(crate) fn volatile() -> Vec<Regex> {

@@ -1,5 +1,8 @@
 //! Puts stored content back together.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+
 use anyhow::{Context as _, Result};
 use serde::Serialize;
 use serde_json::Value;
@@ -64,8 +67,18 @@ impl super::Reader {
         Ok(contents.native(contents.document(digest)?))
     }
 
-    pub(crate) fn history(&self, context: &Context) -> Result<Vec<Digest>> {
-        Contents(self.store.as_ref()).messages(context)
+    /// `branches` remembers those that were loaded, as one call's are nearly all the next one's.
+    pub(crate) fn history(
+        &self,
+        context: &Context,
+        branches: &mut HashMap<Digest, Vec<u8>>,
+    ) -> Result<Vec<Digest>> {
+        context.messages.leaves(|digest| match branches.entry(digest) {
+            Entry::Occupied(branch) => Ok(branch.get().clone()),
+            Entry::Vacant(place) => {
+                Ok(place.insert(Contents(self.store.as_ref()).branch(digest)?).clone())
+            }
+        })
     }
 
     /// With its arguments and result, as far as they were kept.

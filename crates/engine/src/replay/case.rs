@@ -1,6 +1,6 @@
 //! All that a replay needs, wherever it comes from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -10,9 +10,12 @@ use wakeline_checkpoint::{Entry, RelPath, Vault};
 use wakeline_model::SessionId;
 
 use super::clone::Git;
+use super::launch::renew_conversation;
 use super::{Fork, Replay, Scratch, Tape, Terms};
 use crate::config::{Layer, Settings};
 use crate::run::Run;
+
+const MOST_LACKING_NAMES: usize = 200;
 
 pub struct Case {
     pub setup: Setup,
@@ -20,6 +23,8 @@ pub struct Case {
     pub(super) files: Files,
     /// The folder that was worked in, which a replay must leave alone.
     pub workspace: Option<PathBuf>,
+    /// Where the workspace's files are to be had as they are now.
+    pub(super) checkout: Option<PathBuf>,
     /// Folders whose repository may have the recorded commit, the likeliest first.
     pub(super) repositories: Vec<PathBuf>,
 }
@@ -32,6 +37,8 @@ pub struct Setup {
     pub title: Option<String>,
     /// Empty if it is not known.
     pub command: Vec<String>,
+    /// Paths that are taken as they are now, such as the agent's own source.
+    pub current: Vec<RelPath>,
     pub has_piped_input: bool,
     /// The name that the user gave it.
     pub(super) agent: Option<String>,
@@ -47,6 +54,8 @@ pub struct Setup {
     pub(super) lacks: Vec<String>,
     /// Git does not keep these.
     pub(super) empty_folders: Vec<RelPath>,
+    /// A suite's own cases. They come from git, as each would else hold all the earlier ones.
+    pub(super) cases: Vec<RelPath>,
     /// Those that choose the provider and the model.
     pub(super) variables: BTreeMap<String, String>,
     pub(super) git: Option<Git>,
@@ -69,7 +78,8 @@ pub struct Tolerance {
 pub(super) enum Files {
     Unknown,
     Checkpoint(Vault, Vec<(RelPath, Entry)>),
-    Folder(PathBuf),
+    /// In this folder of a suite.
+    Case(PathBuf),
 }
 
 impl Case {
@@ -82,10 +92,16 @@ impl Case {
     }
 
     /// The recorded checks and limits apply, unless `flags` say otherwise.
-    pub fn settings(&self, files: Settings, mut flags: Layer, is_live: bool) -> Settings {
+    pub fn settings(
+        &self,
+        files: Settings,
+        mut flags: Layer,
+        copy: &Scratch,
+        is_live: bool,
+    ) -> Result<Settings> {
         flags.proxy.extra_hosts.extend(self.setup.hosts.iter().cloned());
-        self.setup.heal.apply(&mut flags.heal, is_live);
-        files.with_flags(flags)
+        self.setup.heal.reworded(|text| copy.places.moved(text))?.apply(&mut flags.heal, is_live);
+        Ok(files.with_flags(flags))
     }
 
     /// Makes `run` a replay in the copy. Its command is the user's own if `is_given`.
@@ -94,6 +110,7 @@ impl Case {
         let moved = |word: &OsString| places.argument(word, is_given);
         run.program = places.program(&moved(&run.program));
         run.arguments = run.arguments.iter().map(moved).collect();
+        renew_conversation(&mut run.arguments, &setup.names);
         run.workspace.clone_from(&places.folder);
         places.move_into(&mut run.environment);
         if fork.is_none() {
@@ -102,6 +119,20 @@ impl Case {
         run.labels.agent = run.labels.agent.take().or_else(|| setup.agent.clone());
         run.labels.replay_of = Some(setup.session.as_str().into());
         run.replay = Some(Replay { setup, tape, places, fork });
+    }
+}
+
+impl Setup {
+    /// Matches the lines of `ls` and `find` that name what the copy lacks.
+    pub(super) fn lacking_lines(&self) -> Result<Option<regex::Regex>> {
+        let paths = self.lacks.iter().filter_map(|lack| Some(lack.rsplit_once(" (")?.0));
+        let names = BTreeSet::from_iter(paths.filter_map(|path| path.rsplit('/').next()));
+        let names = Vec::from_iter(names.into_iter().take(MOST_LACKING_NAMES).map(regex::escape));
+        let line = format!(
+            r"(?m)^(?:[dl-][rwxsStT-]{{9}}.* |[^ \n]*/)?(?:{})(?:/[^ \n]*| -> .*)?$\n?",
+            names.join("|")
+        );
+        Ok((!names.is_empty()).then(|| line.parse()).transpose()?)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -31,7 +32,7 @@ struct Repository<'a>(&'a Path);
 impl Git {
     /// `None` for a repository of the whole home folder, which is no project's.
     pub(super) fn new(position: GitPosition, at: Timestamp, workspace: &Path) -> Option<Self> {
-        let top = workspace.ancestors().find(|it| it.join(".git").exists()).unwrap_or(workspace);
+        let top = top_of(workspace).unwrap_or(workspace);
         let subfolder = RelPath::new(workspace.strip_prefix(top).ok()?.to_str()?).ok();
         let is_home = std::env::home_dir().is_some_and(|home| home.starts_with(top));
         (!is_home).then_some(Self { branch: position.branch, head: position.head, at, subfolder })
@@ -54,11 +55,13 @@ impl Git {
         let Some(head) = &self.head else { return Ok(None) };
         if source.is_none() {
             return Ok(Some(format!(
-                "no repository here has commit {head}, so the copy's is empty"
+                "no repository here has commit {head}, so the copy's is empty; a shallow clone may lack it"
             )));
         }
+        // `git status` tells by this message where HEAD was detached.
+        let message = format!("checkout: moving from HEAD to {head}");
         let deref = if self.branch.is_some() { "--create-reflog" } else { "--no-deref" };
-        copy.git(&["update-ref", deref, "HEAD", &commit])?;
+        copy.git(&["update-ref", "--create-reflog", "-m", &message, deref, "HEAD", &commit])?;
         copy.git(&["read-tree", "HEAD"])?;
         if let Some(subfolder) = &self.subfolder {
             copy.git(&["checkout-index", "--all"])?;
@@ -67,6 +70,16 @@ impl Git {
         }
         Ok(None)
     }
+}
+
+/// As far as HEAD has it.
+pub(super) fn check_out(folder: &Path, path: &RelPath) {
+    let _ = Repository(folder).git(&["--literal-pathspecs", "checkout", "--", &path.to_string()]);
+}
+
+/// Of the working tree that holds `folder`.
+pub(super) fn top_of(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|it| it.join(".git").exists())
 }
 
 impl Repository<'_> {
@@ -87,21 +100,25 @@ impl Repository<'_> {
             fs::create_dir_all(copy.0.join(".git/info"))?;
             fs::write(copy.0.join(".git/info/exclude"), excluded)?;
         }
-        copy.rewind(&data.join("logs"), as_of)
+        copy.rewind(data, as_of)
     }
 
-    /// Takes back what has happened to the branches since, such as the agent's making one.
-    fn rewind(&self, logs: &Path, to: Timestamp) -> Result<()> {
-        for name in
-            self.git(&["for-each-ref", "--format=%(refname)", "refs/heads", "refs/stash"])?.lines()
-        {
-            let log = fs::read(logs.join(name)).unwrap_or_default();
-            match String::from_utf8_lossy(&log).lines().find_map(|line| moved_from(line, to)) {
-                Some(old) if old.bytes().all(|it| it == b'0') => {
-                    self.git(&["update-ref", "-d", name])
+    /// Takes back what has happened to the references since, such as the agent's making a branch.
+    /// `data` is the real repository's.
+    fn rewind(&self, data: &Path, to: Timestamp) -> Result<()> {
+        for name in self.git(&["for-each-ref", "--format=%(refname)"])?.lines() {
+            let log = fs::read(data.join("logs").join(name)).unwrap_or_default();
+            let log = String::from_utf8_lossy(&log);
+            // A tag has no log.
+            let written_at = fs::metadata(data.join(name)).and_then(|it| it.modified());
+            let is_new_tag = name.starts_with("refs/tags/")
+                && written_at.is_ok_and(|at| at > SystemTime::from(to));
+            match log.lines().find_map(|line| moved_from(line, to)) {
+                Some(old) if old.bytes().any(|it| it != b'0') => {
+                    self.git(&["update-ref", name, old])
                 }
-                Some(old) => self.git(&["update-ref", name, old]),
-                None => continue,
+                None if !is_new_tag => continue,
+                _ => self.git(&["update-ref", "--no-deref", "-d", name]),
             }?;
         }
         Ok(())

@@ -6,19 +6,21 @@ use wakeline_analyze::insights::changed_lines;
 
 use super::passages::{Passage, Topic};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Divergence {
     /// The origin's.
     pub step: Option<usize>,
     pub sentence: String,
     /// What was recorded, after `- `, and what came now, after `+ `.
     pub lines: Vec<String>,
+    /// Whether `--ignore-setup` would pass over it.
+    pub is_of_setup: bool,
 }
 
 impl Divergence {
     pub(super) fn at(step: usize, what: impl Display) -> Self {
         let sentence = format!("The replay diverged at step {step}: {what}");
-        Self { step: Some(step), sentence, lines: Vec::new() }
+        Self { step: Some(step), sentence, ..Self::default() }
     }
 
     /// Of the first passages that differ.
@@ -38,7 +40,9 @@ impl Divergence {
             (None, Some(now)) => (added(now), "", &*now.text),
             (None, None) => ("the call goes to another API".to_owned(), "", ""),
         };
-        Self { lines: changed_lines(old, new), ..Self::at(step, what) }
+        let is_of_setup =
+            recorded.first().into_iter().chain(live.first()).any(|it| it.topic.is_setup());
+        Self { lines: changed_lines(old, new), is_of_setup, ..Self::at(step, what) }
     }
 
     /// `last` is the step of the recording's last call.
@@ -50,13 +54,19 @@ impl Divergence {
             "The replay diverged after step {last}: the agent makes more calls than were recorded"
         );
         let lines = changed_lines("", live.last().map_or("", |it| &it.text));
-        Self { step: Some(last), sentence, lines }
+        Self { step: Some(last), sentence, lines, is_of_setup: false }
+    }
+
+    pub(super) fn unasked() -> Self {
+        let sentence = "The replay diverged at its start: the agent made no call through Wakeline. \
+            If it has an address of its own for the model, its calls were live and unguarded";
+        Self { sentence: sentence.to_owned(), ..Self::default() }
     }
 
     /// For a replay that is faithful so far.
     pub(super) fn stopped(step: Option<usize>, why: impl Display) -> Self {
         let place = step.map(|step| format!(" at step {step}")).unwrap_or_default();
-        Self { step, sentence: format!("The replay stopped{place}: {why}"), lines: Vec::new() }
+        Self { step, sentence: format!("The replay stopped{place}: {why}"), ..Self::default() }
     }
 }
 

@@ -11,6 +11,7 @@ mod cues;
 mod divergence;
 mod fork;
 mod guard;
+mod inclusion;
 mod launch;
 mod mcp;
 mod origin;

@@ -92,8 +92,9 @@ impl Origin {
             ..Setup::default()
         };
         let workspace = workspace.map(PathBuf::from);
-        let repositories = Vec::from_iter(workspace.clone());
-        let mut case = Case { setup, tape, files: Files::Unknown, workspace, repositories };
+        let (checkout, repositories) = (workspace.clone(), Vec::from_iter(workspace.clone()));
+        let mut case =
+            Case { setup, tape, files: Files::Unknown, workspace, checkout, repositories };
         if let Some(first) = run.map(|run| checkpoints.first_of(&run.id)).transpose()?.flatten() {
             case.start_from(checkpoints, &first)?;
         }

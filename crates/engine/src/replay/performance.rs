@@ -37,8 +37,10 @@ impl Performance {
             .recorded
             .iter()
             .for_each(|it| renames.add_folder(it, &places.copy.to_string_lossy()));
+        let ignored =
+            setup.tolerate.patterns()?.into_iter().chain(setup.lacking_lines()?).collect();
         let stage = Arc::new(Stage {
-            likeness: Likeness::new(places.tops(), setup.tolerate.patterns()?),
+            likeness: Likeness::new(places.tops(), ignored),
             redactor: healer.redactor().await?,
             renames: renames.into(),
             fork,

@@ -64,12 +64,18 @@ impl Player {
 
     /// `is_done` says that the agent has ended by itself, so that it should have made every call.
     pub(super) fn played(&self, is_done: bool) -> Played {
+        let [served_calls, live_calls] =
+            [&self.served_calls, &self.live_calls].map(|it| it.load(Ordering::Relaxed));
         let due = *self.due.borrow();
-        let has_missed = is_done && due != Cues::NONE_DUE && !self.is_past_recording();
-        let missed = has_missed.then(|| Divergence::at(due, "the agent ended before that call"));
+        let missed = match due != Cues::NONE_DUE && !self.is_past_recording() {
+            _ if !is_done => None,
+            _ if served_calls + live_calls == 0 => Some(Divergence::unasked()),
+            true => Some(Divergence::at(due, "the agent ended before that call")),
+            false => None,
+        };
         Played {
-            served_calls: self.served_calls.load(Ordering::Relaxed),
-            live_calls: self.live_calls.load(Ordering::Relaxed),
+            served_calls,
+            live_calls,
             divergence: self.stage.divergence.get().cloned().or(missed),
         }
     }

@@ -25,7 +25,8 @@ pub(super) struct Readings {
     ignores_setup: bool,
     /// By the id of their call. `None` for an id that the provider gave more than once.
     tool_steps: HashMap<String, Option<usize>>,
-    recorded: HashMap<(usize, Slot), Arc<[Line]>>,
+    /// By their place on the tape, for each slot.
+    recorded: Vec<[Option<Arc<[Line]>>; 3]>,
     live: LruCache<(u64, Slot), Arc<[Line]>>,
 }
 
@@ -58,7 +59,8 @@ impl Readings {
                 tool_steps.entry(id).and_modify(|it| *it = None).or_insert(Some(step));
             }
         }
-        let (recorded, live) = (HashMap::new(), LruCache::new(REMEMBERED));
+        let (recorded, live) =
+            (vec![Default::default(); tape.pieces.len()], LruCache::new(REMEMBERED));
         Self { stage, ignores_setup, tool_steps, recorded, live }
     }
 
@@ -70,10 +72,10 @@ impl Readings {
     pub(super) fn of_pieces(&mut self, tape: &Tape, take: &Take, messages: &[usize]) -> Reading {
         let mut pieces = vec![self.settings(take.model.as_deref(), take.continues.as_deref())];
         for (slot, &place) in slots(&take.system, &take.tools, messages) {
-            let known = self.recorded.get(&(place, slot)).cloned();
+            let known = self.recorded[place][slot as usize].clone();
             pieces.push(known.unwrap_or_else(|| {
                 let lines = self.lines(self.passages(take.api, slot, &tape.pieces[place]));
-                self.recorded.insert((place, slot), Arc::clone(&lines));
+                self.recorded[place][slot as usize] = Some(Arc::clone(&lines));
                 lines
             }));
         }

@@ -2,14 +2,17 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use wakeline_checkpoint::RelPath;
 
 use super::case::Files;
-use super::{Case, Places};
+use super::clone::check_out;
+use super::inclusion::include;
+use super::{Case, Places, suite};
+use crate::agents;
+use crate::run::Environment;
 
 /// It is removed when this is dropped, unless it is kept.
 pub struct Scratch {
@@ -26,15 +29,22 @@ impl Scratch {
         let temporary = tempfile::Builder::new().prefix("wakeline-replay-").tempdir();
         let temporary = temporary.context("cannot use the folder for temporary files")?;
         let places = Places::new(case, &temporary.path().canonicalize()?)?;
-        let mut lacks = case.setup.lacks.clone();
-        lacks.retain(|lack| !included.iter().any(|path| lack.starts_with(&format!("{path} ("))));
-        let mut scratch = Self { temporary, places, lacks, warnings: Vec::new() };
+        let (lacks, warnings) = (case.setup.lacks.clone(), Vec::new());
+        let mut scratch = Self { temporary, places, lacks, warnings };
         scratch.fill(case).context("cannot copy the workspace")?;
-        for path in included {
-            let from = case.workspace.as_ref().context("the workspace is not known")?;
-            let [from, to] = [from, scratch.folder()].map(|it| it.join(path.as_path()));
-            scratch.replace(&from, &to).with_context(|| format!("cannot include {path}"))?;
+        for path in included.iter().chain(&scratch.present_extras(case)) {
+            let checkout = case.checkout.as_ref().context("the workspace is not known")?;
+            include(path, checkout, scratch.folder())
+                .with_context(|| format!("cannot include {path}"))?;
+            scratch.lacks.retain(|lack| !lack.starts_with(&format!("{path} (")));
         }
+        let real = scratch.places.still_real(&Environment::inherited());
+        scratch.warnings.extend((!real.is_empty()).then(|| {
+            format!(
+                "these still lead into the real workspace, where a tool may write: {}",
+                real.join(", ")
+            )
+        }));
         Ok(scratch)
     }
 
@@ -62,21 +72,28 @@ impl Scratch {
         let mut empty = setup.empty_folders.iter();
         empty.try_for_each(|path| fs::create_dir_all(folder.join(path.as_path())))?;
         match files {
-            Files::Checkpoint(vault, entries) => Ok(vault.unpack(entries, folder)?),
-            Files::Folder(from) if from.exists() => copy_tree(&from.join("."), folder),
-            Files::Folder(_) | Files::Unknown => Ok(()),
+            Files::Checkpoint(vault, entries) => vault.unpack(entries, folder)?,
+            Files::Case(case) => suite::unpack(case, folder)?,
+            Files::Unknown => {}
         }
+        setup.cases.iter().for_each(|case| check_out(folder, case));
+        Ok(())
     }
 
-    fn replace(&self, from: &Path, to: &Path) -> Result<()> {
-        let parent = to.parent().context("it is the root")?;
-        fs::create_dir_all(parent)?;
-        ensure!(parent.canonicalize()?.starts_with(self.folder()), "a link leads out of the copy");
-        to.symlink_metadata()
-            .is_ok_and(|it| !it.is_dir())
-            .then(|| fs::remove_file(to))
-            .transpose()?;
-        copy_tree(from, parent)
+    /// What the case wants as it is now, and agents' own settings, as far as they are to be had.
+    fn present_extras(&mut self, Case { setup, checkout, .. }: &Case) -> Vec<RelPath> {
+        let is_there =
+            |path: &RelPath| checkout.as_ref().is_some_and(|it| it.join(path.as_path()).exists());
+        let (mut present, absent): (Vec<_>, Vec<_>) =
+            setup.current.iter().cloned().partition(is_there);
+        self.warnings.extend(
+            absent.iter().map(|path| format!("{path} is not here, so the recorded one is used")),
+        );
+        let settings = agents::local_settings().filter_map(|path| path.parse::<RelPath>().ok());
+        present.extend(
+            settings.filter(|it| is_there(it) && !self.folder().join(it.as_path()).exists()),
+        );
+        present
     }
 }
 
@@ -106,12 +123,4 @@ impl Places {
         let real = self.real.iter().map(|top| top.to_string_lossy().into_owned());
         real.chain(self.recorded.clone())
     }
-}
-
-/// Links stay links.
-fn copy_tree(from: &Path, into: &Path) -> Result<()> {
-    let output = Command::new("/bin/cp").arg("-RP").args([from, into]).output();
-    let output = output.context("cannot start cp")?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(())
 }

@@ -23,6 +23,7 @@ struct Splicer<'a> {
     reader: &'a Reader,
     tape: Tape,
     places: HashMap<Digest, usize>,
+    branches: HashMap<Digest, Vec<u8>>,
     /// The place and the history of each thread's last call.
     latest: HashMap<Option<&'a StepId>, (usize, Vec<Digest>)>,
 }
@@ -41,7 +42,8 @@ impl Tape {
     /// `steps` are a session's first, in order.
     pub(super) fn read(reader: &Reader, steps: &[Step]) -> Result<Self> {
         let (around, tape) = (Surroundings::of(steps), Self::default());
-        let mut splicer = Splicer { reader, tape, places: HashMap::new(), latest: HashMap::new() };
+        let (places, branches, latest) = Default::default();
+        let mut splicer = Splicer { reader, tape, places, branches, latest };
         for &(number, step) in &around.calls {
             splicer.add(number, step, &around).with_context(|| format!("step {number}"))?;
         }
@@ -142,7 +144,8 @@ impl<'a> Splicer<'a> {
         step: &'a Step,
         of: &Context,
     ) -> Result<(Option<Inheritance>, Vec<usize>)> {
-        let (history, thread) = (self.reader.history(of)?, step.thread.as_ref().map(|it| &it.id));
+        let (history, thread) =
+            (self.reader.history(of, &mut self.branches)?, step.thread.as_ref().map(|it| &it.id));
         let inherits = self.latest.get(&thread).map(|(call, earlier)| {
             let shared = history.iter().zip(earlier).take_while(|(now, then)| now == then);
             Inheritance { call: *call, messages: shared.count() }

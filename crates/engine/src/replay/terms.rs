@@ -1,6 +1,7 @@
 //! The checks and limits of a run, so that its replays are held to the same.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use wakeline_heal::Mode;
 use wakeline_heal::limits::Limits;
 use wakeline_heal::verify::Verify;
@@ -28,9 +29,21 @@ impl Terms {
         self.verify.validate().map_err(anyhow::Error::msg)
     }
 
+    /// With each command and path edited.
+    pub(super) fn reworded(&self, edit: impl Fn(&str) -> String) -> anyhow::Result<Self> {
+        let mut json = serde_json::to_value(self)?;
+        let checks = json["verify"]["checks"].as_array_mut().into_iter().flatten();
+        for (field, value) in checks.filter_map(Value::as_object_mut).flatten() {
+            if let (Value::String(text), "command" | "schema" | "file") = (value, field.as_str()) {
+                *text = edit(text);
+            }
+        }
+        Ok(serde_json::from_value(json)?)
+    }
+
     /// A replay that is not live asks no judge and no reviewer, as those cost.
-    pub(super) fn apply(&self, flags: &mut Healing, is_live: bool) {
-        let Self { verify, limits } = self.clone();
+    pub(super) fn apply(self, flags: &mut Healing, is_live: bool) {
+        let Self { verify, limits } = self;
         flags.limits = Some(Limits::merged(flags.limits.iter().chain([&limits])));
         flags.verify = Some(if is_live { verify } else { verify.without_judge() });
         flags.mode = flags.mode.or((!is_live).then_some(Mode::Off));

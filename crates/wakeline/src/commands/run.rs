@@ -154,7 +154,8 @@ fn summarize(
         ui::warn(format!("the model did not get Wakeline's note: {why}"));
     }
     ui::checkpoints::about_kept(&finished.checkpoints);
-    if uses_proxy && finished.health.seen_calls == 0 && finished.reported.model_calls == 0 {
+    let saw_no_call = finished.health.seen_calls == 0 && finished.reported.model_calls == 0;
+    if uses_proxy && saw_no_call && finished.played.is_none() {
         ui::notices::about_no_calls(&finished.unrecorded);
     } else if finished.health.store_error.is_none() {
         let reader = Reader::open(&context.home, settings)?;

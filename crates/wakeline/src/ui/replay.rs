@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use wakeline_engine::replay::{Case, Fork, Scratch};
 use wakeline_engine::run::{Finished, has_piped_input};
-use wakeline_model::SessionId;
+use wakeline_model::{Exit, SessionId};
 
 use super::format::{count, short_id};
 use super::{aside, note, style, text, warn};
@@ -51,9 +51,14 @@ pub(crate) fn about_end(finished: &Finished, origin: &SessionId) {
         aside(&format!("  {}\n", style::paint(style, text::line(line))));
     }
     if lines.count() > 0 {
-        note(
-            "`-` was recorded, and `+` came now. If that always varies, name it in --ignore REGEX.",
-        );
+        let is_of_setup = finished.divergence().is_some_and(|it| it.is_of_setup);
+        let other =
+            if is_of_setup { ", or compare only the conversation with --ignore-setup" } else { "" };
+        note(format!(
+            "`-` was recorded, and `+` came now. If that always varies, name it in --ignore REGEX{other}."
+        ));
+    } else if let (Some(_), Exit::Code(code @ 1..)) = (finished.divergence(), finished.exit) {
+        note(format!("The agent exited with code {code}."));
     }
     let live = (played.live_calls > 0).then(|| format!(", and {} live", played.live_calls));
     let (served, live) = (count(played.served_calls, "call"), live.unwrap_or_default());

@@ -133,9 +133,9 @@ impl Script {
         let Some(Line { exchange, wording: recorded, .. }) = nearest.or_else(|| open.next()) else {
             let lines = changed_lines("", &wording.alike);
             return Divergence {
-                step: None,
                 sentence: format!("The replay diverged: {what}"),
                 lines,
+                ..Divergence::default()
             };
         };
         let lines = changed_lines(&recorded.alike, &wording.alike);

@@ -4,8 +4,9 @@
 //! |---|---|
 //! | `case.toml` | The [`Setup`], for people to edit |
 //! | `tape.json` | The recorded calls |
-//! | `files/` | The workspace as the run found it |
+//! | `files/`, `files.txt` | The workspace as the run found it, and its list |
 
+mod files;
 mod write;
 
 use std::fs;
@@ -13,14 +14,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+pub(super) use self::files::unpack;
 pub use self::write::{Draft, Writer};
 use super::case::Files;
+use super::clone::top_of;
 use super::{Case, Setup, Tape};
 use crate::config::read_text;
 
 const SETUP: &str = "case.toml";
 const TAPE: &str = "tape.json";
-const FILES: &str = "files";
 
 /// The folders of a suite's cases, by name. A case's own folder is a suite of one.
 pub fn cases(suite: &Path) -> Result<Vec<PathBuf>> {
@@ -52,7 +54,10 @@ pub fn read(folder: &Path) -> Result<Case> {
     })?;
     let workspace = setup.folder.as_ref().map(PathBuf::from);
     let repositories = [folder.to_owned()].into_iter().chain(workspace.clone()).collect();
-    Ok(Case { setup, tape, files: Files::Folder(folder.join(FILES)), workspace, repositories })
+    let inside = setup.git.as_ref().and_then(|git| git.subfolder.as_ref());
+    let checkout = top_of(folder).map(|top| inside.map_or(top.into(), |it| top.join(it.as_path())));
+    let (checkout, files) = (checkout.or(std::env::current_dir().ok()), Files::Case(folder.into()));
+    Ok(Case { setup, tape, files, workspace, checkout, repositories })
 }
 
 fn parse<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {

@@ -1,5 +1,6 @@
 //! Writes cases out, unless their files hold secrets.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -9,12 +10,15 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use wakeline_checkpoint::{Entry, Protected, RelPath, Vault};
 use wakeline_model::redact::Redactor;
 
-use super::{FILES, SETUP, TAPE};
+use super::{SETUP, TAPE, files};
 use crate::Home;
+use crate::agents::Agent;
 use crate::config::Settings;
 use crate::record::redactor;
 use crate::replay::case::Files;
 use crate::replay::{Case, Setup, Tape};
+
+const SCRIPT_ENDINGS: &[&str] = &[".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh"];
 
 pub struct Writer {
     suite: PathBuf,
@@ -61,6 +65,9 @@ impl Writer {
             setup.lacks.extend(is_topmost.then(|| format!("{path} (left out)")));
         }
         entries.retain(|(_, entry)| entry.skipped().is_none());
+        setup.cases = cases_among(&entries);
+        entries.retain(|(path, _)| !setup.cases.iter().any(|case| path.starts_with(case)));
+        setup.current = Vec::from_iter(own_source(&setup, &entries));
         setup.empty_folders = empty_folders(&entries);
         // The user may have added rules since the recording.
         tape.redact(self.redactor.with(&[]));
@@ -97,6 +104,10 @@ impl Draft {
         self.entries.iter().filter(|(_, entry)| !entry.is_folder()).map(|(path, _)| path)
     }
 
+    pub fn current(&self) -> &[RelPath] {
+        &self.setup.current
+    }
+
     pub fn lacks(&self) -> &[String] {
         &self.setup.lacks
     }
@@ -108,8 +119,7 @@ impl Draft {
             fs::create_dir_all(suite)?;
             let temporary = tempfile::tempdir_in(suite)?;
             let case = temporary.path().join("case");
-            fs::create_dir_all(case.join(FILES))?;
-            self.vault.unpack(&self.entries, &case.join(FILES))?;
+            files::write(&case, &self.vault, &self.entries)?;
             fs::write(case.join(SETUP), toml::to_string(&self.setup)?)?;
             fs::write(case.join(TAPE), serde_json::to_string_pretty(&self.tape)? + "\n")?;
             anyhow::Ok(fs::rename(case, &self.folder)?)
@@ -126,6 +136,27 @@ fn name(setup: &Setup) -> String {
     };
     let id = blake3::hash(setup.session.as_bytes()).to_hex()[..8].to_owned();
     [words(setup.title.as_deref().unwrap_or_default(), 5), vec![id]].concat().join("-")
+}
+
+fn cases_among(entries: &[(RelPath, Entry)]) -> Vec<RelPath> {
+    let holding = |name: &str| {
+        let files = entries.iter().filter(|(path, _)| path.name() == name.as_bytes());
+        BTreeSet::from_iter(files.filter_map(|(path, _)| path.parent()))
+    };
+    holding(SETUP).intersection(&holding(TAPE)).cloned().collect()
+}
+
+/// The script that the command starts. A suite that ran the recorded one would never test it.
+fn own_source(setup: &Setup, entries: &[(RelPath, Entry)]) -> Option<RelPath> {
+    let folder = format!("{}/", setup.folder.as_deref()?);
+    let is_script = |word: &str| SCRIPT_ENDINGS.iter().any(|ending| word.ends_with(ending));
+    let words = setup.command.iter().enumerate().filter(|(at, word)| *at == 0 || is_script(word));
+    let paths = words.map(|(_, word)| word.trim_start_matches(&folder).trim_start_matches("./"));
+    let mut paths = paths.filter_map(|path| RelPath::new(path).ok());
+    let is_known = Agent::by_program(setup.command.first()?.rsplit('/').next()?).is_some();
+    paths.find(|path| {
+        !is_known && entries.iter().any(|(it, entry)| it == path && !entry.is_folder())
+    })
 }
 
 fn empty_folders(entries: &[(RelPath, Entry)]) -> Vec<RelPath> {

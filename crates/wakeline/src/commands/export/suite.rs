@@ -59,5 +59,10 @@ fn list(draft: &Draft, out: &mut impl Write) -> Result<()> {
     writeln!(out, "{}", text::line(&draft.folder.to_string_lossy()))?;
     let files = draft.files().map(ToString::to_string);
     let lacks = draft.lacks().iter().map(|lack| format!("without {lack}"));
-    Ok(files.chain(lacks).try_for_each(|line| writeln!(out, "  {}", text::line(&line)))?)
+    let current =
+        draft.current().iter().map(|path| format!("{path} runs as it is in the checkout"));
+    Ok(files
+        .chain(lacks)
+        .chain(current)
+        .try_for_each(|line| writeln!(out, "  {}", text::line(&line)))?)
 }

@@ -74,7 +74,7 @@ struct LiveArgs {
     live: bool,
     /// Send only this model call again, run no tool, and show both answers. A number or an id
     #[arg(long, value_name = "N", group = "goes_live")]
-    #[arg(conflicts_with_all = ["suite", "command", "keep", "included", "ToleranceArgs"])]
+    #[arg(conflicts_with_all = ["suite", "command", "keep", "included", "ToleranceArgs", "checks"])]
     step: Option<String>,
     /// With --step: print JSON
     #[arg(long, requires = "step", conflicts_with_all = ["live", "live_from"])]
@@ -157,7 +157,7 @@ impl Args {
         let words = self.words(&case);
         ensure!(!words.is_empty(), "it has no command; give one after `--`");
         let context = &Context { home: context.home.clone(), workspace: copy.folder().clone() };
-        let settings = case.settings(settings, self.flags.settings(), fork.is_some());
+        let settings = case.settings(settings, self.flags.settings(), copy, fork.is_some())?;
         let mut run = self.flags.run(context, words);
         run.is_attended &= self.session.is_some();
         case.setup.tolerate.extend(self.tolerance.tolerance()?);

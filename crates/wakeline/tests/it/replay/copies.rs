@@ -11,8 +11,11 @@ const REPOSITORY: &str = "
 fn the_copy_has_its_own_clone_as_it_was_and_says_what_it_lacks() {
     let me = User::new();
     me.sh(REPOSITORY);
-    let work =
-        ["git status --short; git log --format=%s", "git checkout -b fix", "git commit -am Fix"];
+    let work = [
+        "ls; git status --short; git log --format=%s",
+        "git checkout -b fix",
+        "git commit -am Fix; git tag v1",
+    ];
     me.records_commands(&[], &work);
     let state = || me.sh("find .git -type f -exec cksum {} + | sort");
     let before = state();
@@ -49,4 +52,15 @@ fn a_workspace_inside_a_repository_gets_the_rest_of_it_and_its_paths_too() {
     agent.asks().unwrap();
     assert_eq!(agent.messages[2]["content"], "two top");
     assert_eq!([agent.sh("cat ../top"), me.sh("cat top")], ["top more", "top\n"]);
+}
+
+#[test]
+fn an_included_virtual_environment_names_the_copy_and_an_agents_own_settings_come_along() {
+    let me = User::new();
+    me.sh(r#"mkdir -p venv/bin .claude; touch venv/pyvenv.cfg .claude/settings.local.json
+             echo "VIRTUAL_ENV=$PWD/venv" > venv/bin/activate; printf 'venv\n*.json' > .gitignore"#);
+    me.records_commands(&[], &[]);
+    let mut agent = me.replaying_agent(&["last", "--include", "venv"]);
+    assert_eq!(agent.sh(". venv/bin/activate; echo $VIRTUAL_ENV"), agent.sh("echo $PWD/venv"));
+    assert_eq!(agent.sh("ls .claude"), "settings.local.json");
 }

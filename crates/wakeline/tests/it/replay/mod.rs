@@ -164,3 +164,41 @@ fn the_recorded_checks_run_again() {
     let (code, said) = agent.exits();
     assert!(code == Some(123) && said.contains("a hard check still fails"), "{said}");
 }
+
+#[test]
+fn a_check_and_a_search_path_that_name_the_workspace_get_the_copy() {
+    let me = User::new();
+    me.sh("mkdir tools deps; echo deps > .gitignore");
+    let workspace = me.workspace();
+    me.records_commands(&["--check", &format!("touch {workspace}/checked")], &[]);
+    me.sh("rm checked");
+    let mut replay =
+        me.command(&["replay", "last", "--yes", "--", "sh", "-c", r#"echo "$TOOLS $PWD""#]);
+    let output =
+        replay.env("TOOLS", format!("/opt:{workspace}/tools:{workspace}/deps")).output().unwrap();
+    let [printed, said] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    let (tools, copy) = printed.trim().split_once(' ').unwrap();
+    assert_eq!(tools, format!("/opt:{copy}/tools:{workspace}/deps"));
+    assert!(
+        said.contains("still lead into the real workspace") && said.contains("made no call"),
+        "{said}"
+    );
+    assert!(std::path::Path::new(copy).join("checked").exists() && !me.files().contains("checked"));
+}
+
+#[test]
+fn a_conversation_id_on_the_command_line_is_a_new_one() {
+    let (me, id) = (User::new(), "0b9f1c2e-1111-4222-8333-444455556666");
+    let run = me.run(&[]);
+    run.exchange(
+        call(&[user(TASK)]).header("x-claude-code-session-id", id),
+        answer(assistant("Done.")),
+    );
+    run.process.hang_up();
+    let printed = me.output(&["replay", id, "--yes", "--", "echo", "--session-id", id]).stdout;
+    let printed = String::from_utf8(printed).unwrap();
+    assert!(
+        printed.len() == "--session-id \n".len() + id.len() && !printed.contains(id),
+        "{printed}"
+    );
+}

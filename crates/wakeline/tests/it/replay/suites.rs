@@ -1,8 +1,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::support::User;
-use crate::support::chat::{assistant, tool_call};
+use super::{Agent, TASK};
+use crate::support::chat::{assistant, tool_call, user};
+use crate::support::{SHELL_AGENT, User};
 
 const SECRET: &str = "ghp_0123456789abcdefghijklmnopqrstuvwxyzAB";
 
@@ -86,4 +87,40 @@ fn a_case_as_an_editor_saves_it_runs_and_a_broken_one_is_named() {
     let said = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.code() == Some(1) && said.contains("unknown field `comand`"), "{said}");
     assert!(me.failure(&["replay", "--suite", ".", "--yes"]).1.contains("it has no cases"));
+}
+
+#[test]
+fn a_suite_in_its_own_repository_survives_git_and_runs_the_agent_as_it_is_now() {
+    let me = User::new();
+    me.sh(&format!(
+        "git init -q; echo '*.log' > .gitignore; echo kept > a.log; echo '{SHELL_AGENT}' > agent.sh"
+    ));
+    let commit = "git add -A; git commit -qm More";
+    me.sh(&format!("git add -f a.log; {commit}"));
+    for _ in 0..2 {
+        let run = me.supervise(&["run", "--", "sh", "agent.sh"]);
+        let mut agent = Agent { me: &me, run, messages: vec![user(TASK)] };
+        agent.is_told(tool_call("a", "cat a.log .gitignore; git status --short"));
+        agent.is_told(assistant("Done."));
+        agent.exits();
+        me.text(&["export", "last", "--format", "suite"]);
+        me.sh(commit);
+    }
+    assert_eq!(me.sh("git ls-files | grep -c tape.json"), "2\n");
+
+    let ci = User::new();
+    ci.sh(&format!("git clone -q {} .", me.workspace()));
+    let cases = ci.sh("ls -d wakeline-suite/*");
+    for case in cases.lines() {
+        let mut agent = ci.replaying_agent(&["--suite", case]);
+        agent.works().unwrap();
+        assert_eq!(agent.exits().0, Some(0));
+    }
+    let verdicts = || {
+        String::from_utf8(ci.output(&["replay", "--suite", "wakeline-suite", "-y"]).stdout).unwrap()
+    };
+    ci.sh("echo 'echo mended' > agent.sh");
+    assert!(verdicts().starts_with("mended\nmended\n"));
+    ci.sh("rm wakeline-suite/*/files/a.log");
+    assert!(verdicts().contains("a.log is in files.txt, and not in files/"));
 }
