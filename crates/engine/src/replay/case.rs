@@ -148,3 +148,16 @@ impl Tolerance {
         Ok(own.chain(crate::agents::volatile().into_iter().map(Ok)).collect::<Result<_, _>>()?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_listing_is_compared_without_what_the_copy_lacks() {
+        let setup = Setup { lacks: vec!["src/c++ (ignored)".to_owned()], ..Setup::default() };
+        let listed = "a\nc++\n./src/c++/x.o\ndrwxr-xr-x 2 a a 60 May 1 c++\nuse c++\nc++20";
+        let lines = setup.lacking_lines().unwrap().unwrap();
+        assert_eq!(lines.replace_all(listed, ""), "a\nuse c++\nc++20");
+    }
+}

@@ -12,7 +12,7 @@ fn the_copy_has_its_own_clone_as_it_was_and_says_what_it_lacks() {
     let me = User::new();
     me.sh(REPOSITORY);
     let work = [
-        "ls; git status --short; git log --format=%s",
+        "git status --short; git log --format=%s",
         "git checkout -b fix",
         "git commit -am Fix; git tag v1",
     ];
