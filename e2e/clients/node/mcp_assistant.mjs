@@ -14,7 +14,8 @@ const answers = {};
 async function ask(name, input = {}) {
   const { content, isError } = await client.callTool({ name, arguments: input });
   if (isError) throw new Error(`${name}: ${content[0].text}`);
-  return (answers[name] = JSON.parse(content[0].text));
+  answers[name] = JSON.parse(content[0].text);
+  return answers[name];
 }
 
 const { sessions } = await ask("list_sessions");
