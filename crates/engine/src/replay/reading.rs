@@ -28,6 +28,14 @@ pub(super) struct Readings {
     /// By their place on the tape, for each slot.
     recorded: Vec<[Option<Arc<[Line]>>; 3]>,
     live: LruCache<(u64, Slot), Arc<[Line]>>,
+    /// The last request's pieces. The next one mostly repeats them, and comparing beats hashing.
+    latest: Vec<Seen>,
+}
+
+struct Seen {
+    kind: (Api, Slot),
+    raw: Box<str>,
+    lines: Arc<[Line]>,
 }
 
 /// A request, as its pieces' lines.
@@ -61,7 +69,7 @@ impl Readings {
         }
         let (recorded, live) =
             (vec![Default::default(); tape.pieces.len()], LruCache::new(REMEMBERED));
-        Self { stage, ignores_setup, tool_steps, recorded, live }
+        Self { stage, ignores_setup, tool_steps, recorded, live, latest: Vec::new() }
     }
 
     pub(super) fn of_take(&mut self, tape: &Tape, take: &Take) -> Reading {
@@ -85,16 +93,25 @@ impl Readings {
     pub(super) fn of_request(&mut self, api: Api, request: &Request<'_>) -> Reading {
         let continues = request.previous_response_id.as_deref().map(without_fresh_ids);
         let mut pieces = vec![self.settings(request.model.as_deref(), continues.as_deref())];
-        for (slot, raw) in slots(&request.system, &request.tools, &request.messages) {
-            let sighting = (hash((api, raw)), slot);
-            let known = self.live.get(&sighting).cloned();
-            pieces.push(known.unwrap_or_else(|| {
-                let lines = self.lines(self.live_passages(api, slot, raw));
-                self.live.insert(sighting, Arc::clone(&lines));
-                lines
-            }));
+        let sent = slots(&request.system, &request.tools, &request.messages);
+        for (place, (slot, &raw)) in sent.enumerate() {
+            if self.latest.get(place).is_none_or(|it| (it.kind, &*it.raw) != ((api, slot), raw)) {
+                let lines = self.of_raw(api, slot, raw);
+                let replaced = place..self.latest.len().min(place + 1);
+                self.latest.splice(replaced, [Seen { kind: (api, slot), raw: raw.into(), lines }]);
+            }
+            pieces.push(Arc::clone(&self.latest[place].lines));
         }
         Reading(api, pieces)
+    }
+
+    fn of_raw(&mut self, api: Api, slot: Slot, raw: &str) -> Arc<[Line]> {
+        let sighting = (hash((api, raw)), slot);
+        self.live.get(&sighting).cloned().unwrap_or_else(|| {
+            let lines = self.lines(self.live_passages(api, slot, raw));
+            self.live.insert(sighting, Arc::clone(&lines));
+            lines
+        })
     }
 
     fn live_passages(&self, api: Api, slot: Slot, raw: &str) -> Vec<Passage> {
