@@ -69,7 +69,7 @@ fn the_real_workspace_may_not_be_named_in_any_spelling() {
 #[test]
 fn a_write_must_land_in_the_copy() {
     let scene = Scene::new();
-    let stopped = "writes to @/absent, which is outside the copy";
+    let stopped = "writes to @/absent, which is outside the copy; `--allow PATH` permits that";
     for command in ["echo > ~/absent", "cd .. && mkdir absent", "echo > out", "rm -r out/"] {
         assert_eq!(scene.run(command), stopped, "{command}");
     }
@@ -100,7 +100,10 @@ fn a_copy_inside_the_workspace_is_not_the_workspace() {
 #[test]
 fn a_shell_may_have_stayed_where_the_last_call_left_it() {
     let scene = Scene::new();
-    assert_eq!(scene.run("touch ../a"), "writes to @/a, which is outside the copy");
+    assert_eq!(
+        scene.run("touch ../a"),
+        "writes to @/a, which is outside the copy; `--allow PATH` permits that"
+    );
     assert_eq!([scene.run("cd src"), scene.run("ls"), scene.run("touch ../a")], ["ok"; 3]);
     assert_ne!(scene.run("touch ../../a"), "ok");
 }
