@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use tempfile::NamedTempFile;
+use wakeline_model::Project;
 use wakeline_store::{SqliteStore, Store};
 
 const OWNER_ONLY: u32 = 0o700;
@@ -18,31 +19,44 @@ const STORE: &str = "wakeline.db";
 pub(crate) type FileIdentity = (u64, u64);
 
 #[derive(Debug, Clone)]
-pub struct Home(PathBuf);
+pub struct Home {
+    folder: PathBuf,
+    project: Project,
+}
 
 impl Home {
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self(path.into())
+        Self { folder: path.into(), project: Project::default() }
+    }
+
+    /// All that is recorded and read through the result is of this project.
+    #[must_use]
+    pub fn in_project(&self, project: Project) -> Self {
+        Self { project, ..self.clone() }
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
     }
 
     /// `$WAKELINE_HOME`, or else a folder in the platform's place for data.
     pub fn locate() -> Result<Self> {
         match std::env::var_os("WAKELINE_HOME").filter(|path| !path.is_empty()) {
-            Some(path) => Ok(Self(std::path::absolute(path)?)),
+            Some(path) => Ok(Self::at(std::path::absolute(path)?)),
             None => {
                 let platform = etcetera::base_strategy::choose_native_strategy()
                     .context("cannot find your home folder; set WAKELINE_HOME")?;
-                Ok(Self(platform.data_dir().join("wakeline")))
+                Ok(Self::at(platform.data_dir().join("wakeline")))
             }
         }
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.folder
     }
 
     pub(crate) fn store_path(&self) -> PathBuf {
-        self.0.join(STORE)
+        self.folder.join(STORE)
     }
 
     pub(crate) fn open_store(&self) -> Result<Box<dyn Store>> {
@@ -58,7 +72,7 @@ impl Home {
     /// The folder `name` in this one, made if need be.
     pub fn folder(&self, name: &str) -> io::Result<PathBuf> {
         self.create()?;
-        let path = self.0.join(name);
+        let path = self.folder.join(name);
         create_private_folder(&path).map(|()| path)
     }
 
@@ -70,7 +84,7 @@ impl Home {
 
     /// What the server asks of its clients. It has a UUID's length, as AgentOps wants of a key.
     pub fn server_token(&self) -> Result<String> {
-        let path = self.0.join(SERVER_TOKEN);
+        let path = self.folder.join(SERVER_TOKEN);
         let kept = self.keep_secret(SERVER_TOKEN, hex::encode(random::<16>()).as_bytes());
         let kept = kept.with_context(|| format!("cannot use {}", path.display()))?;
         let token = String::from_utf8_lossy(&kept).trim().to_owned();
@@ -80,10 +94,10 @@ impl Home {
 
     /// The content of an owner-only file, which is `fresh` if there was none.
     fn keep_secret(&self, name: &str, fresh: &[u8]) -> io::Result<Vec<u8>> {
-        let path = self.0.join(name);
+        let path = self.folder.join(name);
         if !path.exists() {
             self.create()?;
-            let mut file = NamedTempFile::new_in(&self.0)?;
+            let mut file = NamedTempFile::new_in(&self.folder)?;
             file.write_all(fresh)?;
             // If another process was first, its secret stands.
             let _ = file.persist_noclobber(&path);
@@ -92,10 +106,10 @@ impl Home {
     }
 
     fn create(&self) -> io::Result<()> {
-        create_private_folder(&self.0)?;
+        create_private_folder(&self.folder)?;
         // A folder that already holds other things is the user's to share.
-        if fs::read_dir(&self.0)?.next().is_none() {
-            fs::set_permissions(&self.0, Permissions::from_mode(OWNER_ONLY))?;
+        if fs::read_dir(&self.folder)?.next().is_none() {
+            fs::set_permissions(&self.folder, Permissions::from_mode(OWNER_ONLY))?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod annotate;
 pub mod checkpoints;
 pub mod config;
 mod courier;
+pub mod deeds;
 pub mod doctor;
 pub mod forward;
 mod gateway;

@@ -19,6 +19,7 @@ mod policy;
 pub mod prices;
 mod process;
 pub mod redact;
+mod references;
 mod reply;
 mod report;
 mod sample;
@@ -52,6 +53,7 @@ pub use observation::{
 };
 pub use policy::{Keep, PayloadPolicy};
 pub use process::{Deed, ProcessFacts, ProcessView, Vitals};
+pub use references::MEDIA_REFERENCE;
 pub use reply::{CallError, ErrorKind, Reply};
 pub use report::{
     Details, Input, NativeCall, NativeRequest, Prompt, Report, ReportedActivity, ReportedCall,

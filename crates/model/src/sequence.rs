@@ -62,6 +62,11 @@ impl Sequence {
         self.0.push(vec![carried]);
     }
 
+    /// The leaves and branches that all the others hang from.
+    pub(crate) fn roots(&mut self) -> impl Iterator<Item = &mut Digest> {
+        self.0.iter_mut().flatten()
+    }
+
     /// The whole list. `load` gives the bytes of a branch.
     pub fn leaves<E>(
         &self,

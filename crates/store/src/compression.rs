@@ -6,6 +6,8 @@ use std::io;
 
 use zstd::bulk::{Compressor, Decompressor};
 
+use crate::{Result, StoreError};
+
 /// Part of the format: no stored row can be read without exactly these bytes.
 const DICTIONARY: &[u8] = include_bytes!("dictionary.txt");
 const LEVEL: i32 = 1;
@@ -32,7 +34,11 @@ pub(crate) fn compress(bytes: &[u8]) -> Vec<u8> {
     frame
 }
 
-pub(crate) fn decompress(frame: &[u8]) -> io::Result<Vec<u8>> {
+pub(crate) fn decompress(frame: &[u8]) -> Result<Vec<u8>> {
+    expand(frame).map_err(|error| StoreError::Damaged(error.to_string()))
+}
+
+fn expand(frame: &[u8]) -> io::Result<Vec<u8>> {
     let size = zstd::zstd_safe::get_frame_content_size(frame).ok().flatten();
     let size = size.ok_or_else(|| io::Error::other("a row is not compressed as it should be"))?;
     let mut bytes = Vec::new();

@@ -3,6 +3,7 @@
 //! Internal to Wakeline: not a stable API.
 
 pub mod alerts;
+mod blob;
 mod compression;
 mod error;
 mod feed;
@@ -11,21 +12,24 @@ mod filter;
 mod fold;
 mod interruptions;
 mod outbox;
+mod registry;
 mod search;
 mod sqlite;
 
 pub use wakeline_ledger::SessionKey;
 use wakeline_model::{
-    BlobKind, Digest, Observation, ObservationKey, Project, Session, SessionId, Step, StepId,
+    Digest, Observation, ObservationKey, Project, Session, SessionId, Step, StepId,
 };
 
 use crate::alerts::AlertLog;
+pub use crate::blob::{Blob, walk_content};
 pub use crate::error::StoreError;
 pub use crate::feed::{Cursor, Feed, Stamp, Touch};
 use crate::figures::Figures;
 pub use crate::filter::{Checks, Period, SessionFilter};
 pub use crate::interruptions::{Case, InterruptionFilter, Interruptions};
 pub use crate::outbox::{Delivery, Outbox};
+pub use crate::registry::{Entry, RawEntry, Registry};
 pub use crate::search::{
     Block, Candidates, Filed, IndexProgress, IndexUpdate, Mention, SearchIndex, Stretch, Term,
 };
@@ -41,15 +45,6 @@ pub struct Batch {
     /// Names and values that say how far the sender has got, once the rest is stored.
     #[serde(default)]
     pub bookmarks: Vec<(String, String)>,
-}
-
-/// One piece of content. It is compressed as it is made, which keeps that out of the transaction.
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
-pub struct Blob {
-    digest: Digest,
-    kind: BlobKind,
-    #[serde(with = "hex")]
-    compressed: Vec<u8>,
 }
 
 /// How much of a batch was not stored already.
@@ -75,7 +70,9 @@ pub struct Edition {
 }
 
 /// Everything that Wakeline asks of a database. A session may be named by any of its aliases.
-pub trait Store: AlertLog + Feed + Figures + Interruptions + Outbox + SearchIndex + Send {
+pub trait Store:
+    AlertLog + Feed + Figures + Interruptions + Outbox + Registry + SearchIndex + Send
+{
     /// Stores and folds all of the batch or none of it. What is already stored is ignored.
     fn append(&mut self, batch: &Batch) -> Result<Appended>;
 
@@ -126,20 +123,13 @@ pub trait Store: AlertLog + Feed + Figures + Interruptions + Outbox + SearchInde
     /// All that the session is folded from, in that order.
     fn observations(&self, project: &Project, session: &SessionId) -> Result<Vec<Observation>>;
 
-    /// `None` for content that was never kept.
+    /// Those that are stored, in any order.
+    fn blobs(&self, digests: &[Digest]) -> Result<Vec<Blob>>;
+
+    /// `None` for content that was never kept, or is kept no more.
     fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>>;
 
     fn bookmark(&self, name: &str) -> Result<Option<String>>;
-}
-
-impl Blob {
-    pub fn new(digest: Digest, kind: BlobKind, bytes: &[u8]) -> Self {
-        Self { digest, kind, compressed: compression::compress(bytes) }
-    }
-
-    pub fn size(&self) -> usize {
-        self.compressed.len()
-    }
 }
 
 impl Batch {

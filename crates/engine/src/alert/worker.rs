@@ -76,7 +76,7 @@ impl<'a> Worker<'a> {
         }
         let mut reader = match self.reader.take() {
             Some((reader, file)) if file == self.home.store_identity() => reader,
-            _ => Reader::of_store(self.home.open_store()?, &self.settings)?,
+            _ => Reader::as_stored(&self.home, &self.settings)?,
         };
         self.watches.look(&mut reader, &self.arrivals, now, is_closing, &mut self.findings)?;
         self.arrivals.clear();

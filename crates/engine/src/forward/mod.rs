@@ -151,7 +151,7 @@ impl Worker {
             Err(TryLockError::WouldBlock) => return Ok(unfinished("another process is sending")),
             locked => locked?,
         }
-        let mut reader = Reader::of_store(self.home.open_store()?, &self.settings)?;
+        let mut reader = Reader::as_stored(&self.home, &self.settings)?;
         let (saved, now) = (Queue::load(reader.store.as_mut(), &destination)?, Timestamp::now());
         if let Some(Ok(wait)) = saved.not_before.map(|it| it.duration_since(now).try_into()) {
             return Ok(Some(passing("it has asked for a pause", wait)));

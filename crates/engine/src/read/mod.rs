@@ -67,10 +67,10 @@ pub struct Reader {
 impl Reader {
     /// Brings the store up to date first, as far as it can be written.
     pub fn open(home: &Home, settings: &Settings) -> Result<Self> {
-        let store = home.open_store()?;
+        let stored = Self::as_stored(home, settings)?;
         let live = holder::flush_live(home).into_iter().map(|(_, health)| health);
         let lagging = live.filter(|health| health.store_error.is_some()).collect();
-        let mut reader = Self { lagging, ..Self::of_store(store, settings)? };
+        let mut reader = Self { lagging, ..stored };
         reader.settle(home).map(|()| reader)
     }
 
@@ -86,13 +86,13 @@ impl Reader {
     }
 
     /// Reads what is stored now, and asks no process for more.
-    pub(crate) fn of_store(store: Box<dyn Store>, settings: &Settings) -> Result<Self> {
-        let prices = settings.prices()?;
+    pub(crate) fn as_stored(home: &Home, settings: &Settings) -> Result<Self> {
+        let (store, prices) = (home.open_store()?, settings.prices()?);
         Ok(Self {
             store,
             pricing: sums::pricing(&prices),
             prices,
-            project: Project::default(),
+            project: home.project().clone(),
             now: Timestamp::now(),
             lagging: Vec::new(),
             backlog_errors: Vec::new(),

@@ -2,9 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
-use wakeline_model::{Digest, Part};
+use wakeline_model::{Digest, MEDIA_REFERENCE, Part};
 
-const REFERENCE: &str = "wakeline-media:";
 const DATA_URL_END: &str = ";base64,";
 /// The fields in which providers put bare base64.
 const DATA_FIELDS: &[&str] =
@@ -34,7 +33,7 @@ pub(super) fn extract_from(
     if text.len() - start >= SHORTEST
         && let Some(bytes) = BASE64_STANDARD.decode(&text[start..]).ok().filter(is_media)
     {
-        text.replace_range(start.., &format!("{REFERENCE}{}", keep(bytes)));
+        text.replace_range(start.., &format!("{MEDIA_REFERENCE}{}", keep(bytes)));
     }
 }
 
@@ -62,7 +61,7 @@ pub(crate) fn referred_to(text: &str) -> Option<Digest> {
 }
 
 fn reference(text: &str) -> Option<(usize, Digest)> {
-    let (before, digest) = text.rsplit_once(REFERENCE)?;
+    let (before, digest) = text.rsplit_once(MEDIA_REFERENCE)?;
     Some((before.len(), Digest(hex::FromHex::from_hex(digest).ok()?)))
 }
 

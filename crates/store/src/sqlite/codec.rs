@@ -36,7 +36,7 @@ pub(super) fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<
 }
 
 pub(super) fn decompressed(row: &Row<'_>, column: usize) -> Result<Vec<u8>> {
-    decompress(bytes(row, column)?).map_err(|error| StoreError::Damaged(error.to_string()))
+    decompress(bytes(row, column)?)
 }
 
 /// Compressed JSON.

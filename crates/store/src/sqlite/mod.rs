@@ -9,6 +9,7 @@ mod figures;
 mod interruptions;
 mod outbox;
 mod queries;
+mod registry;
 mod schema;
 mod search;
 mod spikes;
@@ -24,7 +25,7 @@ use wakeline_model::{
 use self::books::{Backlog, Tables};
 use self::queries::Queries;
 use crate::fold::{Folder, Seq};
-use crate::{Appended, Batch, Edition, Listing, Result, SessionFilter, Store};
+use crate::{Appended, Batch, Blob, Edition, Listing, Result, SessionFilter, Store};
 
 /// How many observations a rebuild folds before it lets other processes write.
 const REBUILD_CHUNK: u32 = 2_000;
@@ -213,6 +214,10 @@ impl Store for SqliteStore {
 
     fn observations(&self, project: &Project, session: &SessionId) -> Result<Vec<Observation>> {
         self.queries().observations(project, session)
+    }
+
+    fn blobs(&self, digests: &[Digest]) -> Result<Vec<Blob>> {
+        digests.iter().filter_map(|digest| self.queries().blob(*digest).transpose()).collect()
     }
 
     fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>> {

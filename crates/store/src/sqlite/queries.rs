@@ -11,7 +11,7 @@ use wakeline_model::{
 
 use super::books::Tables;
 use super::codec::{self, nanos};
-use crate::{Edition, Listing, Result, SessionFilter};
+use crate::{Blob, Edition, Listing, Result, SessionFilter};
 
 macro_rules! step_is_of_model {
     () => {
@@ -229,6 +229,13 @@ impl Queries<'_> {
     ) -> Result<Vec<(i64, Observation)>> {
         let sql = "SELECT seq, body FROM observations WHERE seq > ? ORDER BY seq LIMIT ?";
         self.rows(sql, params![seq, most], |row| Ok((row.get(0)?, codec::unpack(row, 1)?)))
+    }
+
+    pub(super) fn blob(&self, digest: Digest) -> Result<Option<Blob>> {
+        let blob = |row: &Row<'_>| {
+            Ok(Blob { digest, kind: codec::word(row, 0)?, compressed: row.get(1)? })
+        };
+        Ok(self.rows("SELECT kind, body FROM content WHERE digest = ?", [digest.0], blob)?.pop())
     }
 
     pub(super) fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>> {

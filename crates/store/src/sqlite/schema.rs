@@ -18,6 +18,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/3.sql"),
     include_str!("migrations/4.sql"),
     include_str!("migrations/5.sql"),
+    include_str!("migrations/6.sql"),
 ];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"wake");
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(2);

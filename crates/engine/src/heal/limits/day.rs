@@ -110,7 +110,7 @@ impl Day {
 
     /// Blocks.
     fn count(&self, healer: &Healer) -> Result<()> {
-        let reader = Reader::of_store(healer.intake.home().open_store()?, &healer.settings)?;
+        let reader = Reader::as_stored(healer.intake.home(), &healer.settings)?;
         let now = Zoned::now();
         let period = Period { since: Some(now.start_of_day()?.timestamp()), until: None };
         for (per, by) in [(Spender::Agent, Grouping::Agent), (Spender::User, Grouping::User)] {

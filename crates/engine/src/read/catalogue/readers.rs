@@ -37,7 +37,7 @@ impl Readers {
         let (mut reader, file) = match idle {
             Some((reader, file)) if file == self.home.store_identity() => (reader, file),
             _ => {
-                let reader = Reader::of_store(self.home.open_store()?, &self.settings)?;
+                let reader = Reader::as_stored(&self.home, &self.settings)?;
                 (reader, self.home.store_identity())
             }
         };
