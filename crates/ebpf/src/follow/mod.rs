@@ -98,8 +98,14 @@ impl Tracer {
     }
 
     /// For a process that waits to run `program`, which is looked up in `search_path`.
-    pub fn follow_held(&mut self, pid: u32, program: &Path, search_path: &OsStr) -> Result<()> {
-        self.follower.adopt_held(pid, program, search_path)
+    pub fn follow_held(
+        &mut self,
+        pid: u32,
+        program: &Path,
+        search_path: &OsStr,
+    ) -> Result<Vec<Sighting>> {
+        self.follower.adopt_held(pid, program, search_path)?;
+        Ok(std::mem::take(&mut self.follower.sightings))
     }
 
     pub fn has_agents(&self) -> bool {

@@ -113,8 +113,12 @@ fn turn(
 ) -> bool {
     match orders.try_recv() {
         Ok(Order::Follow { pid, program, search_path }) if target == Target::Held => {
-            if let Err(error) = tracer.follow_held(pid, program.as_ref(), &search_path) {
-                outbox.send(&Report::Warning(format!("the agent is not traced: {error:#}")));
+            // The recorder claims the agent before it is let go, or another tracer could be first.
+            match tracer.follow_held(pid, program.as_ref(), &search_path) {
+                Ok(found) => found.into_iter().for_each(|it| outbox.send(&Report::Sighting(it))),
+                Err(error) => {
+                    outbox.send(&Report::Warning(format!("the agent is not traced: {error:#}")))
+                }
             }
             outbox.send(&Report::Followed);
             outbox.flush();
