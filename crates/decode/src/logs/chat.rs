@@ -12,7 +12,10 @@ use crate::{providers, read_reply, read_tools};
 
 pub(super) const FORMAT: Format = Format {
     name: "chat rows",
-    recognises: |record| record["messages"][0]["role"].is_string(),
+    // An event of that type has messages too.
+    recognises: |record| {
+        record["messages"][0]["role"].is_string() && record["type"] != "model_call"
+    },
     decoder: |origin| Box::new(Rows { now: origin.written_at }),
 };
 
