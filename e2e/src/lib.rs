@@ -11,6 +11,7 @@
 //! A test or benchmark that serves the programs it starts has to share their loopback. It starts
 //! itself again through [`Sandbox::isolated_command`], and there uses [`Sandbox::command`].
 
+pub mod clickhouse;
 mod corpus;
 mod isolation;
 pub mod phoenix;

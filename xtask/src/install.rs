@@ -62,6 +62,11 @@ pub(crate) fn phoenix() -> Result<PathBuf> {
     Ok(pip("phoenix", "e2e/tools/phoenix/requirements.txt")?.join("bin/phoenix"))
 }
 
+/// The current engine of ClickHouse, for the tests and the benchmark.
+pub(crate) fn chdb() -> Result<PathBuf> {
+    pip("chdb", "e2e/tools/chdb/requirements.txt")
+}
+
 /// The agents and SDKs from PyPI.
 pub(crate) fn python_tools() -> Result<PathBuf> {
     pip("python", "e2e/tools/python/requirements.txt")

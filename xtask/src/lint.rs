@@ -57,7 +57,7 @@ fn ruff() -> Result<()> {
 fn mypy() -> Result<()> {
     let mypy = install::pip("mypy", "xtask/linters/mypy.txt")?.join("bin/mypy");
     let options = ["--strict", "--cache-dir=/dev/null"];
-    project::run(command(mypy).args(options).args(files(&["examples/*.py"])?))
+    project::run(command(mypy).args(options).args(files(&["examples/*.py", "e2e/tools/*.py"])?))
 }
 
 fn tsc() -> Result<()> {

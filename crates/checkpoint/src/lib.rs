@@ -32,7 +32,7 @@ pub use crate::patch::Diff;
 pub use crate::path::RelPath;
 pub use crate::restore::{Blocked, Left, Plan, Protected, Restore, Restorer};
 pub use crate::snapshot::Snapshot;
-pub use crate::vault::{Checkpoint, Vault};
+pub use crate::vault::{Checkpoint, Unwanted, Vault};
 pub use crate::workspace::{Fence, Workspace};
 
 /// Starts the names of a restore's temporary files, which no snapshot sees.

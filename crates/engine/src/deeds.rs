@@ -1,12 +1,13 @@
 //! What people did that is no step of a session, for `audit`.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wakeline_model::Project;
+use wakeline_model::{Project, SessionId};
 use wakeline_store::{Entry, Store};
 
-use crate::new_session_id;
+use crate::run::user_name;
+use crate::{Home, new_session_id};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Deed {
@@ -18,12 +19,21 @@ pub struct Deed {
     pub kind: DeedKind,
     /// What it was done to, in words that hold no recorded text.
     pub subject: String,
+    #[serde(default)]
+    pub session: Option<SessionId>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum DeedKind {
+    Approval,
+    Denial,
     Erasure,
+    Rollback,
+    Steering,
+    TokenCreated,
+    TokenRevoked,
 }
 
 impl Entry for Deed {
@@ -37,7 +47,19 @@ impl Entry for Deed {
 impl Deed {
     pub fn new(project: &Project, by: Option<String>, kind: DeedKind, subject: String) -> Self {
         let (id, at) = (new_session_id().to_string(), Timestamp::now());
-        Self { id, at, project: project.clone(), by, kind, subject }
+        Self { id, at, project: project.clone(), by, kind, subject, session: None }
+    }
+
+    /// For what the user of this process has just done.
+    pub(crate) fn own_up(
+        home: &Home,
+        kind: DeedKind,
+        session: Option<SessionId>,
+        subject: String,
+    ) -> Result<()> {
+        let deed = Self { session, ..Self::new(home.project(), user_name(), kind, subject) };
+        let recorded = home.open_store().and_then(|mut store| deed.record(store.as_mut()));
+        recorded.with_context(|| format!("the {kind} is done, but is missing from `audit`"))
     }
 
     pub fn record(&self, store: &mut dyn Store) -> Result<()> {

@@ -28,6 +28,8 @@ use crate::{Health, Home, socket};
 const RUNS: &str = "runs";
 const LOCK: &str = "lock";
 const SOCKET: &str = "socket";
+/// Holds the name of the project that the process records in.
+const PROJECT: &str = "project";
 /// What the store would not take before the process ended.
 const UNSTORED: &str = "unstored.json";
 const FLUSH_ROUND: Duration = Duration::from_millis(500);
@@ -49,6 +51,7 @@ impl Holder {
         let mut lock = File::create(unnamed.join(LOCK))?;
         lock.lock()?;
         lock.write_all(process_name(std::process::id()).as_bytes())?;
+        fs::write(unnamed.join(PROJECT), home.project().as_str())?;
         fs::rename(unnamed, &folder)?;
         match socket::listen(&folder, SOCKET) {
             Ok(socket) => drop(tokio::spawn(answer(socket, pipeline))),
@@ -120,10 +123,19 @@ pub(crate) fn live_folders(home: &Home) -> impl Iterator<Item = PathBuf> {
     folders(home).map(|(_, folder)| folder).filter(|folder| is_held(folder))
 }
 
-/// Has every live process store what it holds, and returns how those that answer are doing.
+/// Has the project's live processes store what they hold, and returns how those that answer are
+/// doing.
 pub(crate) fn flush_live(home: &Home) -> Vec<(SessionId, Health)> {
+    flush(folders(home).filter(|(_, folder)| project_of(folder) == *home.project()))
+}
+
+pub(crate) fn flush_all_projects(home: &Home) {
+    flush(folders(home));
+}
+
+fn flush(folders: impl Iterator<Item = (SessionId, PathBuf)>) -> Vec<(SessionId, Health)> {
     let connect = |(id, folder): (_, PathBuf)| Some((id, socket::connect(&folder, SOCKET).ok()?));
-    let asked: Vec<_> = folders(home).filter_map(connect).collect();
+    let asked: Vec<_> = folders.filter_map(connect).collect();
     let answer = |(id, stream): (_, UnixStream)| {
         stream.set_read_timeout(Some(ANSWER_PATIENCE)).ok()?;
         Some((id, serde_json::from_reader(BufReader::new(stream)).ok()?))
@@ -148,12 +160,11 @@ fn tidy(id: SessionId, folder: &Path, store: &mut dyn Store) -> Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
         Err(error) => return Err(error.into()),
     }
-    end_run(id, store)?;
+    end_run(project_of(folder), id, store)?;
     Ok(fs::remove_dir_all(folder)?)
 }
 
-fn end_run(id: SessionId, store: &mut dyn Store) -> Result<()> {
-    let project = Project::default();
+fn end_run(project: Project, id: SessionId, store: &mut dyn Store) -> Result<()> {
     let mut found = store.find_sessions(&project, id.as_str())?.into_iter();
     let Some(session) = found.find(|it| it.verdict == Some(SessionStatus::Running)) else {
         return Ok(());
@@ -162,11 +173,15 @@ fn end_run(id: SessionId, store: &mut dyn Store) -> Result<()> {
     let mut end =
         Observation::new(Source::Run, end_key(id.as_str()), at, Event::RunEnded(Exit::Unseen));
     end.names.push(SessionName { origin: NameOrigin::Run, id });
-    store.append(&Batch::of(end))?;
+    store.append(&Batch::of(Observation { project, ..end }))?;
     Ok(())
 }
 
-fn folders(home: &Home) -> impl Iterator<Item = (SessionId, PathBuf)> {
+pub(crate) fn project_of(folder: &Path) -> Project {
+    fs::read_to_string(folder.join(PROJECT)).map(Project::from).unwrap_or_default()
+}
+
+pub(crate) fn folders(home: &Home) -> impl Iterator<Item = (SessionId, PathBuf)> {
     let entries = fs::read_dir(home.path().join(RUNS)).into_iter().flatten().flatten();
     entries.filter_map(|entry| {
         let id = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;

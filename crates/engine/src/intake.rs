@@ -4,26 +4,27 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use parking_lot::Mutex;
 use wakeline_model::{
     Labels, NameOrigin, Observation, ObservationKey, Project, Report, Session, SessionId,
 };
 pub use wakeline_store::Appended;
-use wakeline_store::{Batch, Blob, Store};
+use wakeline_store::{Batch, Blob, Remains, Store};
 
 use crate::Home;
 use crate::alert::Journal;
 use crate::config::Settings;
-use crate::home::FileIdentity;
 use crate::record::{Scribe, Stamp};
-use crate::shared_store::SharedStore;
+use crate::retention::{Bell, Hold, Lookout};
+use crate::shared_store::{SharedStore, Turn};
 
 /// Its methods block. While one thread's reports are stored, the next one's are recorded.
 #[derive(Clone)]
 pub struct Intake(Arc<Shared>);
 
 struct Shared {
+    home: Home,
     settings: Settings,
     stamp: Stamp,
     /// Made when it is first needed, as compiling its patterns takes a while.
@@ -37,18 +38,24 @@ struct Shared {
 
 /// Reports that are redacted and ready to be stored.
 #[derive(Default)]
-pub struct Recorded(Vec<Observation>);
+pub struct Recorded {
+    observations: Vec<Observation>,
+    /// Until they are stored, nothing shows that their content is in use.
+    hold: Option<Hold>,
+}
 
 impl Recorded {
     pub fn extend(&mut self, more: Self) {
-        self.0.extend(more.0);
+        self.observations.extend(more.observations);
+        self.hold = self.hold.take().or(more.hold);
     }
 }
 
 struct Desk {
     scribe: Scribe,
-    /// The file that holds what the scribe remembers.
-    store: Option<FileIdentity>,
+    lookout: Lookout,
+    /// Most stores have none, and then recording need not wait for the store.
+    has_tombstones: Option<bool>,
 }
 
 impl Intake {
@@ -60,8 +67,20 @@ impl Intake {
     }
 
     pub(crate) fn through(store: Arc<SharedStore>, settings: &Settings, stamp: Stamp) -> Self {
+        Self::new(store.home().clone(), store, settings, stamp)
+    }
+
+    /// One that records in another project, on the same terms and through the same connection.
+    #[must_use]
+    pub fn in_project(&self, project: Project) -> Self {
+        let Shared { home, store, settings, stamp, .. } = &*self.0;
+        Self::new(home.in_project(project), Arc::clone(store), settings, stamp.clone())
+    }
+
+    fn new(home: Home, store: Arc<SharedStore>, settings: &Settings, stamp: Stamp) -> Self {
         let (desk, unstored, has_failed) = Default::default();
         Self(Arc::new(Shared {
+            home,
             settings: settings.clone(),
             stamp,
             desk,
@@ -72,7 +91,15 @@ impl Intake {
     }
 
     pub(crate) fn home(&self) -> &Home {
-        self.0.store.home()
+        &self.0.home
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub(crate) fn store_turn(&self) -> Turn<'_> {
+        self.0.store.lock()
     }
 
     /// Lets an alerter know of what is stored from now on.
@@ -87,6 +114,16 @@ impl Intake {
         }
     }
 
+    pub(crate) fn heed(&self, bell: Bell) {
+        self.0.store.heed(bell);
+    }
+
+    /// Waits while a store that is at its size limit is pruned. The caller holds no [`Recorded`]
+    /// meanwhile, as pruning waits for those.
+    pub fn make_room(&self) {
+        self.0.store.make_room();
+    }
+
     /// Stores all of the reports or none. Those that are stored already are ignored.
     pub fn take(&self, reports: Vec<Report>) -> Result<Appended> {
         self.store(self.record(reports)?, Vec::new())
@@ -97,24 +134,39 @@ impl Intake {
         let shared = &*self.0;
         let mut desk = shared.desk.lock();
         let mut batch = Batch::default();
-        let outcome = shared.record(shared.scribe(&mut desk)?, reports, &mut batch);
+        let (hold, desk) = (Hold::take(self.home()), shared.desk(&mut desk)?);
+        let reports = shared.unburied(desk, reports)?;
+        let outcome = shared.record(&mut desk.scribe, reports, &mut batch);
         shared.unstored.lock().extend(batch.blobs);
-        outcome.map(|()| Recorded(batch.observations))
+        outcome.map(|()| Recorded { observations: batch.observations, hold })
     }
 
     /// The second half. It also sets these bookmarks, each a name and a value, in one transaction.
     pub fn store(&self, recorded: Recorded, bookmarks: Vec<(String, String)>) -> Result<Appended> {
-        self.0.append(Batch { observations: recorded.0, bookmarks, blobs: Vec::new() })
+        let Recorded { observations, hold: _until_stored } = recorded;
+        let own = |(name, value): (String, _)| Ok((self.own_bookmark(&name)?, value));
+        let bookmarks = bookmarks.into_iter().map(own).collect::<Result<_>>()?;
+        self.0.append(Batch { observations, bookmarks, blobs: Vec::new() })
     }
 
     pub fn bookmark(&self, name: &str) -> Result<Option<String>> {
-        self.0.store.lock().with(|store| Ok(store.bookmark(name)?))
+        let name = self.own_bookmark(name)?;
+        self.0.store.lock().with(|store| Ok(store.bookmark(&name)?))
+    }
+
+    /// Other projects read the same files, and other machines have others of the same path.
+    fn own_bookmark(&self, name: &str) -> Result<String> {
+        let home = self.home();
+        let project = (!home.project().is_default()).then(|| home.project().to_string());
+        let machine = home.is_on_clickhouse().then(|| home.name()).transpose()?;
+        Ok(Vec::from_iter([Some(name.to_owned()), project, machine].into_iter().flatten())
+            .join("@"))
     }
 
     /// Whether `show NAME` finds a session that has this id.
     pub fn leads_to(&self, name: &SessionId, id: &SessionId) -> Result<bool> {
         self.0.store.lock().with(|store| {
-            let found = store.find_sessions(&Project::default(), name.as_str())?;
+            let found = store.find_sessions(self.home().project(), name.as_str())?;
             Ok(found.iter().any(|session| session.id == *id))
         })
     }
@@ -122,7 +174,7 @@ impl Intake {
     /// `name` is a whole one.
     pub fn session(&self, name: &SessionId) -> Result<Option<Session>> {
         let found =
-            |store: &mut dyn Store| Ok(store.find_sessions(&Project::default(), name.as_str())?);
+            |store: &mut dyn Store| Ok(store.find_sessions(self.home().project(), name.as_str())?);
         Ok(self.0.store.lock().with(found)?.into_iter().next())
     }
 
@@ -141,11 +193,24 @@ impl Shared {
         }
         for report in reports {
             if let Some(call) = scribe.transcripts.lacking(&report) {
-                self.store.lock().with(|store| scribe.transcripts.recall(call, store))?;
+                let project = self.home.project();
+                self.store.lock().with(|store| scribe.transcripts.recall(project, call, store))?;
             }
             scribe.record(report, batch);
         }
         Ok(())
+    }
+
+    /// The store would refuse the others too, but only once their content is in it.
+    fn unburied(&self, desk: &mut Desk, reports: Vec<Report>) -> Result<Vec<Report>> {
+        if reports.is_empty() || desk.has_tombstones == Some(false) {
+            return Ok(reports);
+        }
+        let remains = |report: &Report| Remains::of_report(self.home.project(), report);
+        self.store.lock().with(|store| {
+            desk.has_tombstones = Some(!store.tombstones_after(None, 1)?.is_empty());
+            Ok(Remains::keep_unburied(reports, remains, |marks| store.tombstones(marks))?)
+        })
     }
 
     fn append(&self, mut batch: Batch) -> Result<Appended> {
@@ -157,10 +222,10 @@ impl Shared {
     }
 
     fn observation(&self, key: &ObservationKey) -> Result<Option<Observation>> {
-        self.store.lock().with(|store| Ok(store.observation(&Project::default(), key)?))
+        self.store.lock().with(|store| Ok(store.observation(self.home.project(), key)?))
     }
 
-    fn scribe<'a>(&self, desk: &'a mut Option<Desk>) -> Result<&'a mut Scribe> {
+    fn desk<'a>(&self, desk: &'a mut Option<Desk>) -> Result<&'a mut Desk> {
         let home = self.store.home();
         if home.store_identity().is_none() || self.has_failed.load(Ordering::Relaxed) {
             self.recover()?;
@@ -169,11 +234,11 @@ impl Shared {
             Some(desk) => desk,
             None => desk.insert(self.new_desk()?),
         };
-        let store = home.store_identity();
-        if std::mem::replace(&mut desk.store, store) != store {
-            desk.scribe.forget_content();
+        if let Some(room) = desk.lookout.news(home) {
+            desk.scribe.start_afresh(room);
+            desk.has_tombstones = None;
         }
-        Ok(&mut desk.scribe)
+        Ok(desk)
     }
 
     /// Fails for as long as the store does, so that what is held for it cannot grow.
@@ -183,11 +248,8 @@ impl Shared {
     }
 
     fn new_desk(&self) -> Result<Desk> {
-        let home = self.store.home();
-        let secret =
-            home.secret().with_context(|| format!("cannot use {}", home.path().display()))?;
-        let rules = self.settings.redaction_rules()?;
-        let scribe = Scribe::new(self.stamp.clone(), self.settings.clone(), rules, &secret);
-        Ok(Desk { scribe, store: home.store_identity() })
+        let (key, rules) = (self.home.project_key()?, self.settings.redaction_rules()?);
+        let scribe = Scribe::new(self.stamp.clone(), self.settings.clone(), rules, key);
+        Ok(Desk { scribe, lookout: Lookout::default(), has_tombstones: None })
     }
 }

@@ -2,11 +2,15 @@
 //!
 //! Internal to Wakeline: not a stable API.
 
+pub mod access;
+mod adopt;
 mod agents;
 pub mod alert;
 mod annotate;
+mod backup;
 pub mod checkpoints;
 pub mod config;
+pub mod copy;
 mod courier;
 pub mod deeds;
 pub mod doctor;
@@ -19,20 +23,24 @@ mod index;
 mod intake;
 mod layers;
 mod pipeline;
+mod projects;
 pub mod read;
 mod record;
 mod recording;
 pub mod replay;
 pub mod resume;
+pub mod retention;
 pub mod run;
 mod shared_store;
 mod socket;
 #[cfg(target_os = "linux")]
 pub mod trace;
+mod worker;
 
 pub use annotate::{BadAnnotation, annotate};
+pub use backup::{Backup, back_up};
 pub use courier::{Courier, EnclosingRun};
-pub use gateway::Gateway;
+pub use gateway::{Gateway, Listening};
 pub use heal::control;
 pub use heal::{chance, step as action_step};
 pub use home::Home;
@@ -41,4 +49,6 @@ pub use intake::{Appended, Intake, Recorded};
 pub use pipeline::Health;
 pub use record::redact;
 pub use recording::{network, new_session_id};
-pub use wakeline_proxy::Route;
+pub use wakeline_proxy::{Route, Tls};
+pub use wakeline_store::Queue;
+pub use worker::{Worker, WorkerState};

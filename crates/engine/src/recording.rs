@@ -84,9 +84,8 @@ impl Recording {
         );
         let owner = Owner { id: id.clone(), is_run, labels: all_labels.clone(), shunned };
         let (terms, settings) = (Terms::new(&owner, home, settings), settings.clone());
-        let secret = home.secret().unwrap_or_else(|_| random::<32>().to_vec());
-        let pipeline =
-            Pipeline::start(store, move || Recorder::new(owner, settings, rules, &secret));
+        let key = home.project_key_or_random();
+        let pipeline = Pipeline::start(store, move || Recorder::new(owner, settings, rules, key));
         let holder = Holder::acquire(home, &id, pipeline.handle());
         let holder = holder.inspect_err(|error| debug!(%error, "cannot hold a run folder")).ok();
         let counter = (holder.as_ref().filter(|_| is_run))

@@ -11,11 +11,13 @@ use wakeline_store::{Appended, Batch, Store};
 use crate::Home;
 use crate::alert::Journal;
 use crate::home::FileIdentity;
+use crate::retention::Bell;
 
 pub(crate) struct SharedStore {
     home: Home,
     open: Mutex<Option<Open>>,
     journal: OnceLock<Journal>,
+    bell: OnceLock<Bell>,
 }
 
 pub(crate) struct Turn<'a> {
@@ -31,7 +33,7 @@ struct Open {
 
 impl SharedStore {
     pub(crate) fn new(home: Home) -> Self {
-        Self { home, open: Mutex::default(), journal: OnceLock::new() }
+        Self { home, open: Mutex::default(), journal: OnceLock::new(), bell: OnceLock::new() }
     }
 
     /// From now on, what is stored and what cannot be is noted there.
@@ -41,6 +43,14 @@ impl SharedStore {
 
     pub(crate) fn journal(&self) -> Option<&Journal> {
         self.journal.get()
+    }
+
+    pub(crate) fn heed(&self, bell: Bell) {
+        self.bell.get_or_init(|| bell);
+    }
+
+    pub(crate) fn make_room(&self) {
+        self.bell.get().into_iter().for_each(Bell::make_room);
     }
 
     pub(crate) fn home(&self) -> &Home {
@@ -58,12 +68,14 @@ impl Turn<'_> {
             return Ok(Appended::default());
         }
         let home = self.home;
-        let appended = self.with(|store| {
-            store
-                .append(batch)
-                .with_context(|| format!("cannot write to {}", home.path().display()))
-        });
+        let place = || match home.store_address() {
+            Some(address) => format!("cannot write to {address}"),
+            None => format!("cannot write to {}", home.path().display()),
+        };
+        let appended = self.with(|store| store.append(batch).with_context(place));
         match (self.journal, &appended) {
+            // The worker alerts on it.
+            (Some(journal), Ok(_)) if home.is_on_clickhouse() => journal.note_recovery(),
             (Some(journal), Ok(_)) => journal.note_stored(batch, Timestamp::now()),
             (Some(journal), Err(error)) => journal.note_failure(error, Timestamp::now()),
             (None, _) => {}

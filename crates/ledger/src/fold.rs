@@ -43,6 +43,7 @@ pub struct SessionFold {
     name: Option<(NameOrigin, Timestamp, usize, SessionId)>,
     started_at: Option<Timestamp>,
     last_seen_at: Option<Timestamp>,
+    pruned_until: Option<Timestamp>,
     crashes: Vec<Crash>,
 }
 
@@ -58,6 +59,7 @@ impl SessionFold {
             name: None,
             started_at: None,
             last_seen_at: None,
+            pruned_until: None,
             crashes: Vec::new(),
         }
     }
@@ -118,6 +120,10 @@ impl SessionFold {
             vitals: Vitals::latest(lanes().filter_map(|lane| lane.note.vitals.as_ref())),
             pinned: self.annotations.is_pinned(),
             annotations: self.annotations.to_vec(),
+            pruned_until: self.pruned_until,
+            skipped_thoughts: lanes()
+                .map(|lane| lane.note.skipped_thoughts)
+                .fold(0, u64::saturating_add),
         }
     }
 
@@ -148,6 +154,7 @@ impl SessionFold {
             self.first = self.first.clone().min(fold_order(observation));
         }
         if observation.is_afterwards() {
+            self.pruned_until = self.pruned_until.max(observation.tells_of_pruning().then_some(at));
             return;
         }
         self.started_at = self.started_at.into_iter().chain([observation.started_at()]).min();

@@ -114,7 +114,7 @@ pub fn route<D: Directory>(
     for (call_id, at) in call_marks {
         router.directory.hold(call_id, Holder { session, source: observation.source, at })?;
     }
-    for &mark in waiting {
+    for mark in router.scoped(waiting) {
         router.directory.leave(Side::Follower, mark, observation.started_at(), session)?;
     }
     match linked {
@@ -222,7 +222,7 @@ impl<D: Directory> Router<'_, D> {
     fn join_by_history(&mut self, call: &ModelCall) -> Result<bool, D::Error> {
         // A failed call leaves the reply for its retry.
         let claim = call.summary.outcome == Outcome::Complete;
-        for &mark in &call.lineage.follows {
+        for mark in self.scoped(&call.lineage.follows) {
             if let Some(session) =
                 self.directory.reply(mark, call.summary.started_at, self.session, claim)?
             {
@@ -255,13 +255,18 @@ impl<D: Directory> Router<'_, D> {
         call: &ModelCall,
         session: SessionKey,
     ) -> Result<SessionKey, D::Error> {
-        for &mark in &call.lineage.offers {
+        for mark in self.scoped(&call.lineage.offers) {
             self.directory.leave(Side::Reply, mark, call.summary.started_at, session)?;
             for follower in self.directory.take_followers(mark, call.summary.started_at)? {
                 self.join_unless_both_named(follower)?;
             }
         }
         Ok(self.session.unwrap_or(session))
+    }
+
+    /// The directory knows links by their marks alone, and a sender may push any to any project.
+    fn scoped(&self, marks: &[Mark]) -> Vec<Mark> {
+        marks.iter().map(|mark| mark.within(&self.observation.project)).collect()
     }
 
     /// Two named sessions may share a trace, or history that one copied from the other.

@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Project;
 
+/// Nobody can choose another project's digests, so only chance could match a tag.
+const TAG_LEN: usize = 4;
+
 /// The address of a piece of content.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Deserialize)]
 pub struct Digest(#[serde(with = "hex")] pub [u8; Digest::LEN]);
@@ -29,7 +32,16 @@ impl Digest {
 impl Mark {
     /// A provider's id is no secret, so this needs no key, and the fold can make it.
     pub fn of_call_id(project: &Project, id: &str) -> Self {
-        DigestKey([0; blake3::KEY_LEN]).mark([project.as_str(), id])
+        DigestKey::OPEN.mark([project.as_str(), id])
+    }
+
+    /// Another for each project. In the default one it stays as it is.
+    #[must_use]
+    pub fn within(self, project: &Project) -> Self {
+        if *project == Project::default() {
+            return self;
+        }
+        DigestKey::OPEN.mark([project.as_str().as_bytes(), &self.0.to_le_bytes()])
     }
 }
 
@@ -55,6 +67,9 @@ impl fmt::Debug for Digest {
 }
 
 impl DigestKey {
+    /// For what is no secret, or is keyed already.
+    const OPEN: Self = Self([0; blake3::KEY_LEN]);
+
     pub fn new(secret: &[u8], project: &Project) -> Self {
         let base = blake3::derive_key("wakeline digest key", secret);
         Self(blake3::keyed_hash(&base, project.as_str().as_bytes()).into())
@@ -76,11 +91,37 @@ impl DigestKey {
     pub fn mark(&self, parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Mark {
         self.digest(parts).mark()
     }
+
+    /// Stands in for a digest that was made with another key. It ends in a tag, by which
+    /// [`Self::has_made`] knows it.
+    pub fn adopt(&self, foreign: Digest) -> Digest {
+        self.tagged(self.digest([b"adopted".as_slice(), &foreign.0]))
+    }
+
+    /// Whether content that is stored under `digest` is of this key's project.
+    pub fn has_made(&self, digest: Digest, content: &[u8]) -> bool {
+        self.tagged(digest) == digest || self.digest([content]) == digest
+    }
+
+    fn tagged(&self, mut digest: Digest) -> Digest {
+        let (body, tag) = digest.0.split_at_mut(Digest::LEN - TAG_LEN);
+        tag.copy_from_slice(&self.digest([b"tag".as_slice(), body]).0[..TAG_LEN]);
+        digest
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_knows_its_own_and_its_adopted_digests_from_another_projects() {
+        let [ours, theirs] = ["a", "b"].map(|name| DigestKey::new(b"secret", &name.into()));
+        let foreign = theirs.digest([b"image"]);
+        for digest in [ours.digest([b"image"]), ours.adopt(foreign)] {
+            assert!(ours.has_made(digest, b"image") && !theirs.has_made(digest, b"image"));
+        }
+    }
 
     #[test]
     fn digests_depend_on_secret_project_and_boundaries() {

@@ -62,6 +62,29 @@ impl Default for Project {
     }
 }
 
+impl Project {
+    const LONGEST_NAME: usize = 64;
+
+    /// A name that needs no quoting in an address, a header or a command.
+    pub fn named(name: &str) -> Result<Self, BadProjectName> {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
+        let is_name = name.len() <= Self::LONGEST_NAME
+            && name.starts_with(|it: char| it.is_ascii_alphanumeric())
+            && name.chars().all(is_plain);
+        is_name.then(|| name.into()).ok_or(BadProjectName)
+    }
+
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "a project's name has up to 64 letters, digits, `-`, `_` and `.`, and starts with a letter or a digit"
+)]
+pub struct BadProjectName;
+
 impl SessionId {
     /// The name of a session that nobody named, from the observation that begins it.
     pub fn generated(first: &ObservationKey) -> Self {

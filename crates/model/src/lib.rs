@@ -33,6 +33,7 @@ pub mod testing;
 mod totals;
 mod tuning;
 mod usage;
+mod withholding;
 
 pub use activity::{Activity, ActivitySummary, Decision, Phase};
 pub use annotation::{Annotation, DatedAnnotation};
@@ -44,7 +45,7 @@ pub use content::{BlobKind, Context, Document, PartRef};
 pub use digest::{Digest, DigestKey, Mark};
 pub use exchange::{Arrival, CapturedRequest, CapturedResponse, Ending, Exchange};
 pub use generated_names::{GeneratedNames, GeneratedPattern};
-pub use ids::{InterruptionId, ObservationKey, Project, SessionId, StepId};
+pub use ids::{BadProjectName, InterruptionId, ObservationKey, Project, SessionId, StepId};
 pub use interruption::{Interruption, InterruptionKind, Resolution, Ruling, Severity};
 pub use message::{CacheMarker, Message, Part, Role, ToolCall, ToolDefinition, ToolResult};
 pub use observation::{
@@ -71,6 +72,7 @@ pub use tags::{Tags, format_tag, parse_tag};
 pub use totals::Totals;
 pub use tuning::{Budget, Threshold, Tuning, TuningError};
 pub use usage::{Pass, Usage};
+pub use withholding::{FAULT_NOT_KEPT, MESSAGE_NOT_KEPT};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

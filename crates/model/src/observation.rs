@@ -36,6 +36,10 @@ pub struct Observation {
     /// How the recorder had its detectors set, if not by default.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tuning: Option<Arc<Tuning>>,
+    /// The name of the token with which another Wakeline pushed it here. Its source is then only
+    /// what that one claims.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forwarded_by: Option<String>,
     pub event: Event,
 }
 
@@ -203,6 +207,13 @@ pub struct Note {
     /// Only on the channel [`Observation::AFTERWARDS`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub annotation: Option<Box<Annotation>>,
+    /// Says that this store has let go of the session's content up to the note's time. Only on that
+    /// channel too.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pruned: bool,
+    /// Those that sampling left out, and that this note stands for.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped_thoughts: u64,
 }
 
 /// How an agent's process ended.
@@ -249,6 +260,7 @@ impl Observation {
             placement: Placement::default(),
             details: None,
             tuning: None,
+            forwarded_by: None,
             event,
         }
     }
@@ -273,6 +285,10 @@ impl Observation {
 
     pub fn is_afterwards(&self) -> bool {
         self.channel == Self::AFTERWARDS
+    }
+
+    pub fn tells_of_pruning(&self) -> bool {
+        matches!(&self.event, Event::Note(note) if note.pruned)
     }
 
     pub fn started_at(&self) -> Timestamp {

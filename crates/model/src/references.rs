@@ -4,6 +4,7 @@ use crate::{BlobKind, Context, Digest, Event, ModelCall, Observation};
 
 /// Stands before the digest of an image, sound or file, in a document's text.
 pub const MEDIA_REFERENCE: &str = "wakeline-media:";
+const DIGITS: usize = 2 * Digest::LEN;
 
 impl Observation {
     /// Every digest that it holds. Those of branches and documents lead to more.
@@ -43,14 +44,31 @@ impl BlobKind {
     pub fn references(self, bytes: &[u8]) -> Vec<Digest> {
         match self {
             Self::Branch => bytes.as_chunks().0.iter().copied().map(Digest).collect(),
-            Self::Document => {
-                let digest = |at: usize| {
-                    let digits = bytes[at + MEDIA_REFERENCE.len()..].get(..2 * Digest::LEN)?;
-                    hex::FromHex::from_hex(digits).ok().map(Digest)
-                };
-                memchr::memmem::find_iter(bytes, MEDIA_REFERENCE).filter_map(digest).collect()
-            }
+            Self::Document => media_references(bytes).map(|(_, digest)| digest).collect(),
             Self::Media => Vec::new(),
         }
     }
+
+    /// Puts another digest in the place of each of [`Self::references`].
+    pub fn replace_references(self, bytes: &mut [u8], other: impl Fn(Digest) -> Digest) {
+        match self {
+            Self::Branch => {
+                bytes.as_chunks_mut().0.iter_mut().for_each(|it| *it = other(Digest(*it)).0)
+            }
+            Self::Document => {
+                for (at, digest) in Vec::from_iter(media_references(bytes)) {
+                    bytes[at..][..DIGITS].copy_from_slice(other(digest).to_string().as_bytes());
+                }
+            }
+            Self::Media => {}
+        }
+    }
+}
+
+/// Each with the place of its first digit.
+fn media_references(document: &[u8]) -> impl Iterator<Item = (usize, Digest)> {
+    memchr::memmem::find_iter(document, MEDIA_REFERENCE).filter_map(|start| {
+        let at = start + MEDIA_REFERENCE.len();
+        Some((at, Digest(hex::FromHex::from_hex(document[at..].get(..DIGITS)?).ok()?)))
+    })
 }

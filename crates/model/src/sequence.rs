@@ -12,15 +12,19 @@ use serde::{Deserialize, Serialize};
 use crate::{Digest, DigestKey};
 
 const SHORTEST_RUN: usize = 2;
-const LONGEST_RUN: usize = 16;
 /// One digest in this many ends a run.
 const CUT_ODDS: u8 = 4;
+/// Far more than any history has. Forged branches could stand for a list without end.
+const MOST_BRANCHES: usize = 1 << 17;
 
 /// At each height, leaves first, the trailing digests that no cut has sealed into a branch.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sequence(Vec<Vec<Digest>>);
 
 impl Sequence {
+    /// The most children that a branch has.
+    pub const LONGEST_RUN: usize = 16;
+
     /// Calls `keep` with the digest and bytes of every branch, whether new or not.
     pub fn build(
         leaves: Vec<Digest>,
@@ -82,7 +86,7 @@ impl Sequence {
     ) -> impl DoubleEndedIterator<Item = Result<Digest, E>> {
         let levels = self.0.iter().enumerate().rev();
         let nodes = levels.flat_map(|(height, level)| level.iter().map(move |it| (height, *it)));
-        Walk { pending: nodes.collect(), load }
+        Walk { pending: nodes.collect(), load, opened: 0 }
     }
 }
 
@@ -90,6 +94,7 @@ struct Walk<F> {
     /// Each with its height, which is 0 for a leaf.
     pending: VecDeque<(usize, Digest)>,
     load: F,
+    opened: usize,
 }
 
 impl<E, F: FnMut(Digest) -> Result<Vec<u8>, E>> Walk<F> {
@@ -97,6 +102,10 @@ impl<E, F: FnMut(Digest) -> Result<Vec<u8>, E>> Walk<F> {
         loop {
             let node = if is_last { self.pending.pop_back() } else { self.pending.pop_front() };
             let Some((height @ 1.., branch)) = node else { return Ok(node.map(|(_, leaf)| leaf)) };
+            if self.opened == MOST_BRANCHES {
+                return Ok(None);
+            }
+            self.opened += 1;
             let bytes = (self.load)(branch)?;
             let children = bytes.as_chunks().0.iter().map(|child| (height - 1, Digest(*child)));
             if is_last {
@@ -123,8 +132,9 @@ impl<E, F: FnMut(Digest) -> Result<Vec<u8>, E>> DoubleEndedIterator for Walk<F> 
 }
 
 fn first_run(digests: &[Digest]) -> Option<(&[Digest], &[Digest])> {
-    let ends_run =
-        |&len: &usize| len == LONGEST_RUN || digests[len - 1].0[0].is_multiple_of(CUT_ODDS);
+    let ends_run = |&len: &usize| {
+        len == Sequence::LONGEST_RUN || digests[len - 1].0[0].is_multiple_of(CUT_ODDS)
+    };
     (SHORTEST_RUN..=digests.len()).find(ends_run).map(|len| digests.split_at(len))
 }
 
@@ -171,6 +181,15 @@ mod tests {
             leaves.into_iter().for_each(|leaf| grown.push(leaf, &key, |_, _| {}));
             prop_assert_eq!(grown, built);
         }
+    }
+
+    #[test]
+    fn a_branch_that_holds_itself_comes_to_an_end() {
+        let branch = Digest([7; Digest::LEN]);
+        let mut levels = vec![Vec::new(); 40];
+        levels.push(vec![branch]);
+        let leaves = Sequence(levels).leaves(|_| Ok::<_, ()>(branch.0.repeat(2))).unwrap();
+        assert!(leaves.len() <= 2 * MOST_BRANCHES);
     }
 
     #[test]

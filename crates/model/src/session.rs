@@ -1,7 +1,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{DatedAnnotation, Exit, Labels, SessionId, StepId, Vitals};
+use crate::{DatedAnnotation, Exit, Labels, SessionId, StepId, Vitals, is_default};
 
 /// One run or conversation of an agent.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +27,12 @@ pub struct Session {
     /// The earliest first, without the notes that were removed. `labels` and `pinned` follow them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub annotations: Vec<DatedAnnotation>,
+    /// Of what was observed up to then, only the content that other sessions share is left.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pruned_until: Option<Timestamp>,
+    /// Those that sampling left out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub skipped_thoughts: u64,
 }
 
 /// The agent's process died in the middle of its work.

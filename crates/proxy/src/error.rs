@@ -19,6 +19,8 @@ pub enum ProxyError {
     HostPattern(String),
     #[error("cannot load root certificates from {}: {reason}", path.display())]
     Roots { path: PathBuf, reason: String },
+    #[error("cannot use {} for TLS: {reason}", path.display())]
+    TlsFile { path: PathBuf, reason: String },
     #[error("cannot make a certificate")]
     Certificate(#[from] rcgen::Error),
     #[error("cannot set up TLS")]

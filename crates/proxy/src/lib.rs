@@ -20,7 +20,10 @@ mod tap;
 mod tasks;
 
 pub use body::{Body, NextFrame, Request, Response, boxed};
-pub use entrance::{Authority, Diversion, Entrance, HostList, MODEL_HOSTS, Route, Unrecorded};
+pub use entrance::{
+    Authority, Denial, Diversion, Door, Entrance, Guard, HostList, MODEL_HOSTS, Route,
+    TOKEN_HEADER, Tls, Unrecorded,
+};
 pub use error::{BoxError, ProxyError};
 pub use layers::{Layer, Layers, Sending, Upstream};
 pub use network::Network;

@@ -7,7 +7,7 @@ use tokio::net::TcpListener;
 use crate::entrance::{Gateway, Interceptor, Sightings};
 use crate::layers::Stacks;
 use crate::tasks::Tasks;
-use crate::{Entrance, Layers, Network, Tap, Unrecorded, server};
+use crate::{Door, Entrance, Layers, Network, Route, Tap, Unrecorded, server};
 
 pub struct Proxy {
     network: Network,
@@ -25,12 +25,10 @@ impl Proxy {
 
     /// Serves `listener` in the background, until [`shutdown`](Self::shutdown).
     pub fn serve(&self, listener: TcpListener, entrance: Entrance) {
-        let (stacks, tasks) = (self.stacks.clone(), self.tasks.clone());
         match entrance {
-            Entrance::Gateway(routes) => {
-                server::listen(listener, Gateway { routes, stacks }, &self.tasks);
-            }
+            Entrance::Gateway(routes) => self.serve_behind(Door::default(), listener, routes),
             Entrance::Intercept { authority, hosts, diversions } => {
+                let (stacks, tasks) = (self.stacks.clone(), self.tasks.clone());
                 let (network, sightings) = (self.network.clone(), self.sightings.clone());
                 let entrance = Interceptor {
                     authority,
@@ -41,9 +39,20 @@ impl Proxy {
                     sightings,
                     tasks,
                 };
-                server::listen(listener, entrance, &self.tasks);
+                server::listen(listener, None, entrance, &self.tasks);
             }
         }
+    }
+
+    /// The same for a [gateway](Entrance::Gateway) that is not open to all.
+    pub fn serve_behind(
+        &self,
+        Door { tls, guard }: Door,
+        listener: TcpListener,
+        routes: Vec<Route>,
+    ) {
+        let gateway = Gateway { routes, stacks: self.stacks.clone(), guard };
+        server::listen(listener, tls, gateway, &self.tasks);
     }
 
     /// Where the calls may have gone, if none was seen.

@@ -14,6 +14,7 @@ use hyper_util::server::conn::auto;
 use tokio::net::{TcpListener, TcpStream};
 use tracing::debug;
 
+use crate::Tls;
 use crate::body::{NextFrame, Request, Response, boxed};
 use crate::coalesce::Coalesce;
 use crate::error::{BoxError, describe};
@@ -26,13 +27,26 @@ pub(crate) trait Handler: Send + Sync + 'static {
     fn handle(&self, request: Request) -> impl Future<Output = Response> + Send;
 }
 
-pub(crate) fn listen(listener: TcpListener, handler: impl Handler, tasks: &Tasks) {
-    tasks.spawn(accept_until_closing(listener, Arc::new(handler), tasks.clone()));
+pub(crate) fn listen(
+    listener: TcpListener,
+    tls: Option<Tls>,
+    handler: impl Handler,
+    tasks: &Tasks,
+) {
+    let (handler, own) = (Arc::new(handler), tasks.clone());
+    tasks.spawn(async move {
+        while let Some(client) = own.until_closing(accept(&listener)).await {
+            match tls.clone() {
+                Some(tls) => own.spawn(serve_tls(tls, client, handler.clone(), own.clone())),
+                None => own.spawn(serve(client, handler.clone(), own.clone())),
+            }
+        }
+    });
 }
 
-async fn accept_until_closing(listener: TcpListener, handler: Arc<impl Handler>, tasks: Tasks) {
-    while let Some(client) = tasks.until_closing(accept(&listener)).await {
-        tasks.spawn(serve(client, handler.clone(), tasks.clone()));
+async fn serve_tls(tls: Tls, client: TcpStream, handler: Arc<impl Handler>, tasks: Tasks) {
+    if let Some(client) = tasks.until_closing(tls.accept(client)).await.flatten() {
+        serve(client, handler, tasks).await;
     }
 }
 

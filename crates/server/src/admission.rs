@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, BodyDataStream, HttpBody};
 use futures_util::StreamExt;
 use http::StatusCode;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -15,7 +15,8 @@ use tokio::time::timeout;
 
 use crate::refusal::Refusal;
 
-const MAX_BODY_BYTES: usize = 64 << 20;
+/// No body is unpacked to more than this, either.
+pub const MOST_REQUEST_MIB: u8 = 64;
 const BUDGET_BYTES: usize = 8 << 20;
 /// One decodes while the other stores.
 const WORKERS: u32 = 2;
@@ -24,6 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(8);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Admission {
+    most_bytes: usize,
     budget: Arc<Semaphore>,
     overdraft: Arc<Semaphore>,
     workers: Arc<Semaphore>,
@@ -37,24 +39,26 @@ pub(crate) struct Ticket {
 }
 
 impl Admission {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(most_mib: u8) -> Self {
         let [budget, overdraft, workers] =
             [BUDGET_BYTES, 1, WORKERS as usize].map(|permits| Arc::new(Semaphore::new(permits)));
-        Self { budget, overdraft, workers }
+        Self { most_bytes: usize::from(most_mib) << 20, budget, overdraft, workers }
     }
 
     /// Reads a whole body, and waits for its turn.
     pub(crate) async fn admit(&self, body: Body) -> Result<(Vec<u8>, Ticket), Refusal> {
         // Room takes no memory until it is filled, and growing would copy.
-        let announced = body.size_hint().lower().min(MAX_BODY_BYTES as u64) as usize;
+        let announced = body.size_hint().lower().min(self.most_bytes as u64) as usize;
         let (mut bytes, mut ticket) = (Vec::with_capacity(announced), Ticket::default());
         let mut chunks = body.into_data_stream();
         while let Some(chunk) =
             timeout(LONGEST_SILENCE, chunks.next()).await.map_err(|_| silent())?
         {
             let chunk = chunk.map_err(Refusal::malformed)?;
-            if bytes.len() + chunk.len() > MAX_BODY_BYTES {
-                return Err(too_large());
+            if bytes.len() + chunk.len() > self.most_bytes {
+                drop((bytes, ticket));
+                let _ = timeout(LONGEST_SILENCE, discard(chunks)).await;
+                return Err(too_large(self.most_bytes));
             }
             self.charge(&mut ticket, chunk.len()).await?;
             bytes.extend_from_slice(&chunk);
@@ -92,8 +96,18 @@ fn silent() -> Refusal {
     Refusal::new(StatusCode::REQUEST_TIMEOUT, "the rest of the body did not come")
 }
 
-fn too_large() -> Refusal {
-    let message = format!("the body is over {} MiB; send smaller batches", MAX_BODY_BYTES >> 20);
+/// A sender that is cut off as it sends never hears why, and would send the same again.
+async fn discard(mut chunks: BodyDataStream) {
+    let mut room = usize::from(MOST_REQUEST_MIB) << 20;
+    while let Some(Ok(chunk)) = chunks.next().await
+        && let Some(left) = room.checked_sub(chunk.len())
+    {
+        room = left;
+    }
+}
+
+fn too_large(most_bytes: usize) -> Refusal {
+    let message = format!("the body is over {} MiB; send smaller batches", most_bytes >> 20);
     Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, message)
 }
 
@@ -122,14 +136,14 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn bodies_that_outgrow_the_budget_together_all_get_through() {
-        let admission = Admission::new();
+        let admission = Admission::new(MOST_REQUEST_MIB);
         assert_eq!(join_all([10; 8].map(|size| status(&admission, body(size)))).await, [200; 8]);
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_sender_that_finds_no_room_is_told_to_retry() {
         for held in [&[1, 1][..], &[17, 17]] {
-            let admission = Admission::new();
+            let admission = Admission::new(MOST_REQUEST_MIB);
             let tickets = join_all(held.iter().map(|size| admission.admit(body(*size)))).await;
             assert_eq!(status(&admission, body(1)).await, 503);
             drop(tickets);
@@ -140,7 +154,7 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_body_that_stalls_or_never_ends_is_given_up() {
         let stalled = Body::from_stream(stream::pending::<io::Result<Bytes>>());
-        assert_eq!(status(&Admission::new(), stalled).await, 408);
-        assert_eq!(status(&Admission::new(), body(usize::MAX)).await, 413);
+        assert_eq!(status(&Admission::new(MOST_REQUEST_MIB), stalled).await, 408);
+        assert_eq!(status(&Admission::new(MOST_REQUEST_MIB), body(usize::MAX)).await, 413);
     }
 }

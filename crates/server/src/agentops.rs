@@ -5,9 +5,9 @@
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::routing::post;
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use hashlink::LruCache;
 use http::HeaderMap;
 use jiff::Timestamp;
@@ -15,37 +15,25 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use wakeline_decode::agentops::{self, BadField};
 use wakeline_decode::{mend_utf8, parse_json};
-use wakeline_engine::Home;
-use wakeline_engine::config::Settings;
 use wakeline_engine::read::Reader;
 use wakeline_model::Report;
 
 use crate::access::header;
-use crate::receiver::{Receiver, unpack};
+use crate::receiver::unpack;
 use crate::refusal::Refusal;
+use crate::tenants::Tenant;
 
 pub(crate) const KEY_HEADER: &str = "x-agentops-api-key";
 pub(crate) const AUTH_PATH: &str = "/v3/auth/token";
 const REMEMBERED_AGENTS: usize = 4096;
 
-struct AgentOps {
-    receiver: Arc<Receiver>,
-    home: Home,
-    settings: Settings,
-    /// By id. Events hold only that, and the payload policy goes by the name.
-    agent_names: Mutex<LruCache<String, String>>,
-}
+/// By id. Events hold only that, and the payload policy goes by the name.
+pub(crate) struct AgentNames(Mutex<LruCache<String, String>>);
 
-type Shared = State<Arc<AgentOps>>;
+type Shared = Extension<Arc<Tenant>>;
 type Answer = Result<Json<Value>, Refusal>;
 
-pub(crate) fn routes(receiver: &Arc<Receiver>, home: &Home, settings: &Settings) -> Router {
-    let state = AgentOps {
-        receiver: Arc::clone(receiver),
-        home: home.clone(),
-        settings: settings.clone(),
-        agent_names: Mutex::new(LruCache::new(REMEMBERED_AGENTS)),
-    };
+pub(crate) fn routes() -> Router {
     Router::new()
         .route("/v2/create_session", post(create_session))
         .route("/v2/reauthorize_jwt", post(reauthorize))
@@ -55,7 +43,6 @@ pub(crate) fn routes(receiver: &Arc<Receiver>, home: &Home, settings: &Settings)
         .route(AUTH_PATH, post(authorize))
         .route("/v4/logs/upload/", post(upload_log))
         .route("/v4/objects/upload/", post(upload_object))
-        .with_state(Arc::new(state))
 }
 
 /// The API key and the session in a token of 0.3.
@@ -63,7 +50,13 @@ pub(crate) fn split_token(token: &str) -> Option<(&str, &str)> {
     token.rsplit_once('/')
 }
 
-impl AgentOps {
+impl Default for AgentNames {
+    fn default() -> Self {
+        Self(Mutex::new(LruCache::new(REMEMBERED_AGENTS)))
+    }
+}
+
+impl Tenant {
     /// Stores the reports that `decode` makes of the request's JSON.
     async fn take<T: Send + 'static>(
         &self,
@@ -86,19 +79,19 @@ impl AgentOps {
     }
 }
 
-async fn create_session(State(this): Shared, request: Request) -> Answer {
+async fn create_session(Extension(this): Shared, request: Request) -> Answer {
     let start = |headers: &HeaderMap, body| {
         Ok((agentops::session(&body, Timestamp::now())?, grant(headers, &body)?))
     };
     this.take(request, start).await
 }
 
-async fn reauthorize(State(this): Shared, request: Request) -> Answer {
+async fn reauthorize(Extension(this): Shared, request: Request) -> Answer {
     this.take(request, |headers, body| Ok((Vec::new(), grant(headers, &body)?))).await
 }
 
 /// `end_session` prints and returns the cost that this answers with.
-async fn update_session(State(this): Shared, request: Request) -> Answer {
+async fn update_session(Extension(this): Shared, request: Request) -> Answer {
     let update = |_: &HeaderMap, body: Value| {
         let has_ended = body["session"]["end_timestamp"].is_string();
         let ended = has_ended.then_some(agentops::session_id(&body)?.to_owned());
@@ -109,7 +102,7 @@ async fn update_session(State(this): Shared, request: Request) -> Answer {
     Ok(Json(json!({ "token_cost": cost.map_or("unknown".to_owned(), |it| format!("{it:.6}")) })))
 }
 
-async fn create_agent(State(this): Shared, request: Request) -> Answer {
+async fn create_agent(Extension(this): Shared, request: Request) -> Answer {
     let create = |headers: &HeaderMap, body| {
         let session = session_of(headers).ok_or(BadField("Authorization"))?;
         let report = agentops::agent(&body, session, Timestamp::now())?;
@@ -117,14 +110,14 @@ async fn create_agent(State(this): Shared, request: Request) -> Answer {
         Ok((vec![report], known))
     };
     let known = this.take(request, create).await?;
-    this.agent_names.lock().extend(known);
+    this.agent_names.0.lock().extend(known);
     Ok(Json(json!({})))
 }
 
-async fn create_events(State(this): Shared, request: Request) -> Answer {
+async fn create_events(Extension(this): Shared, request: Request) -> Answer {
     let shared = Arc::clone(&this);
     let create = move |headers: &HeaderMap, body| {
-        let name_of = |id: &str| shared.agent_names.lock().get(id).cloned();
+        let name_of = |id: &str| shared.agent_names.0.lock().get(id).cloned();
         agentops::events(body, session_of(headers), name_of, Timestamp::now())
     };
     let rejected = this.take(request, create).await?;
@@ -140,7 +133,7 @@ async fn authorize(Json(body): Json<Value>) -> Json<Value> {
     Json(json!({ "token": token, "project_id": "default", "project_prem_status": "pro" }))
 }
 
-async fn upload_log(State(this): Shared, request: Request) -> Answer {
+async fn upload_log(Extension(this): Shared, request: Request) -> Answer {
     let upload = |headers: &HeaderMap, body| {
         let trace = header(headers, "trace-id").unwrap_or_default();
         Ok((agentops::log(&body, trace, Timestamp::now())?, receipt("wakeline:log", &body)))
@@ -149,7 +142,7 @@ async fn upload_log(State(this): Shared, request: Request) -> Answer {
 }
 
 /// Audio, which the client must be rid of before it sends the span. The span says that it is gone.
-async fn upload_object(State(this): Shared, request: Request) -> Answer {
+async fn upload_object(Extension(this): Shared, request: Request) -> Answer {
     this.take(request, |_, body| Ok((Vec::new(), receipt("wakeline:not-kept", &body)))).await
 }
 

@@ -1,17 +1,16 @@
 //! The OTLP receiver of one `wakeline run`.
 
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 
+use axum::Extension;
 use tokio::net::TcpListener;
 use tracing::debug;
 use wakeline_engine::run::Collector;
 use wakeline_engine::{Appended, Intake};
 
-use crate::access::Access;
 use crate::connections::Connections;
-use crate::otlp;
 use crate::receiver::Receiver;
+use crate::{MOST_REQUEST_MIB, access, otlp};
 
 pub struct RunCollector {
     receiver: Arc<Receiver>,
@@ -21,10 +20,10 @@ pub struct RunCollector {
 impl Collector for RunCollector {
     fn start(listener: TcpListener, intake: Intake) -> Self {
         // The terminal is the agent's.
-        let receiver = Arc::new(Receiver::new(intake, |trouble| debug!(trouble)));
-        let access = Access::new(None, Ipv4Addr::LOCALHOST.into(), Vec::new());
+        let receiver = Arc::new(Receiver::new(intake, MOST_REQUEST_MIB, |trouble| debug!(trouble)));
+        let router = otlp::routes().layer(Extension(Arc::clone(&receiver)));
         let connections = Connections::default();
-        connections.accept(listener, access.guard(otlp::routes(&receiver)));
+        connections.accept(listener, access::guard_for_this_machine(router));
         Self { receiver, connections }
     }
 

@@ -9,11 +9,13 @@ use axum::{Extension, Router};
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use hyper_util::server::conn::auto;
 use hyper_util::service::TowerToHyperService;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower_layer::Layer;
 use tracing::debug;
+use wakeline_engine::Tls;
 
 use crate::ports::Ports;
 
@@ -26,9 +28,14 @@ const CONNECTION_WINDOW: u32 = STREAMS * STREAM_WINDOW;
 pub(crate) struct Connections {
     tasks: TaskTracker,
     closing: CancellationToken,
+    tls: Option<Tls>,
 }
 
 impl Connections {
+    pub(crate) fn new(tls: Option<Tls>) -> Self {
+        Self { tls, ..Self::default() }
+    }
+
     /// Handlers can extract the peer's [`ConnectInfo`], the [`Ports`], and a [`CancellationToken`] that tells an
     /// endless response when to end.
     pub(crate) fn accept(&self, mut listener: TcpListener, router: Router) {
@@ -37,7 +44,7 @@ impl Connections {
         self.tasks.spawn(self.closing.clone().run_until_cancelled_owned(async move {
             loop {
                 let (client, peer) = Listener::accept(&mut listener).await;
-                this.tasks.spawn(serve(client, peer, router.clone(), this.closing.clone()));
+                this.tasks.spawn(this.clone().greet(client, peer, router.clone()));
             }
         }));
     }
@@ -50,13 +57,25 @@ impl Connections {
             () = give_up => {}
         }
     }
+
+    async fn greet(self, client: TcpStream, peer: SocketAddr, router: Router) {
+        let _ = client.set_nodelay(true);
+        let server = client.local_addr().map_or(0, |it| it.port());
+        let ends = (peer, Ports { client: peer.port(), server });
+        let Some(tls) = self.tls else { return serve(client, ends, router, self.closing).await };
+        if let Some(client) = self.closing.run_until_cancelled(tls.accept(client)).await.flatten() {
+            serve(client, ends, router, self.closing).await;
+        }
+    }
 }
 
 /// Serves one connection to its end, or until it is idle after closing has begun.
-async fn serve(client: TcpStream, peer: SocketAddr, router: Router, closing: CancellationToken) {
-    let _ = client.set_nodelay(true);
-    let ports =
-        Ports { client: peer.port(), server: client.local_addr().map_or(0, |it| it.port()) };
+async fn serve(
+    client: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+    (peer, ports): (SocketAddr, Ports),
+    router: Router,
+    closing: CancellationToken,
+) {
     let service = (Extension(ConnectInfo(peer)), Extension(ports)).layer(router);
     let service = TowerToHyperService::new(service);
     let builder = builder();

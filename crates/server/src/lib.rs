@@ -1,7 +1,8 @@
 //! The dashboard, the HTTP API and the OTLP receiver.
 //!
-//! A request passes `access`, and then goes to one of the `routes`. Those that take telemetry hand
-//! its body to the `receiver`, which answers only once the reports are stored.
+//! A request passes `access`, which gives it its project's part of the `tenants`, and then goes to
+//! one of the `routes`. Those that take telemetry hand its body to the `receiver`, which answers
+//! only once the reports are stored.
 //!
 //! Internal to Wakeline: not a stable API.
 
@@ -13,6 +14,7 @@ mod collector;
 mod connections;
 mod events;
 mod metrics;
+mod observations;
 mod otlp;
 mod pages;
 mod ports;
@@ -20,7 +22,10 @@ mod receiver;
 mod refusal;
 mod routes;
 mod server;
+mod tenants;
 mod warnings;
 
+pub use admission::MOST_REQUEST_MIB;
 pub use collector::RunCollector;
+pub use routes::all as routes;
 pub use server::{OTLP_PORTS, Options, Server};

@@ -7,8 +7,9 @@ use axum::body::Body;
 use http::{HeaderMap, StatusCode};
 use parking_lot::Mutex;
 use wakeline_decode::decompress;
+use wakeline_engine::forward::team::{NoPush, Receipt};
 use wakeline_engine::{Appended, Intake, Recorded};
-use wakeline_model::Report;
+use wakeline_model::{Project, Report};
 
 use crate::admission::Admission;
 use crate::refusal::Refusal;
@@ -16,15 +17,25 @@ use crate::warnings::Warnings;
 
 pub(crate) struct Receiver {
     intake: Intake,
-    admission: Admission,
-    stored: Mutex<Appended>,
+    admission: Arc<Admission>,
+    stored: Arc<Mutex<Appended>>,
     pub(crate) warnings: Warnings,
 }
 
 impl Receiver {
-    pub(crate) fn new(intake: Intake, warn: fn(&str)) -> Self {
-        let (admission, warnings) = (Admission::new(), Warnings::new(warn));
-        Self { intake, admission, stored: Mutex::default(), warnings }
+    pub(crate) fn new(intake: Intake, most_mib: u8, warn: fn(&str)) -> Self {
+        let (admission, warnings) = (Arc::new(Admission::new(most_mib)), Warnings::new(warn));
+        Self { intake, admission, stored: Arc::default(), warnings }
+    }
+
+    /// It shares this one's budget and totals, and not its warnings, which readers are shown.
+    pub(crate) fn in_project(&self, project: Project) -> Self {
+        Self {
+            intake: self.intake.in_project(project),
+            admission: Arc::clone(&self.admission),
+            stored: Arc::clone(&self.stored),
+            warnings: Warnings::new(self.warnings.tell),
+        }
     }
 
     /// Runs `work` on a blocking thread, to [`store`](Self::store) what it finds in the body. It
@@ -65,18 +76,36 @@ impl Receiver {
         &self,
         parts: impl IntoIterator<Item = Vec<Report>>,
     ) -> Result<(), Refusal> {
-        let for_now = |error| Refusal::for_now(format!("{error:#}"));
+        self.intake.make_room();
         let mut recorded = Recorded::default();
         for reports in parts.into_iter().filter(|reports| !reports.is_empty()) {
             self.warnings.about_agent_names(&reports);
             recorded.extend(self.intake.record(reports).map_err(for_now)?);
         }
-        let appended = self.intake.store(recorded, Vec::new()).map_err(for_now)?;
+        self.count(self.intake.store(recorded, Vec::new()).map_err(for_now)?);
+        Ok(())
+    }
+
+    /// `sender` is the name of its token.
+    pub(crate) fn store_pushed(&self, body: &[u8], sender: &str) -> Result<Receipt, Refusal> {
+        let refusal = |error: anyhow::Error| match error.downcast::<NoPush>() {
+            Ok(mistake) => Refusal::malformed(mistake),
+            Err(error) => for_now(error),
+        };
+        let (receipt, appended) = self.intake.take_pushed(body, sender).map_err(refusal)?;
+        self.count(appended);
+        Ok(receipt)
+    }
+
+    fn count(&self, appended: Appended) {
         let mut stored = self.stored.lock();
         stored.observations += appended.observations;
         stored.model_calls += appended.model_calls;
-        Ok(())
     }
+}
+
+fn for_now(error: anyhow::Error) -> Refusal {
+    Refusal::for_now(format!("{error:#}"))
 }
 
 /// Undoes a body's `Content-Encoding`.

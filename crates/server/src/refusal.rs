@@ -7,6 +7,7 @@ use http::{HeaderMap, HeaderValue, StatusCode};
 use serde::Serialize;
 use tonic::Code;
 use wakeline_decode::DecodeError;
+use wakeline_engine::access::TooOften;
 
 use crate::otlp::Encoding;
 
@@ -14,6 +15,8 @@ use crate::otlp::Encoding;
 pub(crate) struct Refusal {
     pub(crate) status: StatusCode,
     pub(crate) message: String,
+    /// In seconds.
+    retry_after: Option<u64>,
 }
 
 /// `google.rpc.Status`, which OTLP/HTTP sends with every failure.
@@ -28,7 +31,8 @@ pub(crate) struct Problem {
 
 impl Refusal {
     pub(crate) fn new(status: StatusCode, message: impl Into<String>) -> Self {
-        Self { status, message: message.into() }
+        let retry_after = (status == StatusCode::SERVICE_UNAVAILABLE).then_some(1);
+        Self { status, message: message.into(), retry_after }
     }
 
     pub(crate) fn malformed(cause: impl ToString) -> Self {
@@ -46,19 +50,15 @@ impl Refusal {
     }
 
     fn encoded_as(self, encoding: Encoding) -> Response {
-        let (code, Self { status, message }) = (self.code(), self);
+        let (code, Self { status, message, retry_after }) = (self.code(), self);
         let body = match encoding {
             Encoding::Grpc => return tonic::Status::new(code, message).into_http(),
             Encoding::Protobuf => Encoding::protobuf(&Problem { code: code.into(), message }),
             Encoding::Json => Json(Problem { code: code.into(), message }).into_response(),
         };
-        let advice = match status {
-            StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, "1")),
-            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Bearer")),
-            _ => None,
-        };
-        let advice = advice.map(|(name, value)| [(name, HeaderValue::from_static(value))]);
-        (status, advice, body).into_response()
+        let wait = retry_after.map(|seconds| [(RETRY_AFTER, HeaderValue::from(seconds))]);
+        let scheme = (status == StatusCode::UNAUTHORIZED).then_some([(WWW_AUTHENTICATE, "Bearer")]);
+        (status, wait, scheme, body).into_response()
     }
 
     fn code(&self) -> Code {
@@ -69,7 +69,8 @@ impl Refusal {
             StatusCode::CONFLICT => Code::Aborted,
             StatusCode::UNPROCESSABLE_ENTITY => Code::FailedPrecondition,
             StatusCode::PAYLOAD_TOO_LARGE => Code::ResourceExhausted,
-            StatusCode::SERVICE_UNAVAILABLE => Code::Unavailable,
+            // An exporter would drop its batch on `ResourceExhausted`.
+            StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => Code::Unavailable,
             StatusCode::INTERNAL_SERVER_ERROR => Code::Internal,
             _ => Code::InvalidArgument,
         }
@@ -90,5 +91,12 @@ impl From<DecodeError> for Refusal {
             _ => StatusCode::BAD_REQUEST,
         };
         Self::new(status, error.to_string())
+    }
+}
+
+impl From<TooOften> for Refusal {
+    fn from(refusal: TooOften) -> Self {
+        let retry_after = Some(refusal.seconds);
+        Self { retry_after, ..Self::new(StatusCode::TOO_MANY_REQUESTS, refusal.to_string()) }
     }
 }

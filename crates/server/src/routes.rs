@@ -6,38 +6,30 @@ use axum::extract::Request;
 use axum::http::{Method, StatusCode};
 use axum::response::Response;
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use serde_json::json;
-use wakeline_engine::Home;
-use wakeline_engine::config::Settings;
-use wakeline_engine::read::catalogue::Catalogue;
 
 use crate::receiver::Receiver;
 use crate::refusal::Refusal;
-use crate::{agentops, api, events, metrics, otlp, pages};
+use crate::{agentops, api, events, metrics, observations, otlp, pages};
 
-pub(crate) fn all(
-    catalogue: Arc<Catalogue>,
-    receiver: &Arc<Receiver>,
-    home: &Home,
-    settings: &Settings,
-) -> Router {
-    let warned = Arc::clone(receiver);
-    let not_found = move |request| not_found(warned, request);
+/// They have no state of their own that is a project's: `access` hands that to each request.
+pub fn all() -> Router {
     Router::new()
-        .route("/", post(not_found.clone()))
+        .route("/", post(not_found))
         .route("/healthz", get(Json(json!({ "status": "ok" }))))
-        .merge(otlp::routes(receiver))
-        .merge(agentops::routes(receiver, home, settings))
-        .merge(events::routes(receiver, home, settings))
-        .merge(api::routes(catalogue, receiver))
+        .merge(otlp::routes())
+        .merge(agentops::routes())
+        .merge(events::routes())
+        .merge(observations::routes())
+        .merge(api::routes())
         .merge(pages::routes())
-        .merge(metrics::routes(home, settings))
+        .merge(metrics::routes())
         .fallback(not_found)
 }
 
 /// Exporters seldom show their errors, so a wrong address is told here too.
-async fn not_found(receiver: Arc<Receiver>, request: Request) -> Response {
+async fn not_found(Extension(receiver): Extension<Arc<Receiver>>, request: Request) -> Response {
     let (method, path) = (request.method(), request.uri().path());
     let message =
         format!("nothing is served at {method} {path}; OTLP goes to /v1/traces and /v1/logs");

@@ -4,18 +4,18 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use axum::Router;
 use tokio::net::TcpListener;
-use tracing::debug;
+use wakeline_engine::access::Keyring;
 use wakeline_engine::config::Settings;
-use wakeline_engine::read::catalogue::Catalogue;
-use wakeline_engine::{Appended, Home, Intake};
+use wakeline_engine::{Appended, Home, Intake, Tls};
 
-use crate::access::Access;
+use crate::access::{Access, Sites};
 use crate::connections::Connections;
 use crate::receiver::Receiver;
 use crate::routes;
+use crate::tenants::Tenants;
 
 /// Where exporters send when they are told nothing: OTLP/HTTP, and gRPC.
 pub const OTLP_PORTS: [u16; 2] = [4318, 4317];
@@ -24,13 +24,18 @@ pub struct Options {
     pub listen: String,
     /// The names under which a tunnel or a reverse proxy reaches a server on loopback.
     pub allowed_hosts: Vec<String>,
+    pub tls: Option<Tls>,
+    /// Requests a minute for each caller, or 0 for any number. Without it, only a team's tokens
+    /// have a limit.
+    pub rate_limit: Option<u32>,
+    pub most_request_mib: u8,
     /// Tells the user of trouble that only the senders would see otherwise.
     pub warn: fn(&str),
 }
 
 pub struct Server {
     address: SocketAddr,
-    token: String,
+    link: String,
     router: Router,
     receiver: Arc<Receiver>,
     connections: Connections,
@@ -43,34 +48,36 @@ impl Server {
         intake: Intake,
         options: Options,
     ) -> Result<Self> {
-        let Options { listen, allowed_hosts, warn } = options;
+        let Options { listen, allowed_hosts, tls, rate_limit, most_request_mib, warn } = options;
         let listener = TcpListener::bind(&listen).await;
         let listener = listener.with_context(|| format!("cannot listen on {listen}"))?;
         let address = listener.local_addr()?;
-        let token = home.server_token()?;
+        let keyring = Keyring::open(home)?;
+        ensure!(
+            address.ip().is_loopback() || keyring.has(|_| true).await,
+            "a server on {listen} needs authentication, and there is no token for anyone else yet; \
+             make one with `wakeline access create NAME --role ingest`, or `--role read`"
+        );
+        // A certificate is for a name.
+        let link =
+            link(home, address, allowed_hosts.first().filter(|_| tls.is_some()), tls.is_some())?;
 
-        let receiver = Arc::new(Receiver::new(intake, warn));
-        let access = Access::new(Some(&token), address.ip(), allowed_hosts);
-        let router =
-            access.guard(routes::all(warm_catalogue(home, settings), &receiver, home, settings));
-        let connections = Connections::default();
+        let receiver = Arc::new(Receiver::new(intake, most_request_mib, warn));
+        let tenants = Tenants::new(home, settings, Arc::clone(&receiver));
+        let access =
+            Access::new(Sites::new(address.ip(), allowed_hosts), keyring, tenants, rate_limit);
+        let (router, connections) = (access.guard(routes::all()), Connections::new(tls));
         connections.accept(listener, router.clone());
-        Ok(Self { address, token, router, receiver, connections })
+        Ok(Self { address, link, router, receiver, connections })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.address
     }
 
-    /// The address of the first page, with the token in it.
-    pub fn link(&self) -> String {
-        // Not `localhost`, which may lead to another program on the other version of IP.
-        let ip = match self.address.ip() {
-            IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
-            IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
-            ip => ip,
-        };
-        format!("http://{}/?token={}", SocketAddr::new(ip, self.address.port()), self.token)
+    /// The address of the first page, with the owner's token in it.
+    pub fn link(&self) -> &str {
+        &self.link
     }
 
     /// Serves the same on another port of its address.
@@ -89,12 +96,16 @@ impl Server {
     }
 }
 
-/// It warms up on a thread of its own, which the process does not wait for when it ends.
-fn warm_catalogue(home: &Home, settings: &Settings) -> Arc<Catalogue> {
-    let catalogue = Arc::new(Catalogue::new(home.clone(), settings.clone()));
-    let warming = Arc::clone(&catalogue);
-    std::thread::spawn(move || {
-        warming.warm_up().inspect_err(|error| debug!(%error, "the first request will try again"))
-    });
-    catalogue
+fn link(home: &Home, address: SocketAddr, name: Option<&String>, has_tls: bool) -> Result<String> {
+    // Not `localhost`, which may lead to another program on the other version of IP.
+    let ip = match address.ip() {
+        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => Ipv4Addr::LOCALHOST.into(),
+        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => Ipv6Addr::LOCALHOST.into(),
+        ip => ip,
+    };
+    let (port, project) = (address.port(), home.project());
+    let site = name.map_or(SocketAddr::new(ip, port).to_string(), |name| format!("{name}:{port}"));
+    let scheme = if has_tls { "https" } else { "http" };
+    let choice = if project.is_default() { "" } else { &format!("project={project}&") };
+    Ok(format!("{scheme}://{site}/?{choice}token={}", home.server_token()?))
 }

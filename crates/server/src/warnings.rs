@@ -13,7 +13,7 @@ const QUIET_TIME: Duration = Duration::from_secs(300);
 const REMEMBERED: usize = 64;
 
 pub(crate) struct Warnings {
-    tell: fn(&str),
+    pub(crate) tell: fn(&str),
     /// By their text without its numbers.
     troubles: Mutex<LruCache<String, Trouble>>,
     names: Mutex<GeneratedNames>,
@@ -26,6 +26,13 @@ pub(crate) struct Trouble {
     last_at: Timestamp,
     #[serde(skip)]
     told_at: Instant,
+}
+
+impl Trouble {
+    /// One that holds as of now, and is not remembered.
+    pub(crate) fn present(message: String) -> Self {
+        Self { message, count: 1, last_at: Timestamp::now(), told_at: Instant::now() }
+    }
 }
 
 impl Warnings {

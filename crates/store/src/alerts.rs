@@ -76,6 +76,16 @@ pub struct Cause {
     pub seen_since: Timestamp,
 }
 
+/// All that another store needs to hold an alert as this one does.
+#[derive(Debug, Clone)]
+pub struct RaisedAlert {
+    /// Its cause repeats no earlier alert.
+    pub raising: Raising,
+    pub sessions: Vec<SessionId>,
+    pub error: Option<String>,
+    pub delivered_at: Option<Timestamp>,
+}
+
 #[derive(Debug, Clone)]
 pub struct StoredAlert {
     pub body: String,

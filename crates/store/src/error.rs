@@ -8,6 +8,8 @@ pub enum StoreError {
     Foreign,
     #[error("a stored record is damaged: {0}")]
     Damaged(String),
+    #[error("its worker is {0}")]
+    OtherWorker(String),
     #[error("{0}")]
     Database(String),
     #[error(transparent)]

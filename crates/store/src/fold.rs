@@ -74,11 +74,11 @@ pub(crate) enum Progress {
     Stale,
 }
 
-#[derive(Default)]
 pub(crate) struct Folder {
     /// The least recently used first.
     live: LinkedHashMap<SessionKey, Live>,
     weight: usize,
+    most_weight: usize,
 }
 
 struct Live {
@@ -92,7 +92,17 @@ struct Live {
 #[derive(Default)]
 struct Unwritten(LinkedHashMap<StepId, Box<Step>>);
 
+impl Default for Folder {
+    fn default() -> Self {
+        Self::holding(CACHE_WEIGHT)
+    }
+}
+
 impl Folder {
+    pub(crate) fn holding(most_weight: usize) -> Self {
+        Self { live: LinkedHashMap::new(), weight: 0, most_weight }
+    }
+
     /// After an error the books roll back, and this folder must be dropped.
     pub(crate) fn fold(
         &mut self,
@@ -165,7 +175,7 @@ impl Folder {
     fn keep(&mut self, session: SessionKey, live: Live) {
         self.weight += live.weight();
         self.live.insert(session, live);
-        while self.weight > CACHE_WEIGHT
+        while self.weight > self.most_weight
             && let Some((_, oldest)) = self.live.pop_front()
         {
             self.weight -= oldest.weight();

@@ -2,11 +2,14 @@
 
 use wakeline_model::{Interruption, InterruptionKind, Project, Resolution, SessionId, Severity};
 
-use crate::{Period, Result};
+use crate::{Edition, Period, Result};
 
 pub trait Interruptions {
     /// The latest to show first, each with its resolution if that still holds.
     fn cases(&self, filter: &InterruptionFilter) -> Result<Vec<Case>>;
+
+    /// The same for all of some sessions, which are of this project.
+    fn cases_in(&self, project: &Project, sessions: &[Edition]) -> Result<Vec<Case>>;
 
     fn interruptions(&self, filter: &InterruptionFilter) -> Result<Vec<(SessionId, Interruption)>> {
         Ok(self.cases(filter)?.into_iter().map(|case| (case.session, case.interruption)).collect())

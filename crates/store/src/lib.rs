@@ -4,6 +4,8 @@
 
 pub mod alerts;
 mod blob;
+mod clickhouse;
+mod codec;
 mod compression;
 mod error;
 mod feed;
@@ -12,9 +14,15 @@ mod filter;
 mod fold;
 mod interruptions;
 mod outbox;
+mod queue;
 mod registry;
 mod search;
 mod sqlite;
+mod tombstone;
+mod tree;
+mod upkeep;
+
+use std::time::Duration;
 
 pub use wakeline_ledger::SessionKey;
 use wakeline_model::{
@@ -23,17 +31,21 @@ use wakeline_model::{
 
 use crate::alerts::AlertLog;
 pub use crate::blob::{Blob, walk_content};
+pub use crate::clickhouse::{Address, BadAddress, ClickHouseStore};
 pub use crate::error::StoreError;
 pub use crate::feed::{Cursor, Feed, Stamp, Touch};
 use crate::figures::Figures;
 pub use crate::filter::{Checks, Period, SessionFilter};
 pub use crate::interruptions::{Case, InterruptionFilter, Interruptions};
 pub use crate::outbox::{Delivery, Outbox};
+pub use crate::queue::Queue;
 pub use crate::registry::{Entry, RawEntry, Registry};
 pub use crate::search::{
     Block, Candidates, Filed, IndexProgress, IndexUpdate, Mention, SearchIndex, Stretch, Term,
 };
 pub use crate::sqlite::SqliteStore;
+pub use crate::tombstone::{Remains, Tombstone};
+pub use crate::upkeep::{Footprint, Stock, Upkeep};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
@@ -71,13 +83,29 @@ pub struct Edition {
 
 /// Everything that Wakeline asks of a database. A session may be named by any of its aliases.
 pub trait Store:
-    AlertLog + Feed + Figures + Interruptions + Outbox + Registry + SearchIndex + Send
+    AlertLog + Feed + Figures + Interruptions + Outbox + Registry + SearchIndex + Upkeep + Send
 {
-    /// Stores and folds all of the batch or none of it. What is already stored is ignored.
+    /// Stores all of the batch or none of it, and folds or [queues](Self::queue) it. What is
+    /// already stored is ignored, and so is what a [`Tombstone`] covers.
     fn append(&mut self, batch: &Batch) -> Result<Appended>;
 
     /// Folds what is stored and not yet folded: everything, after a change of the fold.
     fn catch_up(&mut self) -> Result<()>;
+
+    /// `None` for a store that folds as it appends.
+    fn queue(&self) -> Result<Option<Queue>> {
+        Ok(None)
+    }
+
+    /// Gives a worker that much time to fold what is queued now. Returns whether it has.
+    fn await_fold(&self, _patience: Duration) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Says that the steps of these sessions are about to be read, in this order.
+    fn read_ahead(&self, _sessions: &[Edition]) -> Result<()> {
+        Ok(())
+    }
 
     /// Discards all that is derived, and folds it again.
     fn rebuild(&mut self) -> Result<()>;
@@ -114,8 +142,8 @@ pub trait Store:
     /// The same for only about the first `most`, with how many there are in all.
     fn first_steps(&self, session: Edition, most: usize) -> Result<(Vec<Step>, usize)>;
 
-    /// As it was folded, without what only the whole tree settles.
-    fn step(&self, session: Edition, id: &StepId) -> Result<Option<Step>>;
+    /// Those that it has, in the order given. They lack what only the whole tree settles.
+    fn steps_among(&self, session: Edition, ids: &[StepId]) -> Result<Vec<Step>>;
 
     /// Its highest revision.
     fn observation(&self, project: &Project, key: &ObservationKey) -> Result<Option<Observation>>;
@@ -130,6 +158,15 @@ pub trait Store:
     fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>>;
 
     fn bookmark(&self, name: &str) -> Result<Option<String>>;
+}
+
+impl Appended {
+    fn of<'a>(new: impl IntoIterator<Item = &'a Observation>) -> Self {
+        new.into_iter().fold(Self::default(), |sum, observation| Self {
+            observations: sum.observations + 1,
+            model_calls: sum.model_calls + u64::from(observation.model_call().is_some()),
+        })
+    }
 }
 
 impl Batch {

@@ -30,8 +30,7 @@ pub trait Registry {
 
 impl dyn Store + '_ {
     pub fn enter<E: Entry>(&mut self, entry: &E) -> Result<()> {
-        let (register, body) = (E::REGISTER.to_owned(), serde_json::to_string(entry)?);
-        self.put_entries(&[RawEntry { register, name: entry.name(), body }])
+        self.put_entries(&[RawEntry::of(entry)?])
     }
 
     pub fn entry<E: Entry>(&self, name: &str) -> Result<Option<E>> {
@@ -45,6 +44,11 @@ impl dyn Store + '_ {
 }
 
 impl RawEntry {
+    pub fn of<E: Entry>(entry: &E) -> Result<Self> {
+        let (register, body) = (E::REGISTER.to_owned(), serde_json::to_string(entry)?);
+        Ok(Self { register, name: entry.name(), body })
+    }
+
     fn read<E: Entry>(&self) -> Result<E> {
         Ok(serde_json::from_str(&self.body)?)
     }

@@ -1,6 +1,9 @@
 //! The search index. It holds no text: it narrows a search down to documents, which the caller
 //! then reads.
 
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
 use jiff::Timestamp;
 use wakeline_ledger::SessionKey;
 use wakeline_model::{Digest, Mark, Observation};
@@ -73,13 +76,24 @@ pub struct Candidates {
     pub stopped_at: Option<i64>,
 }
 
+impl Candidates {
+    /// `blocks` are those that the stretch has found, the last to be indexed first.
+    pub(crate) fn new(mut mentions: Vec<Mention>, blocks: &[i64], stretch: Stretch) -> Self {
+        drop_echoes(&mut mentions);
+        mentions.sort_by_key(|it| Reverse((it.observed_at, it.seq)));
+        let stopped_at = blocks.last().copied().filter(|_| blocks.len() == stretch.blocks as usize);
+        Self { mentions, stopped_at }
+    }
+}
+
 pub trait SearchIndex {
     fn index_progress(&self) -> Result<IndexProgress>;
 
     /// Those after `from` and up to `to`, but for any that a revision has replaced.
     fn filed_between(&self, from: Seq, to: Seq) -> Result<Vec<Filed>>;
 
-    fn has_passage(&self, passage: Mark) -> Result<bool>;
+    /// Those of them that are in the index.
+    fn known_passages(&self, passages: &[Mark]) -> Result<HashSet<Mark>>;
 
     /// `false`, and nothing is changed, if another process has moved on from `update.from`.
     fn extend_index(&mut self, update: &IndexUpdate) -> Result<bool>;
@@ -87,8 +101,23 @@ pub trait SearchIndex {
     /// The mentions of every passage that may have all of the terms.
     fn candidates(&self, terms: &[Term], stretch: Stretch) -> Result<Candidates>;
 
-    /// `None` if the filter does not take it.
-    fn listing_at(&self, session: SessionKey, filter: &SessionFilter) -> Result<Option<Listing>>;
+    /// Those of the sessions that the filter takes.
+    fn listings_at(
+        &self,
+        sessions: &[SessionKey],
+        filter: &SessionFilter,
+    ) -> Result<HashMap<SessionKey, Listing>>;
+
+    /// Says that the documents and the mentioners of these are about to be read.
+    fn expect_mentions(&self, _mentions: &[Mention]) {}
 
     fn mentioner(&self, mention: &Mention) -> Result<Observation>;
+}
+
+/// Sessions may have been merged since they were indexed, so this is settled on reading.
+fn drop_echoes(mentions: &mut Vec<Mention>) {
+    mentions.sort_unstable_by_key(|it| (it.passage.0, it.session, it.observed_at, it.may_be_echo));
+    mentions.dedup_by(|later, earlier| {
+        later.may_be_echo && (later.passage, later.session) == (earlier.passage, earlier.session)
+    });
 }

@@ -14,6 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use tracing::Level;
+use wakeline_model::Project;
 
 use crate::commands::{COULD_NOT_START, Command};
 
@@ -23,6 +24,9 @@ use crate::commands::{COULD_NOT_START, Command};
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Record and read in this project
+    #[arg(long, global = true, value_name = "NAME", env = "WAKELINE_PROJECT", value_parser = args::project, display_order = 900)]
+    project: Option<Project>,
 }
 
 const EXAMPLES: &str = "\
@@ -40,8 +44,8 @@ fn main() -> ExitCode {
         commands::hook::execute(words.next());
         return ExitCode::SUCCESS;
     }
-    let command = match Cli::try_parse() {
-        Ok(cli) => cli.command,
+    let Cli { command, project } = match Cli::try_parse() {
+        Ok(cli) => cli,
         // Any other code could be the agent's own.
         Err(misuse) if misuse.use_stderr() && starts_a_command() => {
             let _ = misuse.print();
@@ -54,7 +58,7 @@ fn main() -> ExitCode {
         tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).init();
     }
     let on_failure = command.failure_code();
-    command.execute().unwrap_or_else(|error| {
+    command.execute(&project.unwrap_or_default()).unwrap_or_else(|error| {
         // The reader of a pipe, `head` say, has all that it wanted.
         if error.downcast_ref().is_some_and(|it: &io::Error| it.kind() == io::ErrorKind::BrokenPipe)
         {

@@ -74,11 +74,13 @@ mod tests {
             selected(&["--without", "corpus"]),
             [
                 "workspace",
+                "clickhouse",
                 "browser",
                 "agents",
                 "transparency",
                 "sources",
                 "recovery",
+                "access",
                 "examples",
                 "discovery",
                 "tracing"

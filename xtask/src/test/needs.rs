@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use wakeline_e2e::Sandbox;
+use wakeline_e2e::clickhouse::Cluster;
 
 use crate::project::{command, read, run};
 use crate::{install, sandbox};
@@ -24,6 +25,10 @@ pub(super) enum Need {
     Ollama,
     Phoenix,
     AtifValidator,
+    /// The current engine of ClickHouse.
+    Chdb,
+    /// Debian's ClickHouse and ZooKeeper.
+    Cluster,
 }
 
 impl Need {
@@ -42,6 +47,8 @@ impl Need {
             }
             Self::Phoenix => install::phoenix().map(drop),
             Self::AtifValidator => install::atif_validator().map(drop),
+            Self::Chdb => install::chdb().map(drop),
+            Self::Cluster => Ok(Cluster::check_installed()?),
         }
     }
 }

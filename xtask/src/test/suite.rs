@@ -7,19 +7,26 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use wakeline_e2e::clickhouse::{Engine, SHARED_ENGINE};
 
 use super::browser;
 use super::needs::Need;
 use super::outcome::{Outcome, Tally};
+use crate::install;
 use crate::project::cargo;
 
-/// From `Agents` on, each is a module of the same name in `e2e/tests/scenarios/suites`.
+/// In the path of each test that needs the shared engine.
+const ON_CLICKHOUSE: &str = "on_clickhouse";
+
+/// From `Agents` to `Cluster`, each is a module of the same name in `e2e/tests/scenarios/suites`.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(crate) enum Suite {
     /// Unit, contract and documentation tests
     Workspace,
     /// Recorded exchanges with real providers
     Corpus,
+    /// The store's contract and the product, on the current engine of ClickHouse
+    Clickhouse,
     /// The dashboard, in Chromium
     Browser,
     /// The five real agents
@@ -30,6 +37,8 @@ pub(crate) enum Suite {
     Sources,
     /// A rollback and a replay of what Claude Code did, its resume after a crash, and its false "done" refused
     Recovery,
+    /// Off loopback, `serve` and `proxy` ask for a token
+    Access,
     /// The agents in `examples/`
     Examples,
     /// Running agents are listed, and the machine is checked
@@ -62,6 +71,10 @@ pub(crate) enum Suite {
     Phoenix,
     /// ATIF's own validator, on real agents' runs and on the corpus (--full)
     Atif,
+    /// Replicas and shards of ClickHouse, with servers killed under load (--full)
+    Cluster,
+    /// Ten times the size limit is written into one store (--full)
+    Soak,
 }
 
 impl Suite {
@@ -70,11 +83,13 @@ impl Suite {
             self,
             Self::Workspace
                 | Self::Corpus
+                | Self::Clickhouse
                 | Self::Browser
                 | Self::Agents
                 | Self::Transparency
                 | Self::Sources
                 | Self::Recovery
+                | Self::Access
                 | Self::Examples
                 | Self::Discovery
                 | Self::Tracing
@@ -95,6 +110,10 @@ impl Suite {
         let start = Instant::now();
         let tally = match self {
             Self::Browser => browser::run()?,
+            Self::Clickhouse => {
+                let engine = Engine::start(&install::chdb()?)?;
+                tally_tests(self.cargo_test().env(SHARED_ENGINE, engine.address()))?
+            }
             _ => tally_tests(&mut self.cargo_test())?,
         };
         Ok(Outcome::Ran(tally, start.elapsed()))
@@ -103,8 +122,9 @@ impl Suite {
     fn needs(self) -> &'static [Need] {
         use Need::{Namespaces, NodeTools, Ollama, PythonTools, Tmux};
         match self {
-            Self::Workspace | Self::Corpus => &[],
-            Self::Browser => &[Namespaces],
+            Self::Workspace | Self::Corpus | Self::Soak => &[],
+            Self::Clickhouse => &[Need::Chdb],
+            Self::Browser | Self::Access => &[Namespaces],
             Self::Agents | Self::Loops | Self::Healing | Self::Sdks | Self::Discovery => {
                 &[Namespaces, NodeTools, PythonTools]
             }
@@ -121,6 +141,7 @@ impl Suite {
             Self::Ollama => &[Namespaces, Ollama],
             Self::Phoenix => &[Namespaces, NodeTools, Need::Phoenix],
             Self::Atif => &[Namespaces, NodeTools, Need::AtifValidator],
+            Self::Cluster => &[Namespaces, Need::Cluster],
         }
     }
 
@@ -128,8 +149,14 @@ impl Suite {
         let mut cargo = cargo();
         cargo.args(["test", "--workspace", "--no-fail-fast"]);
         match self {
-            Self::Workspace => cargo.args(["--quiet", "--", "--skip", "corpus"]),
-            Self::Corpus => cargo.args(["--quiet", "--tests", "corpus"]),
+            Self::Workspace => {
+                cargo.args(["--quiet", "--", "--skip", "corpus", "--skip", ON_CLICKHOUSE])
+            }
+            Self::Corpus => {
+                cargo.args(["--quiet", "--tests", "corpus", "--", "--skip", ON_CLICKHOUSE])
+            }
+            Self::Clickhouse => cargo.args(["--quiet", "--tests", ON_CLICKHOUSE]),
+            Self::Soak => cargo.args(["--tests", "soak::", "--", "--ignored", "--nocapture"]),
             _ => cargo.args(["--test", "scenarios", &format!("suites::{self}::")]),
         };
         cargo

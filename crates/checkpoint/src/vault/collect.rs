@@ -59,7 +59,7 @@ impl Vault {
     }
 
     /// Says whether anything went.
-    fn collect(&self, _turn: &Lock, quota: Option<u64>) -> Result<bool> {
+    pub(super) fn collect(&self, _turn: &Lock, quota: Option<u64>) -> Result<bool> {
         let asked_for = if quota.is_some() { pins::asked_for(self)? } else { Vec::new() };
         let has_removed = self.write(|connection| {
             let pins = [pins::in_force(connection, self)?, asked_for].concat();
@@ -101,7 +101,7 @@ impl Vault {
         Ok(connection.pragma(None, "wal_checkpoint", "TRUNCATE", |_| Ok(()))?)
     }
 
-    fn collection_lock(&self) -> PathBuf {
+    pub(super) fn collection_lock(&self) -> PathBuf {
         self.folder.join("collect.lock")
     }
 }

@@ -10,6 +10,7 @@
 //! | `collect.lock` | Shared by whoever adds to the vault, and exclusive to collection |
 
 mod collect;
+mod discard;
 mod intake;
 pub(crate) mod lock;
 mod marks;
@@ -26,6 +27,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rusqlite::{Connection, TransactionBehavior};
 
+pub use self::discard::Unwanted;
 pub(crate) use self::intake::Intake;
 use self::pins::Spared;
 pub use self::records::Checkpoint;

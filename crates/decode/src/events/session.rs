@@ -51,7 +51,7 @@ pub(super) fn read(fields: &mut Fields, kind: Kind, span: Span) -> Result<Vec<Su
         forked_from: fields.text(&["forked_from"])?.map(Into::into),
         dropped_calls: fields.parsed(&["dropped_calls"])?.unwrap_or(0),
         vitals: fields.parsed(&["vitals"])?,
-        annotation: None,
+        ..Note::default()
     };
     let exit = exit.map(|exit| Subject::Exit(span.last(), exit));
     Ok([Subject::Note(span.last(), note)].into_iter().chain(exit).collect())

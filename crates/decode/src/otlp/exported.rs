@@ -61,7 +61,7 @@ impl Exported {
             forked_from: session.forked_from.clone(),
             dropped_calls: session.dropped_calls,
             vitals: session.vitals.clone(),
-            annotation: None,
+            ..Note::default()
         };
         let summary = (!step.sources.is_empty()).then(|| Summary::of(step, has_content));
         Self { placement, step: summary, session: is_root.then(note) }

@@ -6,7 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use parking_lot::Mutex;
 use wakeline_heal::ActionKind;
 use wakeline_model::{
-    Detail, Digest, Event, Observation, ObservationKey, Phase, Source, Step, StepId, StepKind,
+    Detail, Digest, Event, Observation, ObservationKey, Phase, Project, Source, Step, StepId,
+    StepKind,
 };
 use wakeline_store::Batch;
 
@@ -36,6 +37,7 @@ struct Pages {
 /// As much of a fresh observation as rules ask about.
 #[derive(Debug, Clone)]
 pub(super) struct Arrival {
+    pub(super) project: Project,
     pub(super) key: ObservationKey,
     pub(super) source: Source,
     /// The model step that it would be, were it the only word of that call.
@@ -66,10 +68,13 @@ impl Journal {
     }
 
     pub(crate) fn note_stored(&self, batch: &Batch, now: Timestamp) {
-        let fresh = batch.observations.iter().filter(|it| is_work(it) && self.is_fresh(it, now));
-        let mut pages = self.pages.lock();
-        pages.arrivals.extend(fresh.map(Arrival::of));
-        pages.outage = None;
+        let arrivals = self.news_among(&batch.observations, now - FRESH_FOR, now);
+        self.pages.lock().arrivals.extend(arrivals);
+        self.note_recovery();
+    }
+
+    pub(crate) fn note_recovery(&self) {
+        self.pages.lock().outage = None;
     }
 
     pub(crate) fn note_failure(&self, error: &anyhow::Error, now: Timestamp) {
@@ -92,19 +97,28 @@ impl Journal {
         self.pages.lock().outage.clone()
     }
 
-    fn is_fresh(&self, observation: &Observation, now: Timestamp) -> bool {
-        let at = observation.observed_at;
-        // An old data set that was copied a minute ago would pass for news.
-        let may_be_undated = observation.source == Source::Log
-            && at.duration_since(observation.started_at()) < SHORTEST_MEASURED;
-        now.duration_since(at).abs() <= FRESH_FOR && (!may_be_undated || at >= self.opened_at)
+    /// What was observed before `since` is history.
+    pub(super) fn news_among(
+        &self,
+        stored: &[Observation],
+        since: Timestamp,
+        now: Timestamp,
+    ) -> Vec<Arrival> {
+        let is_fresh = |observation: &&Observation| {
+            let at = observation.observed_at;
+            // An old data set that was copied a minute ago would pass for news.
+            let may_be_undated = observation.source == Source::Log
+                && at.duration_since(observation.started_at()) < SHORTEST_MEASURED;
+            (since..=now + FRESH_FOR).contains(&at) && (!may_be_undated || at >= self.opened_at)
+        };
+        stored.iter().filter(|it| is_work(it)).filter(is_fresh).map(Arrival::of).collect()
     }
 }
 
 /// An annotation or a replayed call is no sign of life, and spends nothing.
 fn is_work(observation: &Observation) -> bool {
     let is_replayed = observation.model_call().is_some_and(|call| call.summary.is_replayed);
-    observation.annotation().is_none() && !is_replayed
+    !observation.is_afterwards() && observation.annotation().is_none() && !is_replayed
 }
 
 impl Halt {
@@ -136,7 +150,8 @@ impl Arrival {
         });
         let (key, source) = (observation.key.clone(), observation.source);
         let (halt, wait) = (Halt::of(observation), Wait::of(observation));
-        Self { key, source, call, tells_of_loss: dropped > 0, halt, wait }
+        let project = observation.project.clone();
+        Self { project, key, source, call, tells_of_loss: dropped > 0, halt, wait }
     }
 
     pub(super) fn model(&self) -> Option<&str> {

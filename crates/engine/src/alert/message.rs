@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use wakeline_model::{
-    InterruptionId, InterruptionKind, Session, SessionId, Severity, StepId, Tags,
+    InterruptionId, InterruptionKind, Project, Session, SessionId, Severity, StepId, Tags,
 };
 
 use super::Per;
@@ -27,6 +27,8 @@ pub struct Alert {
     pub summary: String,
     /// The model, tool or source that it is about.
     pub subject: Option<String>,
+    #[serde(default)]
+    pub project: Project,
     pub session_id: Option<SessionId>,
     /// How many sessions its cause has shown in so far.
     pub sessions: u32,
@@ -86,6 +88,7 @@ impl Alert {
             at,
             summary,
             subject: None,
+            project: Project::default(),
             session_id: None,
             sessions: 0,
             agent: None,
@@ -113,6 +116,18 @@ impl Alert {
         }
     }
 
+    /// Its link and its command lead there too.
+    pub(super) fn in_project(self, project: &Project) -> Self {
+        let joint = |url: &str| if url.contains('?') { '&' } else { '?' };
+        let flag = format!("wakeline --project {project}");
+        Self {
+            project: project.clone(),
+            url: self.url.map(|url| format!("{url}{}project={project}", joint(&url))),
+            command: self.command.map(|command| command.replacen("wakeline", &flag, 1)),
+            ..self
+        }
+    }
+
     /// It holds no recorded text.
     pub fn title(&self) -> String {
         format!("Wakeline: {} ({})", self.kind, self.severity)
@@ -126,6 +141,7 @@ impl Alert {
             .map(|it| if others > 0 { format!("{it} and {others} more") } else { it });
         let facts = [
             fact("Rule", Some(&self.rule)),
+            fact("project", (!self.project.is_default()).then_some(self.project.as_str())),
             fact("agent", self.agent.as_deref()),
             fact("user", self.user.as_deref()),
             session,

@@ -3,9 +3,10 @@
 //! Whatever records notes what it has stored in a [`Journal`], and waits for nothing. One thread
 //! holds that against the rules, and raises alerts in the store, which knows a repeat. The store is
 //! the queue as well: a thread for each destination empties it, and a later process sends what this
-//! one could not.
+//! one could not. On ClickHouse the `follower` takes the journal's place, in the worker alone.
 
 mod dispatch;
+pub(crate) mod follower;
 mod history;
 mod journal;
 mod message;

@@ -7,8 +7,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::dispatch::Dispatch;
-use super::journal::Arrival;
-use super::watch::{Finding, Watches};
+use super::follower::Stretch;
+use super::journal::{Arrival, FRESH_FOR};
+use super::watch::{Finding, Moment, Watches};
 use super::{Journal, Plan, Task};
 use crate::Home;
 use crate::config::Settings;
@@ -63,6 +64,10 @@ impl<'a> Worker<'a> {
         if let Some(summary) = self.journal.take_loss() {
             self.findings.extend(self.watches.on_loss(&summary, now));
         }
+        if !self.home.duty().is_on() {
+            self.findings.drain(..).for_each(|finding| self.dispatch.send_unstored(&finding));
+            return;
+        }
         self.arrivals.extend(self.journal.take_arrivals());
         let trouble = self.look(now, is_closing).err().map(|error| format!("{error:#}"));
         self.dispatch.console.report(Task::Raising, trouble.as_deref());
@@ -71,17 +76,27 @@ impl<'a> Worker<'a> {
 
     /// The store is opened anew after a failure, and when its file was deleted or replaced.
     fn look(&mut self, now: Timestamp, is_closing: bool) -> Result<()> {
-        if self.arrivals.is_empty() && self.findings.is_empty() && !self.watches.is_waiting() {
+        let follows = self.home.is_on_clickhouse();
+        let is_idle =
+            self.arrivals.is_empty() && self.findings.is_empty() && !self.watches.is_waiting();
+        if is_idle && !follows {
             return Ok(());
         }
         let mut reader = match self.reader.take() {
             Some((reader, file)) if file == self.home.store_identity() => reader,
             _ => Reader::as_stored(&self.home, &self.settings)?,
         };
-        self.watches.look(&mut reader, &self.arrivals, now, is_closing, &mut self.findings)?;
+        let stretch = follows.then(|| Stretch::next(reader.store.as_ref())).transpose()?;
+        let since = stretch.as_ref().map_or(now, |it| it.from.at.min(now)) - FRESH_FOR;
+        if let Some(stretch) = &stretch {
+            self.arrivals = self.journal.news_among(&stretch.observations, since, now);
+        }
+        let moment = Moment { now, since, is_closing };
+        self.watches.look(&mut reader, &self.arrivals, moment, &mut self.findings)?;
         self.arrivals.clear();
         self.dispatch.raise(reader.store.as_mut(), &self.findings)?;
         self.findings.clear();
+        stretch.into_iter().try_for_each(|stretch| stretch.finish(reader.store.as_mut()))?;
         self.reader = Some((reader, self.home.store_identity()));
         Ok(())
     }

@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 pub use wakeline_checkpoint::{Checkpoint, RelPath};
 use wakeline_checkpoint::{Error, Fence, Snapshot, Vault, Workspace};
-use wakeline_model::{Project, SessionId};
+use wakeline_model::SessionId;
 use wakeline_store::SessionFilter;
 
 pub use self::authorship::{Author, Doubt};
@@ -41,9 +41,9 @@ pub use self::results::FileResult;
 pub(crate) use self::results::compare_results;
 pub use self::rollback::{Aim, Choices, Lull, Outdated, Preview, Rollback};
 pub use self::step_files::StepFiles;
-use crate::Home;
 use crate::config::Settings;
 use crate::run::Environment;
+use crate::{Home, projects};
 
 const FOLDER: &str = "checkpoints";
 
@@ -70,6 +70,11 @@ impl Checkpoints {
         let vault = Vault::open(&folder, settings.checkpoint_limits())?
             .sparing(move || pinned_series(&ledger).map_err(io::Error::other));
         Ok(Self { vault, home: home.clone(), settings: settings.clone() })
+    }
+
+    /// `None` where none has ever been taken.
+    pub(crate) fn open_if_any(home: &Home, settings: &Settings) -> Result<Option<Self>> {
+        home.path().join(FOLDER).exists().then(|| Self::open(home, settings)).transpose()
     }
 
     pub fn baseline(self, folder: &Path) -> Result<Baseline> {
@@ -127,9 +132,12 @@ fn pinned_series(home: &Home) -> Result<Vec<String>> {
     let mut store = home.open_store()?;
     store.catch_up()?;
     let mut names = Vec::new();
-    for session in store.sessions(&SessionFilter { pinned: Some(true), ..Default::default() })? {
-        names
-            .extend(store.names(&Project::default(), &session.id)?.iter().map(ToString::to_string));
+    for project in projects::all(store.as_ref())? {
+        let pinned = SessionFilter { project, pinned: Some(true), ..SessionFilter::default() };
+        for session in store.sessions(&pinned)? {
+            let own = store.names(&pinned.project, &session.id)?;
+            names.extend(own.iter().map(ToString::to_string));
+        }
     }
     Ok(names)
 }

@@ -7,15 +7,18 @@ use serde::{Deserialize, Serialize};
 use wakeline_model::prices::Rates;
 use wakeline_model::redact::Preset;
 use wakeline_model::{Keep, Tags, Tuning};
+use wakeline_store::Address;
 
 use super::alerts::Alerts;
 use super::checkpoints::Keeping;
-use super::{Forward, Healing, Tracing};
+use super::{Forward, Healing, Retention, Team, Tracing};
 
 /// The settings from one place: a file, or the flags and variables.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layer {
+    #[serde(skip_serializing_if = "is_default")]
+    pub store: Option<Address>,
     pub content: Option<Keep>,
     pub messages: Option<Keep>,
     pub tools: Option<Keep>,
@@ -35,6 +38,8 @@ pub struct Layer {
     #[serde(skip_serializing_if = "is_default")]
     pub forward: Forward,
     #[serde(skip_serializing_if = "is_default")]
+    pub team: Team,
+    #[serde(skip_serializing_if = "is_default")]
     pub detect: Tuning,
     #[serde(skip_serializing_if = "is_default")]
     pub alerts: Alerts,
@@ -44,6 +49,8 @@ pub struct Layer {
     pub heal: Healing,
     #[serde(skip_serializing_if = "is_default")]
     pub trace: Tracing,
+    #[serde(skip_serializing_if = "is_default")]
+    pub retention: Retention,
 }
 
 /// `messages` and `tools` each refine `content`.

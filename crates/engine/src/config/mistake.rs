@@ -2,8 +2,8 @@
 
 use anyhow::{Error, anyhow};
 
-/// The tables that hold keys. A broken file cannot be trusted to show where they end.
-const WITH_SECRETS: [&str; 2] = ["alert", "forward"];
+/// The settings that hold keys. A broken file cannot be trusted to show where they end.
+const WITH_SECRETS: [&str; 4] = ["alert", "forward", "store", "team"];
 /// How serde's messages begin when they go on to quote a value.
 const QUOTING: [&str; 3] = ["invalid type", "invalid value", "unknown variant"];
 

@@ -6,6 +6,9 @@ mod file;
 mod forward;
 mod heal;
 mod mistake;
+mod retention;
+mod store;
+mod team;
 mod trace;
 mod trust;
 
@@ -26,8 +29,12 @@ pub use self::file::Layer;
 use self::file::Payload;
 pub use self::forward::{Forward, Protocol};
 pub use self::heal::{Healing, Retrying};
+pub use self::retention::Retention;
+pub(crate) use self::store::chosen_store;
+pub use self::team::Team;
 pub use self::trace::{TraceLimits, Tracing};
 use crate::Home;
+use crate::forward::team::Server;
 use crate::forward::{Destination, Reach};
 
 const FILE_NAME: &str = "wakeline.toml";
@@ -46,6 +53,8 @@ pub struct SettingsFile {
     pub settings: Layer,
     /// Whether it holds more, which waits for `wakeline config trust`.
     pub awaits_trust: bool,
+    /// What it sets, and a workspace's file has no say in.
+    pub ignored: Vec<&'static str>,
     #[serde(skip)]
     text: String,
     #[serde(skip)]
@@ -54,15 +63,8 @@ pub struct SettingsFile {
 
 impl Settings {
     pub fn load(home: &Home, workspace: &Path) -> Result<Self> {
-        let config_folder =
-            etcetera::choose_base_strategy().map(|it| it.config_dir().join("wakeline"));
-        let own_folders: Vec<_> =
-            [home.path().to_owned()].into_iter().chain(config_folder).collect();
-        let mut files = Vec::new();
-        if !own_folders.iter().any(|folder| folder == workspace) {
-            files.extend(SettingsFile::read(workspace)?.map(|file| file.limited_to_trusted(home)));
-        }
-        for folder in &own_folders {
+        let mut files = Vec::from_iter(SettingsFile::read_as_workspaces(home, workspace)?);
+        for folder in &own_folders(home) {
             files.extend(SettingsFile::read(folder)?);
         }
         Ok(Self { flags: Layer::default(), files })
@@ -98,24 +100,47 @@ impl Settings {
         Ok(listed.into_iter().flatten().map(|route| route.parse()).collect::<Result<_, _>>()?)
     }
 
-    /// Where to forward, if anywhere. An endpoint from a run's flags or from a workspace's file
-    /// gets nothing of other folders.
+    /// Where to forward, if anywhere.
     pub fn destination(
         &self,
         flags: Forward,
         run_in: Option<&Path>,
     ) -> Result<Option<Destination>> {
-        let named_by = self.files.iter().find(|file| file.settings.forward.endpoint.is_some());
+        let reach =
+            self.reach(flags.endpoint.is_some(), run_in, |it| it.forward.endpoint.is_some());
+        let settings = self.layers().fold(flags, |above, layer| above.over(&layer.forward));
+        Destination::new(&settings, reach)
+    }
+
+    /// The team server to push to, if any.
+    pub fn team(&self, flags: Team, run_in: Option<&Path>) -> Result<Option<Server>> {
+        // Its token and its choice of content are for its own sessions, whoever names the server.
+        let is_own = self.files.iter().any(SettingsFile::has_own_team);
+        let is_flag = !is_own && (flags.server.is_some() || flags.content.is_some());
+        let reach = self.reach(is_flag, run_in, |it| it.team != Team::default());
+        Server::new(self.layers().fold(flags, |above, layer| above.over(&layer.team)), reach)
+    }
+
+    /// A receiver that a run's flags or a workspace's file name gets nothing of other folders.
+    fn reach(&self, is_flag: bool, run_in: Option<&Path>, names_it: fn(&Layer) -> bool) -> Reach {
+        let named_by = self.files.iter().find(|file| names_it(&file.settings));
         let workspace = named_by.filter(|file| file.is_workspaces).and_then(|it| it.path.parent());
-        let reach = match (run_in, workspace) {
-            (Some(folder), _) if flags.endpoint.is_some() => Reach::Folder(folder.into()),
-            _ if flags.endpoint.is_some() => Reach::All,
+        match (run_in, workspace) {
+            (Some(folder), _) if is_flag => Reach::Folder(folder.into()),
+            _ if is_flag => Reach::All,
             (Some(_), Some(folder)) => Reach::Folder(folder.into()),
             (None, Some(folder)) => Reach::FolderAndServices(folder.into()),
             (_, None) => Reach::All,
-        };
-        let settings = self.layers().fold(flags, |above, layer| above.over(&layer.forward));
-        Destination::new(&settings, reach)
+        }
+    }
+
+    /// What is kept of what other stores push. Content comes apart from the observations that say
+    /// whose it is, so the strictest policy of any agent holds.
+    pub(crate) fn keep_of_pushes(&self) -> Keep {
+        let agents =
+            self.layers().flat_map(|layer| layer.agents.keys()).map(|it| Some(it.as_str()));
+        let keeps_all = agents.chain([None]).all(|agent| self.policy_of(agent).keeps_all());
+        if keeps_all { Keep::Full } else { Keep::Metadata }
     }
 
     /// For an agent of several names, the strictest of those that have a policy of their own.
@@ -169,6 +194,18 @@ impl Settings {
     }
 }
 
+/// Whether the folder's own file says how its sessions are pushed.
+pub(crate) fn has_own_team(home: &Home, folder: &Path) -> bool {
+    let file = SettingsFile::read_as_workspaces(home, folder);
+    file.is_ok_and(|file| file.as_ref().is_some_and(SettingsFile::has_own_team))
+}
+
+/// Where the user's own files are, the one that wins first.
+fn own_folders(home: &Home) -> Vec<PathBuf> {
+    let config_folder = etcetera::choose_base_strategy().map(|it| it.config_dir().join("wakeline"));
+    [home.path().to_owned()].into_iter().chain(config_folder).collect()
+}
+
 /// Accepts the workspace's file as it is now, and returns it.
 pub fn trust_workspace(home: &Home, workspace: &Path) -> Result<SettingsFile> {
     let file = SettingsFile::read(workspace)?;
@@ -192,12 +229,27 @@ impl SettingsFile {
         Ok(Some(Self { path, settings, text, ..Self::default() }))
     }
 
-    fn limited_to_trusted(self, home: &Home) -> Self {
+    /// `None` also if it is one of the user's own.
+    fn read_as_workspaces(home: &Home, folder: &Path) -> Result<Option<Self>> {
+        if own_folders(home).iter().any(|own| own == folder) {
+            return Ok(None);
+        }
+        Ok(Self::read(folder)?.map(|file| file.limited_to_trusted(home)))
+    }
+
+    fn limited_to_trusted(mut self, home: &Home) -> Self {
+        let retention = std::mem::take(&mut self.settings.retention);
+        self.ignored.extend(self.settings.store.take().map(|_| "store"));
+        self.ignored.extend((retention != Retention::default()).then_some("[retention]"));
         if trust::is_trusted(home, &self.path, &self.text) {
             return Self { is_workspaces: true, ..self };
         }
         let settings = self.settings.harmless();
         Self { awaits_trust: settings != self.settings, settings, ..self }
+    }
+
+    fn has_own_team(&self) -> bool {
+        self.is_workspaces && self.settings.team != Team::default()
     }
 
     pub fn to_toml(&self) -> Result<String> {
@@ -221,6 +273,7 @@ fn parse(text: &str) -> Result<Layer> {
     layer.detect.check()?;
     layer.alerts.check()?;
     layer.heal.check()?;
+    layer.retention.check()?;
     layer.trace.check()?;
     Ok(layer)
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
-use wakeline_model::{Labels, NameOrigin, SessionId, SessionName};
+use wakeline_model::{Labels, NameOrigin, Project, SessionId, SessionName};
 
 use crate::Home;
 use crate::config::{Layer, Retrying, Settings};
@@ -16,6 +16,11 @@ const TERMS: &str = "terms.json";
 pub(crate) struct Terms {
     pub(super) run: SessionId,
     home: PathBuf,
+    #[serde(default)]
+    project: Project,
+    /// With its password.
+    #[serde(default)]
+    store: Option<String>,
     /// The agent's names choose the payload policy.
     labels: Labels,
     privacy: Vec<Layer>,
@@ -31,7 +36,9 @@ impl Terms {
         let (agent, guessed_agent) = (labels.agent, labels.guessed_agent);
         let labels = Labels { agent, guessed_agent, ..Labels::default() };
         let (privacy, retrying) = (settings.privacy(), settings.retrying());
-        Self { run, home: home.path().to_owned(), labels, privacy, retrying, shunned }
+        let store = home.store_address().map(|address| address.reveal().to_owned());
+        let (home, project) = (home.path().to_owned(), home.project().clone());
+        Self { run, home, project, store, labels, privacy, retrying, shunned }
     }
 
     pub(super) fn read(folder: &Path) -> io::Result<Self> {
@@ -43,7 +50,8 @@ impl Terms {
     }
 
     pub(super) fn home(&self) -> Home {
-        Home::at(&self.home)
+        let store = self.store.as_deref().and_then(|address| address.parse().ok());
+        Home::at(&self.home).with_store(store).in_project(self.project.clone())
     }
 
     pub(super) fn settings(&self) -> Settings {

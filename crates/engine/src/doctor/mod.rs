@@ -3,6 +3,7 @@
 mod proxy;
 mod settings;
 mod storage;
+mod team;
 
 use std::io;
 use std::path::Path;
@@ -13,6 +14,7 @@ use serde::Serialize;
 pub use self::proxy::proxy;
 pub use self::settings::settings;
 pub use self::storage::storage;
+pub use self::team::team;
 
 const WITHOUT_TRACING: &str =
     "`wakeline run -- CMD` and `wakeline import --watch` record agents on any system";

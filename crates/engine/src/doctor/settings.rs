@@ -6,6 +6,7 @@ use super::Check;
 use crate::Home;
 use crate::alert::Destination;
 use crate::config::{Forward, Settings, SettingsFile};
+use crate::retention::{Fill, is_full};
 
 pub fn settings(home: &Home, workspace: &Path) -> Vec<Check> {
     let settings = match Settings::load(home, workspace) {
@@ -16,6 +17,7 @@ pub fn settings(home: &Home, workspace: &Path) -> Vec<Check> {
     if checks.is_empty() {
         checks.push(Check::ok("file", "none, so the defaults apply"));
     }
+    checks.push(retention(home, &settings));
     checks.extend(settings.prices().err().map(|error| mistake("prices", &error)));
     let forwarding = settings.destination(Forward::default(), None);
     checks.extend(forwarding.err().map(|error| mistake("forwarding", &error)));
@@ -37,6 +39,22 @@ fn file(file: &SettingsFile) -> Check {
         return Check::warning("file", found, "Read it, then run `wakeline config trust`.");
     }
     Check::ok("file", path.to_string())
+}
+
+fn retention(home: &Home, settings: &Settings) -> Check {
+    let Some(fill) = settings.retention(home).fill(home) else {
+        return Check::ok("retention", "the store has no size limit");
+    };
+    let (percent, limit) = (100 * fill.bytes / fill.limit, fill.limit >> 20);
+    let found = format!("the store takes {percent}% of {limit} MB");
+    let fix = "Raise retention.max_size_mb, or see `wakeline prune --dry-run`.";
+    match fill.reaches(Fill::PRUNED_AT) {
+        true if is_full(home) => {
+            Check::warning("retention", found + ", and only metadata is recorded", fix)
+        }
+        true => Check::warning("retention", found + ", so the oldest content is due to go", fix),
+        false => Check::ok("retention", found),
+    }
 }
 
 /// What it lacks here, it may have where alerts are sent.

@@ -21,10 +21,27 @@ pub fn storage(home: &Home) -> Vec<Check> {
     }
     let state = if existing == path { "" } else { ", to be made by the first recording" };
     let folder = Check::ok("home", format!("{}{state}", path.display()));
-    [Some(folder), free_mb(existing).map(space), Some(store(&home.store_path()))]
-        .into_iter()
-        .flatten()
-        .collect()
+    let store =
+        if home.is_on_clickhouse() { remote_store(home) } else { store(&home.store_path()) };
+    [Some(folder), free_mb(existing).map(space), Some(store)].into_iter().flatten().collect()
+}
+
+fn remote_store(home: &Home) -> Check {
+    match home.open_store().and_then(|store| Ok(store.queue()?)) {
+        Err(error) => Check::broken(
+            "store",
+            format!("{error:#}"),
+            "Check the address, the password and the server.",
+        ),
+        Ok(Some(queue)) if !queue.has_worker => {
+            let found = format!("{} has no worker, so nothing new is shown", home.store_name());
+            Check::warning("store", found, "Start one `wakeline serve --worker`.")
+        }
+        Ok(queue) => match queue.and_then(|queue| queue.trouble()) {
+            Some(trouble) => Check::warning("store", trouble, "See what the worker prints."),
+            None => Check::ok("store", home.store_name()),
+        },
+    }
 }
 
 /// `None` on a file system that tells no size.

@@ -41,34 +41,45 @@ impl Failure {
         let reason = words.trim_end_matches(':').chars().take(LONGEST_REASON).collect();
         Self { kind, reason, retry_after: None }
     }
+
+    pub(super) fn not_before(&self) -> Option<Timestamp> {
+        self.retry_after.map(|wait| Timestamp::now() + wait)
+    }
 }
 
 pub(super) fn of_http(
     answer: &Response<Bytes>,
     encoding: Encoding,
 ) -> Result<PartialSuccess, Failure> {
+    if !answer.status().is_success() {
+        return Err(of_refusal(answer, encoding));
+    }
+    // Many web apps answer any path with their first page.
+    if is_page(answer) {
+        let reason = "it answers with a web page; check the path";
+        return Err(Failure::new(FailureKind::Unusable, reason));
+    }
+    Ok(encoding.partial_success(answer.body()))
+}
+
+/// For an answer whose status is no success.
+pub(super) fn of_refusal(answer: &Response<Bytes>, encoding: Encoding) -> Failure {
     let status = answer.status();
-    let is_page =
-        header(answer, CONTENT_TYPE.as_str()).is_some_and(|it| it.starts_with("text/html"));
     let kind = match status {
-        // Many web apps answer any path with their first page.
-        _ if status.is_success() && is_page => {
-            return Err(Failure::new(
-                FailureKind::Unusable,
-                "it answers with a web page; check the path",
-            ));
-        }
-        _ if status.is_success() => return Ok(encoding.partial_success(answer.body())),
         StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => FailureKind::Busy,
         StatusCode::BAD_REQUEST
         | StatusCode::PAYLOAD_TOO_LARGE
         | StatusCode::UNPROCESSABLE_ENTITY => FailureKind::Refused,
         _ => FailureKind::Unusable,
     };
-    let said = if is_page { String::new() } else { encoding.refusal(answer.body()) };
+    let said = if is_page(answer) { String::new() } else { encoding.refusal(answer.body()) };
     let retry_after =
         header(answer, RETRY_AFTER.as_str()).and_then(|it| wait(it, Timestamp::now()));
-    Err(Failure { retry_after, ..Failure::new(kind, &format!("HTTP {status}: {said}")) })
+    Failure { retry_after, ..Failure::new(kind, &format!("HTTP {status}: {said}")) }
+}
+
+fn is_page(answer: &Response<Bytes>) -> bool {
+    header(answer, CONTENT_TYPE.as_str()).is_some_and(|it| it.starts_with("text/html"))
 }
 
 pub(super) fn of_grpc(

@@ -1,51 +1,26 @@
 //! Sends spans to an endpoint, over HTTP or gRPC.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, TE, USER_AGENT};
+use http::header::{CONTENT_TYPE, TE};
 use http::{HeaderValue, Request, Version};
-use tokio::runtime::Runtime;
-use tokio::sync::watch;
 use wakeline_decode::otlp::encode::{Encoding, PartialSuccess, Span};
-use wakeline_proxy::Network;
 
 use super::answer::{self, Failure, FailureKind, GRPC_PREFIX_LEN};
+use super::link::Link;
 use super::{Destination, Tally};
 use crate::config::Protocol;
-use crate::recording::network;
-
-const PATIENCE: Duration = Duration::from_secs(30);
-/// Once the command is about to exit.
-const CLOSING_PATIENCE: Duration = Duration::from_secs(5);
-const FIRST_BACKOFF: Duration = Duration::from_secs(1);
-const LONGEST_BACKOFF: Duration = Duration::from_secs(60);
-/// With their pauses, about half a minute.
-const MOST_BUSY_ANSWERS: u32 = 5;
 
 /// Its methods block.
 pub struct Client {
     pub(super) destination: Destination,
-    network: Network,
-    /// `None` only while it is dropped.
-    runtime: Option<Runtime>,
-    pub(super) is_closing: watch::Sender<bool>,
-    /// In a row.
-    failures: u32,
+    pub(super) link: Link,
     pub tally: Tally,
 }
 
 impl Client {
     pub fn new(destination: Destination) -> Result<Self> {
-        Ok(Self {
-            destination,
-            network: network()?,
-            runtime: Some(tokio::runtime::Builder::new_current_thread().enable_all().build()?),
-            is_closing: watch::Sender::new(false),
-            failures: 0,
-            tally: Tally::default(),
-        })
+        Ok(Self { destination, link: Link::new()?, tally: Tally::default() })
     }
 
     /// Waits for an endpoint that is busy, and fails for one that is down.
@@ -53,10 +28,8 @@ impl Client {
         while !spans.is_empty() {
             match self.send_some(spans) {
                 Ok(done) => spans = &mut spans[done..],
-                Err(failure)
-                    if failure.kind == FailureKind::Busy && self.failures < MOST_BUSY_ANSWERS =>
-                {
-                    std::thread::sleep(self.back_off(&failure));
+                Err(failure) if failure.kind == FailureKind::Busy && !self.link.is_worn_out() => {
+                    std::thread::sleep(self.link.back_off(&failure));
                 }
                 Err(failure) => {
                     return Err(failure)
@@ -82,7 +55,7 @@ impl Client {
                 Err(failure) => break PartialSuccess { rejected: 1, reason: failure.reason },
             }
         };
-        self.failures = 0;
+        self.link.failures = 0;
         self.tally.sent += (count as u64).saturating_sub(rejected);
         if rejected > 0 {
             self.tally.rejected += rejected;
@@ -91,35 +64,13 @@ impl Client {
         Ok(count)
     }
 
-    /// How long to wait. It doubles with each failure, and differs a little among senders.
-    pub(super) fn back_off(&mut self, failure: &Failure) -> Duration {
-        let own = FIRST_BACKOFF.saturating_mul(1 << self.failures.min(16)).min(LONGEST_BACKOFF);
-        self.failures += 1;
-        let [jitter] = crate::home::random();
-        own.mul_f32(1.0 + f32::from(jitter) / 1024.0).max(failure.retry_after.unwrap_or_default())
-    }
-
     fn post(&self, spans: &[Span]) -> Result<PartialSuccess, Failure> {
-        let unusable = |reason: &str| Failure::new(FailureKind::Unusable, reason);
         let protocol = self.destination.protocol;
         let encoding =
             if protocol == Protocol::HttpJson { Encoding::Json } else { Encoding::Protobuf };
         let body = encoding.request(spans);
         let request_len = body.len();
-        let request = self.request(body).map_err(|error| unusable(&error.to_string()))?;
-        let mut is_closing = self.is_closing.subscribe();
-        let out_of_patience = async {
-            let _ = tokio::time::timeout(PATIENCE, is_closing.wait_for(|it| *it)).await;
-            tokio::time::sleep(CLOSING_PATIENCE).await;
-        };
-        let exchange = async {
-            tokio::select! {
-                answer = self.network.fetch(request) => answer.map_err(|reason| unusable(&reason)),
-                () = out_of_patience => Err(unusable("it does not answer in time")),
-            }
-        };
-        let answer =
-            self.runtime.as_ref().ok_or_else(|| unusable("stopped"))?.block_on(exchange)?;
+        let answer = self.link.fetch(self.request(body))?;
         match protocol {
             Protocol::Grpc => answer::of_grpc(&answer, request_len),
             Protocol::HttpProtobuf | Protocol::HttpJson => answer::of_http(&answer, encoding),
@@ -127,8 +78,7 @@ impl Client {
     }
 
     fn request(&self, message: Vec<u8>) -> http::Result<Request<Bytes>> {
-        let head = Request::post(self.destination.url.as_str())
-            .header(USER_AGENT, concat!("wakeline/", env!("CARGO_PKG_VERSION")));
+        let head = Request::post(self.destination.url.as_str());
         let mut request = match self.destination.protocol {
             Protocol::HttpProtobuf => {
                 head.header(CONTENT_TYPE, "application/x-protobuf").body(message)
@@ -144,12 +94,5 @@ impl Client {
         }?;
         request.headers_mut().extend(self.destination.headers.clone());
         Ok(request.map(Bytes::from))
-    }
-}
-
-impl Drop for Client {
-    /// A name look-up that hangs must not hold up the exit.
-    fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }

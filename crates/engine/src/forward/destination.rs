@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use http::{HeaderMap, HeaderName, HeaderValue};
+use serde::{Deserialize, Serialize};
 use url::{Position, Url};
 use wakeline_model::{DigestKey, Keep, Mark, Project};
 
@@ -20,10 +21,13 @@ pub struct Destination {
     pub(super) headers: HeaderMap,
     pub content: Keep,
     pub(super) reach: Reach,
+    /// Only its sessions are sent.
+    pub(super) project: Project,
 }
 
 /// Which sessions are for a destination.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Reach {
     All,
     /// Those in this folder or below it.
@@ -39,6 +43,13 @@ impl Reach {
             Self::All => true,
             Self::Folder(top) => is_below(top),
             Self::FolderAndServices(top) => is_below(top) || folder.is_none(),
+        }
+    }
+
+    pub(super) fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::All => None,
+            Self::Folder(top) | Self::FolderAndServices(top) => Some(top),
         }
     }
 
@@ -79,6 +90,7 @@ impl Destination {
             headers: settings.headers.iter().map(header).collect::<Result<_>>()?,
             content: settings.content.unwrap_or(Keep::Metadata),
             reach,
+            project: Project::default(),
         }))
     }
 

@@ -1,6 +1,6 @@
 //! What a destination is owed. The steps stay in the ledger: this only says where to look.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
@@ -11,6 +11,8 @@ use wakeline_store::{Batch, Cursor, Store};
 use super::readiness::SETTLING;
 use super::{Destination, Reach};
 
+/// Of the bookmarks that hold queues.
+pub(crate) const PREFIX: &str = "forward";
 /// For a session that is quiet, and whose last steps wait for time to pass.
 const SECOND_LOOK: SignedDuration = SignedDuration::from_secs(30);
 
@@ -22,6 +24,9 @@ pub(super) struct Queue {
     pub(super) waiting: BTreeMap<SessionId, Waiting>,
     /// What the endpoint asked for binds every process.
     pub(super) not_before: Option<Timestamp>,
+    /// For a process that does not know the destination, and asks what it is owed.
+    #[serde(default)]
+    last_use: Option<(Reach, Timestamp)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -34,9 +39,10 @@ impl Queue {
     /// A new destination starts from now: naming one must not send it months of history.
     pub(super) fn load(store: &mut dyn Store, destination: &Destination) -> Result<Self> {
         if let Some(saved) = store.bookmark(&name(destination))? {
-            return serde_json::from_str(&saved).context("the queue for forwarding is damaged");
+            return read(&saved);
         }
-        let queue = Self { cursor: store.head()?, ..Self::default() };
+        let last_use = Some((destination.reach.clone(), Timestamp::now()));
+        let queue = Self { cursor: store.head()?, last_use, ..Self::default() };
         queue.save(store, destination).map(|()| queue)
     }
 
@@ -49,6 +55,7 @@ impl Queue {
     pub(super) fn catch_up(
         &mut self,
         store: &dyn Store,
+        project: &Project,
         reach: &Reach,
         now: Timestamp,
     ) -> Result<()> {
@@ -57,14 +64,14 @@ impl Queue {
         if head <= self.cursor {
             return Ok(());
         }
-        for session in store.changed_after(&Project::default(), self.cursor)? {
+        for session in store.changed_after(project, self.cursor)? {
             if !session.labels.scripted && reach.covers(session.labels.folder.as_deref()) {
                 let new = Waiting { changed_at: now, due_at: now + SETTLING };
                 let waiting = self.waiting.entry(session.id).or_insert(new);
                 *waiting = Waiting { due_at: waiting.due_at.min(new.due_at), ..new };
             }
         }
-        self.cursor = head;
+        (self.cursor, self.last_use) = (head, Some((reach.clone(), now)));
         Ok(())
     }
 
@@ -76,6 +83,32 @@ impl Queue {
     }
 }
 
+/// The sessions that wait in any queue that is still in use.
+pub(super) fn owed(
+    store: &dyn Store,
+    project: &Project,
+    used_since: Timestamp,
+) -> Result<HashSet<SessionId>> {
+    let mut owed = HashSet::new();
+    for (_, saved) in store.bookmarks(&prefix(project))? {
+        let mut queue = read(&saved)?;
+        if let Some((reach, _)) = queue.last_use.take().filter(|(_, at)| *at >= used_since) {
+            queue.catch_up(store, project, &reach, Timestamp::now())?;
+            owed.extend(queue.waiting.into_keys());
+        }
+    }
+    Ok(owed)
+}
+
+fn read(saved: &str) -> Result<Queue> {
+    serde_json::from_str(saved).context("the queue for forwarding is damaged")
+}
+
 fn name(destination: &Destination) -> String {
-    format!("forward:{:016x}:{}", destination.mark().0, destination.reach.name())
+    let Destination { project, reach, .. } = destination;
+    format!("{}{:016x}:{}", prefix(project), destination.mark().0, reach.name())
+}
+
+fn prefix(project: &Project) -> String {
+    if project.is_default() { format!("{PREFIX}:") } else { format!("{PREFIX}@{project}:") }
 }

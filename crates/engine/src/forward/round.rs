@@ -68,8 +68,7 @@ impl Round<'_> {
     fn send(&mut self, mut batch: SpanBatch) -> Result<bool> {
         let mut done = 0;
         while done < batch.spans.len() {
-            let is_late = |deadline| Timestamp::now() >= deadline;
-            if self.deadline.map_or_else(|| *self.client.is_closing.borrow(), is_late) {
+            if self.client.link.is_out_of_time(self.deadline) {
                 return Ok(false);
             }
             let taken = self.client.send_some(&mut batch.spans[done..])?;

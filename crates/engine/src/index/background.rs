@@ -8,6 +8,7 @@ use tracing::debug;
 
 use super::Indexer;
 use crate::Home;
+use crate::retention::is_pruning;
 use crate::shared_store::SharedStore;
 
 /// Few enough that a writer never waits long for the store.
@@ -18,7 +19,11 @@ const PAUSE: Duration = Duration::from_secs(2);
 pub struct BackgroundIndex(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl BackgroundIndex {
+    /// On ClickHouse it leaves that to the worker.
     pub fn start(home: &Home) -> Self {
+        if home.is_on_clickhouse() {
+            return Self(None);
+        }
         let (stop, stopped) = mpsc::channel();
         // A connection of its own, so that reading holds up no writer.
         let store = SharedStore::new(home.clone());
@@ -26,6 +31,10 @@ impl BackgroundIndex {
             let (mut indexer, mut folded, mut pause) = (Indexer::new(), 0, PAUSE);
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 pause = PAUSE;
+                // It would take the room that is being made, and keep the log from being emptied.
+                if is_pruning(store.home()) {
+                    continue;
+                }
                 match store.lock().with(|store| indexer.advance(store, OBSERVATIONS_AT_ONCE)) {
                     // It works through a backlog only while nothing arrives.
                     Ok(now) if now.indexed < now.folded && now.folded == folded => {

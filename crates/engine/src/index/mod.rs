@@ -21,6 +21,10 @@ pub(crate) use self::terms::Terms;
 
 /// Larger blocks make a smaller index, and more candidates to check.
 const BLOCK_BYTES: usize = 8 * 1024;
+/// Fewer are indexed at once if they have more text than this each, so that a write stays small.
+const BYTES_OF_AN_OBSERVATION: usize = 2 * 1024;
+/// In order of time, a resent history is read only once.
+const SORTED_AT_ONCE: usize = 8;
 /// About 100 bytes each. Forgetting one costs only the time to read it again.
 const REMEMBERED: usize = 32 * 1024;
 
@@ -35,6 +39,9 @@ pub(crate) struct Indexer {
 struct Draft {
     update: IndexUpdate,
     passages: HashSet<Mark>,
+    /// Those that the index may have already. It is asked of all at once.
+    texts: Vec<(Mark, String)>,
+    bytes: usize,
     open_block: Vec<Mark>,
     open_terms: Terms,
     open_bytes: usize,
@@ -56,15 +63,23 @@ impl Indexer {
             self.seen.clear();
         }
         let mut pending = store.filed_between(from, to)?;
-        pending.sort_by_key(|filed| filed.observation.observed_at);
+        pending.sort_by_key(|filed| filed.seq);
         let mut draft = Draft::new(from, to);
-        for filed in &pending {
-            for (form, document) in self.unseen_documents(store, filed)? {
-                draft.add(store, filed, form, document)?;
+        for few in pending.chunks_mut(SORTED_AT_ONCE) {
+            if draft.bytes > most as usize * BYTES_OF_AN_OBSERVATION {
+                draft.update.to = few[0].seq - 1;
+                break;
+            }
+            few.sort_by_key(|filed| filed.observation.observed_at);
+            for filed in few {
+                for (form, document) in self.unseen_documents(store, filed)? {
+                    draft.add(store, filed, form, document)?;
+                }
             }
         }
-        if store.extend_index(&draft.finish())? {
-            self.left_at = to;
+        let update = draft.finish(store)?;
+        if store.extend_index(&update)? {
+            self.left_at = update.to;
         } else {
             self.seen.clear();
         }
@@ -141,6 +156,8 @@ impl Draft {
         Self {
             update: IndexUpdate { from, to, ..IndexUpdate::default() },
             passages: HashSet::new(),
+            texts: Vec::new(),
+            bytes: 0,
             open_block: Vec::new(),
             open_terms: Terms::new(),
             open_bytes: 0,
@@ -150,8 +167,9 @@ impl Draft {
     fn add(&mut self, store: &dyn Store, by: &Filed, form: Form, document: Digest) -> Result<()> {
         for passage in form.passages(store, document)? {
             let mark = passage.mark();
-            if self.passages.insert(mark) && !store.has_passage(mark)? {
-                self.add_text(mark, &passage.text);
+            if self.passages.insert(mark) {
+                self.bytes += passage.text.len();
+                self.texts.push((mark, passage.text));
             }
             self.update.mentions.push(Mention {
                 passage: mark,
@@ -162,6 +180,15 @@ impl Draft {
                 form: form as u8,
                 may_be_echo: form.may_be_echo(),
             });
+        }
+        Ok(())
+    }
+
+    fn add_new_texts(&mut self, store: &dyn Store) -> Result<()> {
+        let texts = std::mem::take(&mut self.texts);
+        let known = store.known_passages(&Vec::from_iter(texts.iter().map(|(mark, _)| *mark)))?;
+        for (mark, text) in texts.iter().filter(|(mark, _)| !known.contains(mark)) {
+            self.add_text(*mark, text);
         }
         Ok(())
     }
@@ -181,10 +208,11 @@ impl Draft {
         self.open_bytes = 0;
     }
 
-    fn finish(mut self) -> IndexUpdate {
+    fn finish(mut self, store: &dyn Store) -> Result<IndexUpdate> {
+        self.add_new_texts(store)?;
         if !self.open_block.is_empty() {
             self.close_block();
         }
-        self.update
+        Ok(self.update)
     }
 }

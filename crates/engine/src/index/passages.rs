@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use regex::{Captures, Regex};
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -61,20 +61,21 @@ impl Form {
         matches!(self, Self::System | Self::History | Self::Span)
     }
 
-    /// None where the payload policy kept nothing.
+    /// None where the payload policy kept nothing. Nor where a sender has passed other content off
+    /// as a document, which must not stop the index for everyone.
     pub(crate) fn passages(self, store: &dyn Store, document: Digest) -> Result<Vec<Passage>> {
-        let Some(bytes) = store.content(document)? else { return Ok(Vec::new()) };
-        let mut passages =
-            match serde_json::from_slice(&bytes).context("a stored message is damaged")? {
-                Document::Native { api, json } => of_message(match self {
-                    Self::System => read_system(api, &json),
-                    Self::Reply => reply_message(api, &json),
-                    _ => read_message(api, &json),
-                }),
-                Document::Neutral(message) => of_message(message),
-                Document::Details(details) => self.of_details(details),
-                Document::Tools(_) => Vec::new(),
-            };
+        let stored = store.content(document)?.and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let Some(document) = stored else { return Ok(Vec::new()) };
+        let mut passages = match document {
+            Document::Native { api, json } => of_message(match self {
+                Self::System => read_system(api, &json),
+                Self::Reply => reply_message(api, &json),
+                _ => read_message(api, &json),
+            }),
+            Document::Neutral(message) => of_message(message),
+            Document::Details(details) => self.of_details(details),
+            Document::Tools(_) => Vec::new(),
+        };
         passages
             .retain(|it| !it.text.trim().is_empty() && (self != Self::Tool || it.tool.is_some()));
         Ok(passages)

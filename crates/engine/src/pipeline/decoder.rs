@@ -12,19 +12,18 @@ use super::Input;
 use super::queue::Queue;
 use crate::Home;
 use crate::record::Recorder;
+use crate::retention::Lookout;
 
 /// How long work may gather. Waking this thread for every call would slow the forwarding.
 const LINGER: Duration = Duration::from_millis(5);
 
 pub(super) fn decode(home: &Home, mut recorder: Recorder, inputs: &Receiver<Input>, queue: &Queue) {
-    let mut known_store = home.store_identity();
+    let mut lookout = Lookout::default();
     while let Ok(first) = inputs.recv() {
-        let store = home.store_identity();
-        if store.is_none() || store != known_store {
-            recorder.forget_content();
-        }
-        known_store = store;
         for input in [first].into_iter().chain(inputs.try_iter()) {
+            if let Some(room) = lookout.news(home) {
+                recorder.start_afresh(room);
+            }
             match input {
                 Input::Exchange(captured) => {
                     queue.push(record(&mut recorder, &captured.exchange, queue))

@@ -46,7 +46,7 @@ pub(super) struct Sent {
 
 pub(super) struct Contents<'a>(pub(super) &'a dyn Store);
 
-/// `None` where the payload policy kept nothing.
+/// `None` where the payload policy kept nothing, or it was pruned.
 pub(super) type Piece = Option<Document>;
 
 impl RequestView {
@@ -190,8 +190,9 @@ impl Contents<'_> {
         context.messages.leaves(|digest| self.branch(digest))
     }
 
+    /// One that was pruned is its own only child, and so reads as one message that was not kept.
     pub(super) fn branch(&self, digest: Digest) -> Result<Vec<u8>> {
-        self.0.content(digest)?.context("part of a stored history is missing")
+        Ok(self.0.content(digest)?.unwrap_or_else(|| digest.0.to_vec()))
     }
 
     fn raw_request(

@@ -1,13 +1,13 @@
 //! What went wrong: one by one, and added up.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 use serde::Serialize;
 use wakeline_model::{Interruption, InterruptionId, Resolution, Ruling, SessionId, Severity};
-use wakeline_store::Case;
+use wakeline_store::{Case, Listing};
 
 use super::{InterruptionFilter, Period, Reader};
 
@@ -63,16 +63,29 @@ pub struct InterruptionGroup {
     pub latest: Option<InterruptionId>,
 }
 
+impl From<Case> for InterruptionView {
+    fn from(Case { session, title, agent, interruption, resolution }: Case) -> Self {
+        Self { session_id: session, session_title: title, agent, interruption, resolution }
+    }
+}
+
 impl Reader {
     pub fn interruptions(&self, filter: &InterruptionFilter) -> Result<Vec<InterruptionView>> {
-        let view = |Case { session, title, agent, interruption, resolution }| InterruptionView {
-            session_id: session,
-            session_title: title,
-            agent,
-            interruption,
-            resolution,
-        };
-        Ok(self.store.cases(filter)?.into_iter().map(view).collect())
+        let filter = InterruptionFilter { project: self.project.clone(), ..filter.clone() };
+        Ok(self.store.cases(&filter)?.into_iter().map(InterruptionView::from).collect())
+    }
+
+    /// The latest of each first.
+    pub(super) fn interruptions_in(
+        &self,
+        sessions: &[&Listing],
+    ) -> Result<HashMap<SessionId, Vec<InterruptionView>>> {
+        let editions = Vec::from_iter(sessions.iter().map(|listing| listing.edition));
+        let mut found = HashMap::<_, Vec<_>>::new();
+        for case in self.store.cases_in(&self.project, &editions)? {
+            found.entry(case.session.clone()).or_default().push(case.into());
+        }
+        Ok(found)
     }
 
     /// The earliest first.

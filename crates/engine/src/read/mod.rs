@@ -21,18 +21,20 @@ mod views;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 use jiff::Timestamp;
 use tracing::debug;
 use wakeline_model::prices::Prices;
 use wakeline_model::{
-    Observation, ObservationKey, Project, Session, SessionId, Step, StepId, StepKind, Totals,
+    Digest, Observation, ObservationKey, Project, Session, SessionId, Step, StepId, StepKind,
+    Totals,
 };
-use wakeline_store::Store;
 pub use wakeline_store::{Checks, InterruptionFilter, Period, SessionFilter, Stamp};
+use wakeline_store::{Queue, Store};
 
-pub use self::audit::AuditEntry;
+pub use self::audit::{AuditEntry, AuditKind};
 use self::catalogue::Missing;
 use self::content::Contents;
 pub use self::content::{CallContent, RequestView};
@@ -50,12 +52,16 @@ pub use self::traced::{VitalsView, Whereabouts};
 pub use self::views::{ModelView, NoteView, SessionView, StepDetail, StepView, ToolView, Trace};
 use crate::config::Settings;
 pub use crate::index::TextKind;
-use crate::{Health, Home, holder};
+use crate::{Health, Home, holder, projects};
+
+/// How long a reader waits for the worker of a store on ClickHouse.
+pub(crate) const WORKER_PATIENCE: Duration = Duration::from_secs(5);
 
 pub struct Reader {
     pub(crate) store: Box<dyn Store>,
     prices: Prices,
     pricing: String,
+    home: Home,
     project: Project,
     now: Timestamp,
     /// Live processes that hold calls which this reader cannot see.
@@ -71,6 +77,7 @@ impl Reader {
         let live = holder::flush_live(home).into_iter().map(|(_, health)| health);
         let lagging = live.filter(|health| health.store_error.is_some()).collect();
         let mut reader = Self { lagging, ..stored };
+        reader.store.await_fold(WORKER_PATIENCE)?;
         reader.settle(home).map(|()| reader)
     }
 
@@ -92,11 +99,35 @@ impl Reader {
             store,
             pricing: sums::pricing(&prices),
             prices,
+            home: home.clone(),
             project: home.project().clone(),
             now: Timestamp::now(),
             lagging: Vec::new(),
             backlog_errors: Vec::new(),
         })
+    }
+
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    /// All that the store has, the default one first.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        projects::all(self.store.as_ref())
+    }
+
+    /// `None` for a store that has no worker.
+    pub fn queue(&self) -> Result<Option<Queue>> {
+        Ok(self.store.queue()?)
+    }
+
+    pub(crate) fn turn_to(&mut self, project: &Project) {
+        self.project.clone_from(project);
+    }
+
+    /// Every filter passes through this on its way to the store.
+    pub(crate) fn scoped(&self, filter: &SessionFilter) -> SessionFilter {
+        SessionFilter { project: self.project.clone(), ..filter.clone() }
     }
 
     pub fn sessions(&self, filter: SessionFilter) -> Result<Vec<SessionView>> {
@@ -114,7 +145,7 @@ impl Reader {
 
     /// The latest to start first.
     pub fn matching(&self, filter: SessionFilter) -> Result<Vec<Session>> {
-        Ok(self.store.sessions(&SessionFilter { now: self.now, ..filter })?)
+        Ok(self.store.sessions(&SessionFilter { now: self.now, ..self.scoped(&filter) })?)
     }
 
     /// An id, a unique prefix of one, or `last`: the latest to start, in `folder` if it has any.
@@ -127,9 +158,17 @@ impl Reader {
             let ids: Vec<_> = found.iter().map(|session| session.id.as_str()).collect();
             bail!("several sessions start with `{reference}`: {}", ids.join(", "));
         }
-        found.pop().ok_or_else(|| {
-            anyhow!("no session starts with `{reference}`; `wakeline sessions` lists them")
+        found.pop().ok_or_else(|| match self.project_with(reference) {
+            Some(other) => anyhow!("`{reference}` is in another project; add `--project {other}`"),
+            None => anyhow!("no session starts with `{reference}`; `wakeline sessions` lists them"),
         })
+    }
+
+    fn project_with(&self, reference: &str) -> Option<Project> {
+        let has_it = |project: &Project| {
+            self.store.find_sessions(project, reference).is_ok_and(|found| !found.is_empty())
+        };
+        self.projects().ok()?.into_iter().find(has_it)
     }
 
     /// What `last` would be without the session of whoever asks.
@@ -138,7 +177,7 @@ impl Reader {
         let here =
             SessionFilter { folder: Some(folder.to_string_lossy().into()), ..latest.clone() };
         for filter in [here, latest] {
-            let mut sessions = self.store.sessions(&filter)?.into_iter();
+            let mut sessions = self.matching(filter)?.into_iter();
             if let Some(session) = sessions.find(|session| Some(&session.id) != own) {
                 return Ok(session);
             }
@@ -150,7 +189,7 @@ impl Reader {
     /// By any of its names, given whole.
     pub(crate) fn session_named(&self, name: &SessionId) -> Result<Option<Session>> {
         let named = SessionFilter { session: Some(name.clone()), ..SessionFilter::default() };
-        Ok(self.store.sessions(&named)?.pop())
+        Ok(self.matching(named)?.pop())
     }
 
     pub(crate) fn names(&self, session: &SessionId) -> Result<Vec<SessionId>> {
@@ -244,6 +283,16 @@ impl Reader {
     pub(crate) fn sightings(&self, keys: &[ObservationKey]) -> Result<Vec<Observation>> {
         let find = |key| self.store.observation(&self.project, key).transpose();
         Ok(keys.iter().filter_map(find).collect::<Result<_, _>>()?)
+    }
+
+    /// Content by a digest that came from outside, as any text can hold a reference to media.
+    /// `None` also for that of another project.
+    pub(crate) fn media(&self, digest: Digest) -> Result<Option<Vec<u8>>> {
+        let Some(bytes) = self.store.content(digest)? else { return Ok(None) };
+        let key = self.home.in_project(self.project.clone()).project_key()?.digests;
+        // A store that was moved without its secret still shows its media, unless it is shared.
+        let is_own = key.has_made(digest, &bytes) || self.projects()? == [self.project.clone()];
+        Ok(is_own.then_some(bytes))
     }
 
     pub(crate) fn totals(&self, step: &Step) -> Totals {

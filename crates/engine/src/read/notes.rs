@@ -31,7 +31,10 @@ impl Reader {
         let label = |(listing, cut): (&&Listing, &Period)| self.label(topic, listing, *cut);
         let labels = Vec::from_iter(listings.iter().zip(&cuts).map(label));
         let (mut notes, mut new) = (Vec::new(), Vec::new());
-        for (index, stored) in self.store.notes(&labels)?.into_iter().enumerate() {
+        let stored = self.store.notes(&labels)?;
+        let lacking = labels.iter().zip(&stored).filter(|(_, note)| note.is_none());
+        self.store.read_ahead(&Vec::from_iter(lacking.map(|(label, _)| label.edition)))?;
+        for (index, stored) in stored.into_iter().enumerate() {
             notes.push(match stored.and_then(|bytes| T::unpack(&bytes).ok()) {
                 Some(note) => note,
                 None => {

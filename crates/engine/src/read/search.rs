@@ -6,6 +6,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -15,10 +17,12 @@ use wakeline_model::{Digest, Mark, Observation, PartRef, Session, SessionId, Ste
 use wakeline_store::{Candidates, Listing, Mention, SessionKey, Stretch};
 
 use super::gist::squeezed;
-use super::{Reader, SessionFilter};
+use super::{Reader, SessionFilter, WORKER_PATIENCE};
 use crate::index::{Form, Indexer, Passage, Terms, TextKind};
 
 const OBSERVATIONS_AT_ONCE: i64 = 1_024;
+const MENTIONS_AT_ONCE: usize = 128;
+const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 /// In characters, on either side of what was found.
 const CONTEXT: usize = 80;
 
@@ -73,6 +77,9 @@ struct Hunt<'a> {
 impl Reader {
     /// Indexes all that is pending. `report` is told how many observations are left.
     pub fn catch_up_index(&mut self, mut report: impl FnMut(u64)) -> Result<()> {
+        if self.home.is_on_clickhouse() {
+            return self.await_index();
+        }
         let (mut indexer, mut progress) = (Indexer::new(), self.store.index_progress()?);
         let goal = progress.folded;
         while progress.indexed < goal.min(progress.folded) {
@@ -81,6 +88,21 @@ impl Reader {
                 .context("cannot bring the search index up to date")?;
         }
         Ok(())
+    }
+
+    /// Only the worker indexes.
+    fn await_index(&self) -> Result<()> {
+        let (goal, start) = (self.store.index_progress()?.folded, Instant::now());
+        while self.store.index_progress()?.indexed < goal && start.elapsed() < WORKER_PATIENCE {
+            thread::sleep(LOOK_AGAIN_AFTER);
+        }
+        Ok(())
+    }
+
+    /// How many of the latest observations cannot be searched yet.
+    pub fn unindexed(&self) -> Result<u64> {
+        let progress = self.store.index_progress()?;
+        Ok(progress.folded.abs_diff(progress.indexed))
     }
 
     /// The latest first, as far as [`Self::catch_up_index`] has come.
@@ -102,10 +124,9 @@ impl Reader {
         while let Some(stretch) = next.filter(|_| !hunt.has_enough()) {
             let Candidates { mentions, stopped_at } = self.store.candidates(&terms, stretch)?;
             let since = search.filter.period.since;
-            for mention in mentions.iter().take_while(|it| Some(it.observed_at) >= since) {
-                if !hunt.has_enough() {
-                    hunt.follow(mention)?;
-                }
+            let within = mentions.partition_point(|it| Some(it.observed_at) >= since);
+            for mentions in mentions[..within].chunks(MENTIONS_AT_ONCE) {
+                hunt.follow_all(mentions)?;
             }
             next = stopped_at
                 .map(|before| Stretch { before, blocks: stretch.blocks.saturating_mul(2) });
@@ -134,8 +155,19 @@ impl<'a> Hunt<'a> {
         self.search.filter.limit.is_some_and(|limit| self.hits.len() >= limit)
     }
 
+    /// Until it has enough.
+    fn follow_all(&mut self, mentions: &[Mention]) -> Result<()> {
+        if !self.has_enough() {
+            self.look_up_sessions(mentions)?;
+            self.reader.store.expect_mentions(mentions);
+        }
+        mentions.iter().try_for_each(|it| if self.has_enough() { Ok(()) } else { self.follow(it) })
+    }
+
     fn follow(&mut self, mention: &Mention) -> Result<()> {
-        let Some(listing) = self.listing(mention.session)? else { return Ok(()) };
+        let Some(listing) = self.listings.get(&mention.session).cloned().flatten() else {
+            return Ok(());
+        };
         let Search { kinds, filter, .. } = self.search;
         for (passage, found) in self.check(mention)? {
             if !kinds.is_empty() && !kinds.contains(&passage.kind) {
@@ -165,14 +197,21 @@ impl<'a> Hunt<'a> {
         Ok(())
     }
 
-    fn listing(&mut self, session: SessionKey) -> Result<Option<Rc<Listing>>> {
-        if let Some(known) = self.listings.get(&session) {
-            return Ok(known.clone());
-        }
-        let filter =
-            SessionFilter { now: self.reader.now, limit: None, ..self.search.filter.clone() };
-        let listing = self.reader.store.listing_at(session, &filter)?.map(Rc::new);
-        Ok(self.listings.entry(session).or_insert(listing).clone())
+    fn look_up_sessions(&mut self, mentions: &[Mention]) -> Result<()> {
+        let sessions = mentions.iter().map(|mention| mention.session);
+        let new = Vec::from_iter(sessions.filter(|key| match self.listings.entry(*key) {
+            Entry::Vacant(place) => place.insert(None).is_none(),
+            Entry::Occupied(_) => false,
+        }));
+        let filter = SessionFilter {
+            now: self.reader.now,
+            limit: None,
+            ..self.reader.scoped(&self.search.filter)
+        };
+        let taken = self.reader.store.listings_at(&new, &filter)?;
+        let editions = Vec::from_iter(new.iter().filter_map(|key| Some(taken.get(key)?.edition)));
+        self.listings.extend(taken.into_iter().map(|(key, listing)| (key, Some(Rc::new(listing)))));
+        Ok(self.reader.store.read_ahead(&editions)?)
     }
 
     /// Where the mentioned passage has the pattern.

@@ -116,7 +116,8 @@ impl Reader {
             dropped_calls += session.dropped_calls;
             allowances.see(session, &sums.plans);
             if sums.stints.iter().any(|stint| by.splits(stint, &filter, zone)) {
-                let one = SessionFilter { session: Some(session.id.clone()), ..filter.clone() };
+                let one =
+                    SessionFilter { session: Some(session.id.clone()), ..self.scoped(&filter) };
                 self.store.visit_calls(&one, &mut |_, step| {
                     let model = step.call().and_then(|call| call.model.as_ref());
                     let (at, task) = (step.started_at, step.task.as_ref());

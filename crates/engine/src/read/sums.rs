@@ -47,9 +47,16 @@ impl Sums {
 impl Reader {
     pub(super) fn summed_sessions(&self, filter: &SessionFilter) -> Result<Vec<(Session, Sums)>> {
         let (mut summed, mut memos) = (Vec::new(), Vec::new());
-        for Listing { session, edition, memo } in self.store.listings(filter)? {
-            let noted = memo.and_then(|memo| serde_json::from_str::<Sums>(&memo).ok());
-            let sums = match noted.filter(|sums| sums.pricing == self.pricing) {
+        let with_sums = |Listing { session, edition, memo }| {
+            let noted = memo.and_then(|memo: String| serde_json::from_str::<Sums>(&memo).ok());
+            (session, edition, noted.filter(|sums| sums.pricing == self.pricing))
+        };
+        let all =
+            Vec::from_iter(self.store.listings(&self.scoped(filter))?.into_iter().map(with_sums));
+        let lacking = all.iter().filter(|(.., noted)| noted.is_none());
+        self.store.read_ahead(&Vec::from_iter(lacking.map(|(_, edition, _)| *edition)))?;
+        for (session, edition, noted) in all {
+            let sums = match noted {
                 Some(sums) => sums,
                 None => {
                     let (calls, tool_calls) = self.store.usage(edition)?;

@@ -54,6 +54,10 @@ pub struct SessionView {
     pub scripted: bool,
     pub tool_calls: u64,
     pub dropped_calls: u64,
+    /// Set if retention has deleted its content up to this time.
+    pub pruned_until: Option<Timestamp>,
+    /// The `thought` events that sampling left out.
+    pub skipped_thoughts: u64,
     #[serde(flatten)]
     pub totals: Totals,
 }
@@ -203,6 +207,8 @@ impl SessionView {
             scripted: session.labels.scripted,
             tool_calls,
             dropped_calls: session.dropped_calls,
+            pruned_until: session.pruned_until,
+            skipped_thoughts: session.skipped_thoughts,
             totals,
         }
     }

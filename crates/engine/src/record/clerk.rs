@@ -17,11 +17,15 @@ use super::pieces::{PieceCache, Pieces};
 use super::signs::Examiner;
 use crate::agents;
 use crate::config::Settings;
+use crate::projects::ProjectKey;
 
 pub(super) struct Clerk {
     /// Of the recording process. It keeps its keys apart from any other's.
     id: SessionId,
+    project: Project,
     settings: Settings,
+    /// The most that the store has room for.
+    room: PayloadPolicy,
     pub(super) key: DigestKey,
     pub(super) redactor: Redactor,
     cache: PieceCache,
@@ -32,12 +36,19 @@ pub(super) struct Clerk {
 }
 
 impl Clerk {
-    pub(super) fn new(id: SessionId, settings: Settings, rules: Vec<Rule>, secret: &[u8]) -> Self {
-        let key = DigestKey::new(secret, &Project::default());
+    pub(super) fn new(
+        id: SessionId,
+        settings: Settings,
+        rules: Vec<Rule>,
+        key: ProjectKey,
+    ) -> Self {
+        let ProjectKey { project, digests: key } = key;
         Self {
             id,
+            project,
             examiner: Examiner::new(&settings),
             settings,
+            room: PayloadPolicy::default(),
             redactor: Redactor::new(key.clone(), rules),
             key,
             cache: PieceCache::default(),
@@ -120,7 +131,12 @@ impl Clerk {
     }
 
     pub(super) fn policy(&self, attribution: &Attribution, labels: &Labels) -> PayloadPolicy {
-        self.settings.policy(&attribution.agents(labels))
+        self.settings.policy(&attribution.agents(labels)).stricter(self.room)
+    }
+
+    pub(super) fn start_afresh(&mut self, room: PayloadPolicy) {
+        self.room = room;
+        self.forget_content();
     }
 
     pub(super) fn forget_content(&mut self) {
@@ -140,6 +156,7 @@ impl Clerk {
         let next = self.last_observed_at + SignedDuration::from_nanos(1);
         self.last_observed_at = Timestamp::now().max(next);
         Observation {
+            project: self.project.clone(),
             names,
             labels,
             tuning: self.examiner.tuning.clone(),

@@ -25,8 +25,8 @@ use jiff::Timestamp;
 use wakeline_analyze::signs::files as signs_of_files;
 use wakeline_model::redact::{Redactor, Rule};
 use wakeline_model::{
-    ActivitySummary, CallIds, CallSummary, Details, DigestKey, Event, Exchange, Keep, Labels,
-    Launch, NameOrigin, Observation, ObservationKey, Part, Project, SessionId, SessionName, Source,
+    ActivitySummary, CallIds, CallSummary, Details, Event, Exchange, Keep, Labels, Launch,
+    NameOrigin, Observation, ObservationKey, Part, PayloadPolicy, SessionId, SessionName, Source,
 };
 use wakeline_store::Batch;
 
@@ -45,6 +45,7 @@ pub(crate) use self::request::forces_tool;
 pub(crate) use self::traced::{Introduction, Witness};
 use crate::Home;
 use crate::config::Settings;
+use crate::projects::ProjectKey;
 
 pub(crate) struct Start {
     pub(crate) launch: Launch,
@@ -74,8 +75,8 @@ pub(crate) struct Answered {
 }
 
 impl Recorder {
-    pub(crate) fn new(owner: Owner, settings: Settings, rules: Vec<Rule>, secret: &[u8]) -> Self {
-        let clerk = Clerk::new(owner.id.clone(), settings, rules, secret);
+    pub(crate) fn new(owner: Owner, settings: Settings, rules: Vec<Rule>, key: ProjectKey) -> Self {
+        let clerk = Clerk::new(owner.id.clone(), settings, rules, key);
         Self { clerk, attribution: Attribution::new(owner) }
     }
 
@@ -99,6 +100,11 @@ impl Recorder {
         (batch, summary.map(|summary| Answered { summary, output }))
     }
 
+    /// See [`Lookout::news`](crate::retention::Lookout::news).
+    pub(crate) fn start_afresh(&mut self, room: PayloadPolicy) {
+        self.clerk.start_afresh(room);
+    }
+
     /// For when the store may not hold the content of earlier batches.
     pub(crate) fn forget_content(&mut self) {
         self.clerk.forget_content();
@@ -109,8 +115,7 @@ impl Recorder {
         let redaction = self.clerk.redactor.with(&[]);
         let labels = Labels { pid: Some(pid), ..self.attribution.own_labels(redaction) };
         if self.clerk.policy(&self.attribution, &labels).messages == Keep::Metadata {
-            launch.withheld_arguments = Some(launch.command.drain(1..).count());
-            launch.terms = None;
+            launch.withhold_text();
         }
         launch.terms.iter_mut().for_each(|terms| redaction.in_place(terms));
         headers::redact_arguments(&mut launch.command, redaction);
@@ -149,8 +154,7 @@ pub fn redact(home: &Home, settings: &Settings, text: &str) -> anyhow::Result<St
 }
 
 pub(crate) fn redactor(home: &Home, settings: &Settings) -> anyhow::Result<Redactor> {
-    let key = DigestKey::new(&home.secret()?, &Project::default());
-    Ok(Redactor::new(key, settings.redaction_rules()?))
+    Ok(Redactor::new(home.project_key()?.digests, settings.redaction_rules()?))
 }
 
 /// A run ends once, whether it says so itself or another process finds it gone.

@@ -8,7 +8,8 @@ use wakeline_analyze::signs::{self, Output};
 use wakeline_decode::Schemas;
 use wakeline_model::prices::Prices;
 use wakeline_model::{
-    Api, CallSummary, Digest, Intent, Keep, Part, Reply, ReplySigns, ResultSigns, ToolCall, Tuning,
+    Api, CallSummary, Digest, FAULT_NOT_KEPT, Intent, Keep, Part, Reply, ReplySigns, ResultSigns,
+    ToolCall, Tuning,
 };
 
 use super::pieces::{Piece, Pieces};
@@ -17,7 +18,6 @@ use crate::config::Settings;
 
 const REMEMBERED_OFFERS: usize = 16;
 const LONGEST_QUOTE: usize = 200;
-const FAULT_NOT_KEPT: &str = "the call does not fit the tools on offer";
 /// The finishes of a reply that is still to come, and of a call that only loads a model.
 const UNFINISHED: &[&str] = &["queued", "in_progress", "load", "unload"];
 

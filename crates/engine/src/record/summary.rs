@@ -1,29 +1,28 @@
 //! What an observation itself holds of a call's text: names and errors.
 
-use wakeline_model::{CallSummary, ErrorKind, Outcome};
+use wakeline_model::{CallSummary, MESSAGE_NOT_KEPT, Outcome};
 
 use super::pieces::Pieces;
 
 const LONGEST_REMARK: usize = 2_000;
-const NOT_KEPT: &str = "(message not kept)";
 
 impl Pieces<'_> {
     pub(super) fn redact_summary(&self, summary: &mut CallSummary) {
         let texts = [&mut summary.model, &mut summary.problem, &mut summary.url];
         texts.into_iter().flatten().for_each(|text| self.redaction.in_place(text));
+        let may_quote = summary.may_error_quote();
         let Outcome::Failed(error) = &mut summary.outcome else { return };
-        // A provider's message can quote the request, and that of a broken connection cannot.
-        if error.kind == ErrorKind::Network && summary.http_status.is_none() {
-            self.shorten(&mut error.message);
-        } else {
+        if may_quote {
             self.redact_remark(&mut error.message, error.code.as_deref());
+        } else {
+            self.shorten(&mut error.message);
         }
     }
 
     /// For text that can quote content of either kind. `code` stands in for it if it is not kept.
     pub(super) fn redact_remark(&self, remark: &mut String, code: Option<&str>) {
         if !self.policy.keeps_all() {
-            code.unwrap_or(NOT_KEPT).clone_into(remark);
+            code.unwrap_or(MESSAGE_NOT_KEPT).clone_into(remark);
         }
         self.shorten(remark);
     }

@@ -30,7 +30,7 @@ pub struct Origin {
 
 impl Origin {
     pub fn find(reader: &Reader, session: Session) -> Result<Self> {
-        let runs = EarlierRun::all(reader.observations(&session.id)?);
+        let runs = EarlierRun::all(reader.observations(&session.id)?)?;
         Ok(Self { steps: reader.steps(&session.id)?, session, runs })
     }
 
@@ -63,6 +63,11 @@ impl Origin {
     /// Without its command. Fails if the recording lacks content.
     pub fn case(&self, reader: &Reader, checkpoints: &Checkpoints) -> Result<Case> {
         let (session, run) = (&self.session, self.runs.first());
+        ensure!(
+            session.pruned_until.is_none(),
+            "session {} cannot be replayed, as its content was pruned; `wakeline pin` keeps a session whole",
+            session.id
+        );
         let end = self.runs.get(1).map(|next| next.started_at);
         let steps = self.steps.partition_point(|step| end.is_none_or(|end| step.started_at < end));
         let tape = self.tape(reader, &self.steps[..steps]);

@@ -65,7 +65,7 @@ pub struct Resumption {
 
 impl Resumable {
     pub fn find(home: &Home, reader: &Reader, session: Session) -> Result<Self> {
-        let (id, runs) = (&session.id, EarlierRun::all(reader.observations(&session.id)?));
+        let (id, runs) = (&session.id, EarlierRun::all(reader.observations(&session.id)?)?);
         let Some(folder) = runs.last().and_then(|run| run.labels.folder.as_ref()) else {
             bail!("session {id} was not recorded by `wakeline run`, so its command is not known");
         };

@@ -1,5 +1,6 @@
 //! The runs of a session, as `run` itself recorded them. Nothing here comes from ingested data.
 
+use anyhow::{Result, bail};
 use jiff::Timestamp;
 use wakeline_model::{Event, Exit, Labels, Launch, ModelCall, Observation, SessionId, Source};
 
@@ -14,8 +15,14 @@ pub(crate) struct EarlierRun {
 }
 
 impl EarlierRun {
-    /// The earliest first.
-    pub(crate) fn all(observations: Vec<Observation>) -> Vec<Self> {
+    /// The earliest first. Fails for a session that was pushed here: its sender could have put any
+    /// command in its runs, or in its replies.
+    pub(crate) fn all(observations: Vec<Observation>) -> Result<Vec<Self>> {
+        if let Some(sender) = observations.iter().find_map(|it| it.forwarded_by.as_ref()) {
+            bail!(
+                "the session was pushed here by `{sender}`; only the machine that ran it can run it again"
+            );
+        }
         let mut runs = Vec::from_iter(observations.iter().filter_map(Self::begun_by));
         for observation in observations {
             let is_named = |run: &&mut Self| observation.names.iter().any(|it| it.id == run.id);
@@ -26,7 +33,7 @@ impl EarlierRun {
                 _ => {}
             }
         }
-        runs
+        Ok(runs)
     }
 
     fn begun_by(observation: &Observation) -> Option<Self> {

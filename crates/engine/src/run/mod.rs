@@ -42,7 +42,7 @@ pub use self::untraced::Escort;
 #[cfg(not(target_os = "linux"))]
 use self::untraced::Escorting;
 pub use self::workspace::labels as workspace_labels;
-pub(crate) use self::workspace::user_name;
+pub use self::workspace::user_name;
 use crate::alert::Journal;
 use crate::checkpoints::{Baseline, Keeper, Kept};
 use crate::config::Settings;

@@ -15,6 +15,6 @@ pub fn labels(workspace: &Path) -> Labels {
     }
 }
 
-pub(crate) fn user_name() -> Option<String> {
+pub fn user_name() -> Option<String> {
     std::env::var("USER").ok().or_else(|| whoami::username().ok())
 }

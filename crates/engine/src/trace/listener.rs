@@ -13,10 +13,10 @@ use wakeline_store::Batch;
 use super::introduction::{Claim, Host};
 use super::link::{self, Order, Report};
 use crate::config::Settings;
-use crate::home::{FileIdentity, random};
 use crate::pipeline::Handle;
 use crate::record::Witness;
 use crate::recording::{Recording, new_session_id};
+use crate::retention::Lookout;
 
 /// What a person may want to hear of.
 #[derive(Debug)]
@@ -40,7 +40,7 @@ pub(super) struct Listener {
     agents: HashMap<AgentId, Met>,
     /// Those that another tracer has.
     ceded: HashMap<AgentId, Box<Agent>>,
-    store: Option<FileIdentity>,
+    lookout: Lookout,
     calls: u64,
 }
 
@@ -70,14 +70,14 @@ impl Listener {
     /// In a run, every agent is the run's.
     pub(super) fn new(recording: &Recording, settings: &Settings, is_run: bool) -> Result<Self> {
         let host = Host::new(recording, is_run);
-        let secret = host.home().secret().unwrap_or_else(|_| random::<32>().to_vec());
+        let key = host.home().project_key_or_random();
         let rules = settings.redaction_rules()?;
         Ok(Self {
-            witness: Witness::new(new_session_id(), settings.clone(), rules, &secret),
+            witness: Witness::new(new_session_id(), settings.clone(), rules, key),
             pipeline: recording.pipeline(),
             agents: HashMap::new(),
             ceded: HashMap::new(),
-            store: host.home().store_identity(),
+            lookout: Lookout::default(),
             calls: 0,
             host,
         })
@@ -162,9 +162,8 @@ impl Listener {
 
     /// A bug that one sighting sets off costs that sighting, and not every later one.
     fn record(&mut self, Sighting { agent, news }: Sighting) {
-        let store = self.host.home().store_identity();
-        if std::mem::replace(&mut self.store, store) != store {
-            self.witness.forget_content();
+        if let Some(room) = self.lookout.news(self.host.home()) {
+            self.witness.start_afresh(room);
         }
         if matches!(news, News::Gone) {
             self.agents.remove(&agent);

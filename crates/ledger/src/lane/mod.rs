@@ -181,7 +181,7 @@ impl LaneFold {
     }
 
     fn apply_note(&mut self, later: &Note) {
-        let Note { title, verdict, forked_from, dropped_calls, vitals, .. } =
+        let Note { title, verdict, forked_from, dropped_calls, vitals, skipped_thoughts, .. } =
             std::mem::take(&mut self.note);
         self.note = Note {
             title: later.title.clone().or(title),
@@ -189,7 +189,8 @@ impl LaneFold {
             forked_from: later.forked_from.clone().or(forked_from),
             dropped_calls: later.dropped_calls.max(dropped_calls),
             vitals: Vitals::latest(vitals.iter().chain(&later.vitals)),
-            annotation: None,
+            skipped_thoughts: skipped_thoughts.saturating_add(later.skipped_thoughts),
+            ..Note::default()
         };
     }
 }

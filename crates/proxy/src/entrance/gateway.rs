@@ -1,9 +1,11 @@
 //! The reverse proxy.
 
+use std::sync::Arc;
+
 use http::{Method, StatusCode};
 use serde_json::json;
 
-use super::Route;
+use super::{Guard, Route, TOKEN_HEADER};
 use crate::body::{Request, Response, error_response, json_response};
 use crate::layers::Stacks;
 use crate::server::Handler;
@@ -11,10 +13,18 @@ use crate::server::Handler;
 pub(crate) struct Gateway {
     pub(crate) routes: Vec<Route>,
     pub(crate) stacks: Stacks,
+    pub(crate) guard: Option<Arc<dyn Guard>>,
 }
 
 impl Handler for Gateway {
     async fn handle(&self, mut request: Request) -> Response {
+        let secret = request.headers_mut().remove(TOKEN_HEADER);
+        let secret = secret.and_then(|secret| secret.to_str().map(str::to_owned).ok());
+        if let Some(guard) = self.guard.as_ref().filter(|_| !asks_for_health(&request))
+            && let Err(denial) = guard.admit(secret).await
+        {
+            return denial.response();
+        }
         let route = match find_route(&self.routes, &request) {
             Ok(route) => route,
             Err(own_answer) => return *own_answer,
@@ -32,11 +42,15 @@ pub(crate) fn find_route<'a>(
     request: &Request,
 ) -> Result<&'a Route, Box<Response>> {
     let path = request.uri().path();
-    if path == "/healthz" && matches!(*request.method(), Method::GET | Method::HEAD) {
+    if asks_for_health(request) {
         return Err(json_response(StatusCode::OK, &json!({ "status": "ok" })).into());
     }
     let matching = routes.iter().filter(|route| route.remainder(path).is_some());
     matching.min_by_key(|route| route.name().is_none()).ok_or_else(|| no_route(routes, path).into())
+}
+
+fn asks_for_health(request: &Request) -> bool {
+    request.uri().path() == "/healthz" && matches!(*request.method(), Method::GET | Method::HEAD)
 }
 
 fn no_route(routes: &[Route], path: &str) -> Response {

@@ -75,7 +75,7 @@ impl Relay {
             exchanges: AtomicU64::new(0),
             tasks: tasks.clone(),
         };
-        server::listen(listener, door, &tasks);
+        server::listen(listener, None, door, &tasks);
         Self(tasks)
     }
 

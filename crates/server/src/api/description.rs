@@ -7,11 +7,12 @@ use utoipa::openapi::{
 };
 use utoipa::{OpenApi, ToSchema};
 
-use crate::events;
 use crate::refusal::Problem;
+use crate::{events, observations};
 
 /// What a client sends, and what has other fields for each kind of step.
-const SPARSE: [&str; 5] = ["Verdict", "RollbackOrder", "ApprovalAnswer", "Steering", "StepDetail"];
+const SPARSE: [&str; 6] =
+    ["Verdict", "ErasureOrder", "RollbackOrder", "ApprovalAnswer", "Steering", "StepDetail"];
 
 #[derive(OpenApi)]
 #[openapi(
@@ -19,7 +20,7 @@ const SPARSE: [&str; 5] = ["Verdict", "RollbackOrder", "ApprovalAnswer", "Steeri
         title = "Wakeline",
         description = "Reads what Wakeline has recorded. Fields are only ever added. What a source did not report is null.",
     ),
-    paths(events::receive, events::stream::follow),
+    paths(events::receive, events::stream::follow, observations::receive),
     components(schemas(Problem)),
     security(("token" = [])),
 )]
@@ -34,7 +35,7 @@ pub(super) fn describe() -> utoipa::openapi::OpenApi {
         components.schemas.iter_mut().filter(|(name, _)| !SPARSE.contains(&name.as_str()));
     schemas.for_each(|(_, schema)| require_nullable_fields(schema));
     let refusal = ResponseBuilder::new()
-        .description("400: a bad parameter. 401: no token. 403: a foreign host or origin. 404: no such thing. 503: the store cannot be read.")
+        .description("400: a bad parameter. 401: no valid token. 403: a foreign host or origin, the wrong role or another project. 404: no such thing. 429: too many requests. 503: the store cannot be read.")
         .content("application/json", Content::new(Some(Ref::from_schema_name(Problem::name()))))
         .build();
     for path in api.paths.paths.values_mut() {

@@ -1,6 +1,6 @@
 //! Two sessions side by side.
 
-use axum::extract::{Path, State};
+use axum::extract::Path;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -31,20 +31,21 @@ struct Steps {
     b: Option<String>,
 }
 
-pub(super) fn routes() -> OpenApiRouter<Api> {
+pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(diff_sessions)).routes(routes!(diff_steps))
 }
 
 /// Two sessions, aligned: where they part, and what that changed
 #[utoipa::path(get, path = "/sessions/{id}/diff/{other}", params(AtSessions), responses((status = OK, body = Diff)))]
-async fn diff_sessions(State(api): State<Api>, Path(at): Path<AtSessions>) -> Answer<Diff> {
-    api.ask(move |catalogue| catalogue.diff([&at.id, &at.other])).await
+async fn diff_sessions(api: Api, Path(at): Path<AtSessions>) -> Answer<Diff> {
+    let with_files = api.caller.is_owner();
+    api.ask(move |catalogue| catalogue.diff([&at.id, &at.other], with_files)).await
 }
 
 /// How a step of one session differs from a step of another, line by line
 #[utoipa::path(get, path = "/sessions/{id}/diff/{other}/steps", params(AtSessions, Steps), responses((status = OK, body = Vec<Passage>)))]
 async fn diff_steps(
-    State(api): State<Api>,
+    api: Api,
     Path(at): Path<AtSessions>,
     Params(Steps { a, b }): Params<Steps>,
 ) -> Answer<Vec<Passage>> {

@@ -1,8 +1,8 @@
 //! A session's files, and the way back.
 
 use axum::Json;
+use axum::extract::Path;
 use axum::extract::rejection::JsonRejection;
-use axum::extract::{Path, State};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -12,7 +12,7 @@ use wakeline_engine::read::catalogue::RollbackOrder;
 
 use super::sessions::{AtSession, AtStep};
 use super::{Answer, Api, Params};
-use crate::access::OnThisMachine;
+use crate::access::{OnThisMachine, Owner};
 use crate::refusal::Refusal;
 
 #[derive(Deserialize, IntoParams)]
@@ -23,7 +23,7 @@ struct AtPath {
     path: String,
 }
 
-pub(super) fn routes() -> OpenApiRouter<Api> {
+pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(files))
         .routes(routes!(diff))
@@ -31,17 +31,17 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
         .routes(routes!(rollback))
 }
 
-/// The files that a step changed
+/// The files that a step changed. Only for the owner
 #[utoipa::path(get, path = "/sessions/{id}/steps/{step}/files", params(AtStep), responses((status = OK, body = StepFiles)))]
-async fn files(State(api): State<Api>, Path(at): Path<AtStep>) -> Answer<StepFiles> {
+async fn files(_: Owner, api: Api, Path(at): Path<AtStep>) -> Answer<StepFiles> {
     api.ask(move |catalogue| catalogue.step_files(&at.id, &at.step)).await
 }
 
-/// How a step changed one file. Only for a client on the server's machine
+/// How a step changed one file. Only for the owner, on the server's machine
 #[utoipa::path(get, path = "/sessions/{id}/steps/{step}/files/diff", params(AtStep, AtPath), responses((status = OK, body = FileDiff)))]
 async fn diff(
     _: OnThisMachine,
-    State(api): State<Api>,
+    api: Api,
     Path(at): Path<AtStep>,
     Params(file): Params<AtPath>,
 ) -> Answer<FileDiff> {
@@ -49,11 +49,11 @@ async fn diff(
     api.ask(move |catalogue| catalogue.step_diff(&at.id, &at.step, &path)).await
 }
 
-/// A file or a folder as a step left it. Only for a client on the server's machine
+/// A file or a folder as a step left it. Only for the owner, on the server's machine
 #[utoipa::path(get, path = "/sessions/{id}/steps/{step}/workspace", params(AtStep, AtPath), responses((status = OK, body = Place)))]
 async fn workspace(
     _: OnThisMachine,
-    State(api): State<Api>,
+    api: Api,
     Path(at): Path<AtStep>,
     Params(place): Params<AtPath>,
 ) -> Answer<Place> {
@@ -61,11 +61,11 @@ async fn workspace(
     api.ask(move |catalogue| catalogue.place(&at.id, &at.step, path.as_ref())).await
 }
 
-/// Previews a rollback, or carries out the one previewed. Only for a client on the server's machine
+/// Previews a rollback, or carries out the one previewed. Only for the owner, on the server's machine
 #[utoipa::path(post, path = "/sessions/{id}/rollback", params(AtSession), request_body = RollbackOrder, responses((status = OK, body = Preview)))]
 async fn rollback(
     _: OnThisMachine,
-    State(api): State<Api>,
+    api: Api,
     Path(at): Path<AtSession>,
     order: Result<Json<RollbackOrder>, JsonRejection>,
 ) -> Answer<Preview> {

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use axum::Json;
-use axum::extract::State;
 use axum::extract::rejection::JsonRejection;
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
@@ -13,6 +12,7 @@ use wakeline_engine::read::catalogue::{Cause, InboxPage, InboxQuery, Paging, Sco
 use wakeline_model::InterruptionId;
 
 use super::{Answer, Api, Params};
+use crate::access::PARAMETERS;
 use crate::refusal::Refusal;
 
 #[derive(Serialize, ToSchema)]
@@ -20,7 +20,7 @@ struct Ruled {
     ids: Vec<InterruptionId>,
 }
 
-pub(super) fn routes() -> OpenApiRouter<Api> {
+pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(interruptions))
         .routes(routes!(causes))
@@ -30,7 +30,7 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 /// The interruptions that were going on in a period
 #[utoipa::path(get, path = "/interruptions", params(Scope, InboxQuery, Paging), responses((status = OK, body = InboxPage)))]
 async fn interruptions(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(query): Params<InboxQuery>,
     Params(paging): Params<Paging>,
@@ -41,7 +41,7 @@ async fn interruptions(
 /// The same by their type and subject, the gravest first
 #[utoipa::path(get, path = "/interruptions/causes", params(Scope, InboxQuery), responses((status = OK, body = Vec<Cause>)))]
 async fn causes(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(query): Params<InboxQuery>,
 ) -> Answer<Vec<Cause>> {
@@ -51,7 +51,7 @@ async fn causes(
 /// Resolves interruptions, marks them as false alarms, or opens them again
 #[utoipa::path(post, path = "/interruptions/rulings", params(Scope, InboxQuery), request_body = Verdict, responses((status = OK, body = Ruled)))]
 async fn rule(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(query): Params<InboxQuery>,
     Params(given): Params<BTreeMap<String, String>>,
@@ -65,7 +65,8 @@ async fn rule(
 /// A filter that was passed over would have the ruling fall on everything.
 fn ensure_filters<'a>(mut given: impl Iterator<Item = &'a String>) -> Result<(), Refusal> {
     let known = [Scope::into_params(|| None), InboxQuery::into_params(|| None)].concat();
-    let is_known = |name: &str| name == "token" || known.iter().any(|it| it.name == name);
+    let is_known =
+        |name: &str| PARAMETERS.contains(&name) || known.iter().any(|it| it.name == name);
     match given.find(|name| !is_known(name)) {
         Some(name) => Err(Refusal::malformed(format!("`{name}` is not a filter of rulings"))),
         None => Ok(()),

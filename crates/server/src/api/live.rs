@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use axum::extract::State;
 use axum::{Extension, Json};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
@@ -48,13 +47,13 @@ struct Agents {
     troubles: Vec<Trouble>,
 }
 
-pub(super) fn routes() -> OpenApiRouter<Api> {
+pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(facets)).routes(routes!(changes)).routes(routes!(agents))
 }
 
 /// What there is to filter by
 #[utoipa::path(get, path = "/facets", params(Mode), responses((status = OK, body = Facets)))]
-async fn facets(State(api): State<Api>, Params(mode): Params<Mode>) -> Answer<Facets> {
+async fn facets(api: Api, Params(mode): Params<Mode>) -> Answer<Facets> {
     api.ask(move |catalogue| catalogue.facets(mode.scripted)).await
 }
 
@@ -63,7 +62,7 @@ async fn facets(State(api): State<Api>, Params(mode): Params<Mode>) -> Answer<Fa
 /// Waits up to 20 seconds for a change by any process. Without `after`, it answers at once.
 #[utoipa::path(get, path = "/changes", params(Since), responses((status = OK, body = Changes)))]
 async fn changes(
-    State(api): State<Api>,
+    api: Api,
     Extension(closing): Extension<CancellationToken>,
     Params(Since { after }): Params<Since>,
 ) -> Answer<Changes> {
@@ -81,9 +80,13 @@ async fn changes(
 
 /// What is live, and which sources deliver or drop data
 #[utoipa::path(get, path = "/agents", params(Mode), responses((status = OK, body = Agents)))]
-async fn agents(State(api): State<Api>, Params(mode): Params<Mode>) -> Answer<Agents> {
-    let troubles = api.receiver.warnings.troubles();
+async fn agents(api: Api, Params(mode): Params<Mode>) -> Answer<Agents> {
+    let mut troubles = api.tenant.receiver.warnings.troubles();
     api.ask(move |catalogue| {
+        troubles.splice(
+            ..0,
+            catalogue.queue()?.and_then(|queue| queue.trouble()).map(Trouble::present),
+        );
         let (recorders, traced) = (catalogue.recorders()?, catalogue.traced_agents(mode.scripted)?);
         Ok(Agents { agents: catalogue.agents(mode.scripted)?, recorders, traced, troubles })
     })

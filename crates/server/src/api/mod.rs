@@ -1,7 +1,9 @@
 //! The API that the dashboard reads. Its OpenAPI description is made of these handlers.
 
+mod access;
 mod description;
 mod diff;
+mod erasures;
 mod files;
 mod interruptions;
 mod live;
@@ -11,11 +13,12 @@ mod steering;
 
 use std::sync::Arc;
 
+use axum::extract::rejection::ExtensionRejection;
 use axum::extract::{FromRequestParts, Query};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::get;
-use axum::{Json, Router};
+use axum::{Extension, Json, Router};
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use http::request::Parts;
 use http::{HeaderValue, StatusCode};
@@ -26,16 +29,18 @@ use wakeline_engine::BadAnnotation;
 use wakeline_engine::checkpoints::Outdated;
 use wakeline_engine::control::Declined;
 use wakeline_engine::read::catalogue::{Catalogue, Missing, Refused};
+use wakeline_engine::retention::StillRunning;
 
-use crate::receiver::Receiver;
+use crate::access::Caller;
 use crate::refusal::Refusal;
+use crate::tenants::Tenant;
 
 const ROOT: &str = "/api/v1";
 
-#[derive(Clone)]
+/// The ledger as the caller may see it.
 struct Api {
-    catalogue: Arc<Catalogue>,
-    receiver: Arc<Receiver>,
+    tenant: Arc<Tenant>,
+    caller: Caller,
 }
 
 type Answer<T> = Result<Json<T>, Refusal>;
@@ -43,16 +48,16 @@ type Answer<T> = Result<Json<T>, Refusal>;
 /// A query, refused in the API's own form.
 struct Params<T>(T);
 
-pub(crate) fn routes(catalogue: Arc<Catalogue>, receiver: &Arc<Receiver>) -> Router {
+pub(crate) fn routes() -> Router {
     let describe = async || Json(description::describe());
     Router::from(handlers())
         .route(&format!("{ROOT}/openapi.json"), get(describe))
         .layer(map_response(keep_inert))
-        .with_state(Api { catalogue, receiver: Arc::clone(receiver) })
 }
 
-fn handlers() -> OpenApiRouter<Api> {
+fn handlers() -> OpenApiRouter {
     let all = [
+        access::routes(),
         live::routes(),
         reports::routes(),
         sessions::routes(),
@@ -60,6 +65,7 @@ fn handlers() -> OpenApiRouter<Api> {
         files::routes(),
         steering::routes(),
         interruptions::routes(),
+        erasures::routes(),
     ];
     OpenApiRouter::new()
         .nest(ROOT, all.into_iter().fold(OpenApiRouter::new(), OpenApiRouter::merge))
@@ -81,15 +87,17 @@ impl Api {
         &self,
         question: impl FnOnce(&Catalogue) -> anyhow::Result<T> + Send + 'static,
     ) -> Answer<T> {
-        let catalogue = Arc::clone(&self.catalogue);
-        let answer = tokio::task::spawn_blocking(move || question(&catalogue)).await;
+        let tenant = Arc::clone(&self.tenant);
+        let answer = tokio::task::spawn_blocking(move || question(&tenant.catalogue)).await;
         let crashed =
             |panic: JoinError| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, panic.to_string());
         answer.map_err(crashed)?.map(Json).map_err(|error| {
             let status = match &error {
                 error if error.is::<Missing>() => StatusCode::NOT_FOUND,
                 error if error.is::<BadAnnotation>() => StatusCode::BAD_REQUEST,
-                error if error.is::<Outdated>() => StatusCode::CONFLICT,
+                error if error.is::<Outdated>() || error.is::<StillRunning>() => {
+                    StatusCode::CONFLICT
+                }
                 error if error.is::<Refused>() => StatusCode::UNPROCESSABLE_ENTITY,
                 error => match error.downcast_ref() {
                     Some(Declined::Unknown(_)) => StatusCode::NOT_FOUND,
@@ -100,6 +108,16 @@ impl Api {
             };
             Refusal::new(status, format!("{error:#}"))
         })
+    }
+}
+
+impl<S: Send + Sync> FromRequestParts<S> for Api {
+    type Rejection = ExtensionRejection;
+
+    async fn from_request_parts(request: &mut Parts, state: &S) -> Result<Self, Self::Rejection> {
+        let Extension(tenant) = Extension::from_request_parts(request, state).await?;
+        let Extension(caller) = Extension::from_request_parts(request, state).await?;
+        Ok(Self { tenant, caller })
     }
 }
 

@@ -1,6 +1,5 @@
 //! Figures and lists across sessions.
 
-use axum::extract::State;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -44,7 +43,7 @@ struct Focus {
     tool: Option<String>,
 }
 
-pub(super) fn routes() -> OpenApiRouter<Api> {
+pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(overview))
         .routes(routes!(tools))
@@ -56,7 +55,7 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 /// A period's figures, and its tokens and cost over time
 #[utoipa::path(get, path = "/overview", params(Scope, Calendar), responses((status = OK, body = Overview)))]
 async fn overview(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(Calendar { zone }): Params<Calendar>,
 ) -> Answer<Overview> {
@@ -67,14 +66,14 @@ async fn overview(
 
 /// Each tool's calls, success, tries and latency
 #[utoipa::path(get, path = "/tools", params(Scope), responses((status = OK, body = Tools)))]
-async fn tools(State(api): State<Api>, Params(scope): Params<Scope>) -> Answer<Tools> {
+async fn tools(api: Api, Params(scope): Params<Scope>) -> Answer<Tools> {
     api.ask(move |catalogue| catalogue.tools(&scope)).await
 }
 
 /// What filled the contexts, why caches missed, and what tools wasted
 #[utoipa::path(get, path = "/insights", params(Scope, Focus), responses((status = OK, body = PeriodInsights)))]
 async fn insights(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(Focus { session, tool }): Params<Focus>,
 ) -> Answer<PeriodInsights> {
@@ -88,7 +87,7 @@ async fn insights(
 /// Who had which agent call which model, tool or process
 #[utoipa::path(get, path = "/audit", params(Scope, AuditQuery, Paging), responses((status = OK, body = AuditPage)))]
 async fn audit(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(query): Params<AuditQuery>,
     Params(paging): Params<Paging>,
@@ -99,7 +98,7 @@ async fn audit(
 /// Finds text in prompts, replies, arguments and results
 #[utoipa::path(get, path = "/search", params(Scope, Wanted), responses((status = OK, body = Findings)))]
 async fn search(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(Wanted { text, limit }): Params<Wanted>,
 ) -> Answer<Findings> {

@@ -1,8 +1,8 @@
 //! Sessions, and their steps.
 
 use axum::Json;
+use axum::extract::Path;
 use axum::extract::rejection::JsonRejection;
-use axum::extract::{Path, State};
 use axum::response::IntoResponse;
 use http::header::CONTENT_TYPE;
 use serde::Deserialize;
@@ -54,7 +54,7 @@ struct Rows {
     length: Option<usize>,
 }
 
-pub(super) fn routes() -> OpenApiRouter<Api> {
+pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(sessions))
         .routes(routes!(session))
@@ -69,7 +69,7 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
 /// The sessions that were active in a period
 #[utoipa::path(get, path = "/sessions", params(Scope, SessionQuery, Paging), responses((status = OK, body = SessionPage)))]
 async fn sessions(
-    State(api): State<Api>,
+    api: Api,
     Params(scope): Params<Scope>,
     Params(query): Params<SessionQuery>,
     Params(paging): Params<Paging>,
@@ -80,28 +80,31 @@ async fn sessions(
 /// A session's tree, without content
 #[utoipa::path(get, path = "/sessions/{id}", params(AtSession, Extent), responses((status = OK, body = Structure)))]
 async fn session(
-    State(api): State<Api>,
+    api: Api,
     Path(at): Path<AtSession>,
     Params(extent): Params<Extent>,
 ) -> Answer<Structure> {
-    api.ask(move |catalogue| catalogue.structure(&at.id, extent.first)).await
+    let mut structure = api.ask(move |it| it.structure(&at.id, extent.first)).await?;
+    structure.has_checkpoints &= api.caller.is_owner();
+    Ok(structure)
 }
 
 /// Tags, annotates or pins a session, or takes that back. 404 for a note that it does not have
 #[utoipa::path(post, path = "/sessions/{id}/marks", params(AtSession), request_body = Annotation, responses((status = OK, body = SessionView)))]
 async fn marks(
-    State(api): State<Api>,
+    api: Api,
     Path(at): Path<AtSession>,
     annotation: Result<Json<Annotation>, JsonRejection>,
 ) -> Answer<SessionView> {
     let Json(annotation) = annotation.map_err(|it| Refusal::malformed(it.body_text()))?;
+    let annotation = Annotation { author: api.caller.name().or(annotation.author), ..annotation };
     api.ask(move |catalogue| catalogue.annotate(&at.id, annotation)).await
 }
 
 /// How the bodies of some steps begin
 #[utoipa::path(get, path = "/sessions/{id}/excerpts", params(AtSession, Rows), responses((status = OK, body = Vec<Excerpt>)))]
 async fn excerpts(
-    State(api): State<Api>,
+    api: Api,
     Path(at): Path<AtSession>,
     Params(rows): Params<Rows>,
 ) -> Answer<Vec<Excerpt>> {
@@ -114,28 +117,25 @@ async fn excerpts(
 
 /// One step, with its arguments and result or its reply
 #[utoipa::path(get, path = "/sessions/{id}/steps/{step}", params(AtStep), responses((status = OK, body = Inspection)))]
-async fn step(State(api): State<Api>, Path(at): Path<AtStep>) -> Answer<Inspection> {
+async fn step(api: Api, Path(at): Path<AtStep>) -> Answer<Inspection> {
     api.ask(move |catalogue| catalogue.inspect(&at.id, &at.step)).await
 }
 
 /// What a model call was sent, and what had changed since the call before
 #[utoipa::path(get, path = "/sessions/{id}/steps/{step}/context", params(AtStep), responses((status = OK, body = CallContext)))]
-async fn context(State(api): State<Api>, Path(at): Path<AtStep>) -> Answer<CallContext> {
+async fn context(api: Api, Path(at): Path<AtStep>) -> Answer<CallContext> {
     api.ask(move |catalogue| catalogue.context(&at.id, &at.step)).await
 }
 
 /// A model call in the provider's own JSON
 #[utoipa::path(get, path = "/sessions/{id}/steps/{step}/raw", params(AtStep), responses((status = OK, body = RawCall)))]
-async fn raw(State(api): State<Api>, Path(at): Path<AtStep>) -> Answer<RawCall> {
+async fn raw(api: Api, Path(at): Path<AtStep>) -> Answer<RawCall> {
     api.ask(move |catalogue| catalogue.raw_call(&at.id, &at.step)).await
 }
 
 /// The bytes of a part whose `source` ends in `wakeline-media:DIGEST`
 #[utoipa::path(get, path = "/media/{digest}", params(("digest" = String, Path)), responses((status = OK, content_type = "*/*")))]
-async fn media(
-    State(api): State<Api>,
-    Path(digest): Path<String>,
-) -> Result<impl IntoResponse, Refusal> {
+async fn media(api: Api, Path(digest): Path<String>) -> Result<impl IntoResponse, Refusal> {
     let Json(Media { media_type, bytes }) =
         api.ask(move |catalogue| catalogue.media(&digest)).await?;
     Ok(([(CONTENT_TYPE, media_type)], bytes))

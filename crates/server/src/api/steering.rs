@@ -1,7 +1,7 @@
 //! What a person can do to a live session: approve its calls, and steer it.
 
+use axum::extract::Path;
 use axum::extract::rejection::JsonRejection;
-use axum::extract::{Path, State};
 use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::IntoParams;
@@ -11,6 +11,7 @@ use wakeline_engine::control::{Approval, ApprovalAnswer, LiveState, Steering};
 
 use super::sessions::AtSession;
 use super::{Answer, Api};
+use crate::access::{OnThisMachine, Owner};
 use crate::ports::Ports;
 use crate::refusal::Refusal;
 
@@ -19,7 +20,7 @@ struct AtApproval {
     id: String,
 }
 
-pub(super) fn routes() -> OpenApiRouter<Api> {
+pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(live_state))
         .routes(routes!(steer))
@@ -27,16 +28,17 @@ pub(super) fn routes() -> OpenApiRouter<Api> {
         .routes(routes!(answer_approval))
 }
 
-/// Whether a session is going, paused or stopped, and what of it waits for approval
+/// Whether a session is going, paused or stopped, and what of it waits for approval. Only for the owner
 #[utoipa::path(get, path = "/sessions/{id}/live", params(AtSession), responses((status = OK, body = LiveState)))]
-async fn live_state(State(api): State<Api>, Path(at): Path<AtSession>) -> Answer<LiveState> {
+async fn live_state(_: Owner, api: Api, Path(at): Path<AtSession>) -> Answer<LiveState> {
     api.ask(move |catalogue| catalogue.live_state(&at.id)).await
 }
 
-/// Pauses, continues or stops a live session, or sends it a note. 403 for an agent's own process, and 422 if it does not apply
+/// Pauses, continues or stops a live session, or sends it a note. 403 unless it is the owner on the server's machine, and for an agent's own process, and 422 if it does not apply
 #[utoipa::path(post, path = "/sessions/{id}/steer", params(AtSession), request_body = Steering, responses((status = OK, body = LiveState)))]
 async fn steer(
-    State(api): State<Api>,
+    _: OnThisMachine,
+    api: Api,
     Path(at): Path<AtSession>,
     Extension(ports): Extension<Ports>,
     steering: Result<Json<Steering>, JsonRejection>,
@@ -45,16 +47,17 @@ async fn steer(
     api.ask(move |catalogue| catalogue.steer(&at.id, steering, ports.clients())).await
 }
 
-/// All that waits for approval, the oldest first
+/// All that waits for approval, the oldest first. Only for the owner
 #[utoipa::path(get, path = "/approvals", responses((status = OK, body = Vec<Approval>)))]
-async fn approvals(State(api): State<Api>) -> Answer<Vec<Approval>> {
+async fn approvals(_: Owner, api: Api) -> Answer<Vec<Approval>> {
     api.ask(|catalogue| catalogue.approvals()).await
 }
 
-/// Approves or denies. 403 for an agent's own process, and 404 if it no longer waits
+/// Approves or denies. 403 unless it is the owner on the server's machine, and for an agent's own process, and 404 if it no longer waits
 #[utoipa::path(post, path = "/approvals/{id}", params(AtApproval), request_body = ApprovalAnswer, responses((status = OK, body = Approval)))]
 async fn answer_approval(
-    State(api): State<Api>,
+    _: OnThisMachine,
+    api: Api,
     Path(at): Path<AtApproval>,
     Extension(ports): Extension<Ports>,
     answer: Result<Json<ApprovalAnswer>, JsonRejection>,

@@ -4,17 +4,16 @@ pub(crate) mod stream;
 
 use std::sync::Arc;
 
-use axum::extract::{Request, State};
-use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::extract::Request;
+use axum::routing::post;
+use axum::{Extension, Json, Router};
 use http::{HeaderMap, StatusCode};
 use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 use wakeline_decode::events::{Decoded, Decoder};
 use wakeline_decode::mend_utf8;
-use wakeline_engine::config::Settings;
-use wakeline_engine::{Home, new_session_id};
+use wakeline_engine::new_session_id;
 use wakeline_model::NameOrigin;
 
 use crate::receiver::{Receiver, unpack};
@@ -34,16 +33,13 @@ pub(crate) struct Rejected {
     error: String,
 }
 
-pub(crate) fn routes(receiver: &Arc<Receiver>, home: &Home, settings: &Settings) -> Router {
-    let ledger = Arc::new((home.clone(), settings.clone()));
-    Router::new()
-        .route(PATH, post(receive).with_state(Arc::clone(receiver)))
-        .route(PATH, get(stream::follow).with_state(ledger))
+pub(crate) fn routes() -> Router {
+    Router::new().route(PATH, post(receive).get(stream::follow))
 }
 
 /// Takes events, as `events.schema.json` describes them
 ///
-/// On loopback this needs no token.
+/// On loopback this needs no token until there is an ingest token.
 #[utoipa::path(
     post,
     path = PATH,
@@ -56,7 +52,7 @@ pub(crate) fn routes(receiver: &Arc<Receiver>, home: &Home, settings: &Settings)
     ),
 )]
 pub(crate) async fn receive(
-    State(receiver): State<Arc<Receiver>>,
+    Extension(receiver): Extension<Arc<Receiver>>,
     request: Request,
 ) -> Result<(StatusCode, Json<Receipt>), Refusal> {
     let (head, body) = request.into_parts();

@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::Result;
 use axum::Extension;
 use axum::body::Body;
-use axum::extract::{Query, State};
+use axum::extract::Query;
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -16,12 +16,11 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::mpsc::{self, Sender};
 use tokio_util::sync::CancellationToken;
-use wakeline_engine::Home;
-use wakeline_engine::config::Settings;
 use wakeline_engine::read::{EventFeed, Reader, SessionFilter, Start};
 
-use crate::access::header;
+use crate::access::{Caller, header};
 use crate::refusal::Refusal;
+use crate::tenants::Tenant;
 
 /// Events that wait for a slow consumer. The rest waits in the store.
 const BACKLOG: usize = 16;
@@ -45,7 +44,8 @@ pub(crate) struct Wish {
     responses((status = OK, content((String = "application/jsonl"), (String = "text/event-stream")))),
 )]
 pub(crate) async fn follow(
-    State(ledger): State<Arc<(Home, Settings)>>,
+    Extension(tenant): Extension<Arc<Tenant>>,
+    Extension(caller): Extension<Caller>,
     Extension(closing): Extension<CancellationToken>,
     headers: HeaderMap,
     Query(wish): Query<Wish>,
@@ -54,7 +54,7 @@ pub(crate) async fn follow(
     let after = header(&headers, "last-event-id").or(wish.after.as_deref());
     let start: Option<Start> = after.map(str::parse).transpose().map_err(Refusal::malformed)?;
     let open = move || {
-        let reader = Reader::open(&ledger.0, &ledger.1);
+        let reader = Reader::open(&tenant.home, &tenant.settings);
         let reader = reader.map_err(|error| Refusal::for_now(format!("{error:#}")))?;
         let names = Vec::from_iter(wish.session.map(Into::into));
         EventFeed::open(reader, names, SessionFilter::default(), start.unwrap_or_default())
@@ -72,7 +72,7 @@ pub(crate) async fn follow(
         }
     });
     let events = stream::poll_fn(move |context| receiver.poll_recv(context));
-    let events = events.take_until(closing.cancelled_owned());
+    let events = events.take_until(closing.cancelled_owned()).take_until(caller.revocation());
     Ok(if header(&headers, ACCEPT.as_str()).is_some_and(|it| it.contains("text/event-stream")) {
         Sse::new(events.map_ok(server_sent)).keep_alive(KeepAlive::new()).into_response()
     } else {

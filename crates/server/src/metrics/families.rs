@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use wakeline_engine::Queue;
 use wakeline_engine::read::stats::{Allowance, Figures, Histogram, Meters, Series, Tally};
 
 use super::exposition::{Labels, Page, seconds};
@@ -23,6 +24,7 @@ pub(super) fn page(meters: &Meters) -> String {
         page.sample(&Labels::of("type", kind).with("severity", severity), count);
     }
     of_windows(&mut page, &meters.usage_windows);
+    meters.queue.iter().for_each(|queue| of_queue(&mut page, queue));
     page.text
 }
 
@@ -93,6 +95,13 @@ fn of_windows(page: &mut Page, allowances: &[Allowance]) {
     allowances.iter().for_each(|it| page.sample(&labels(it), it.window.used));
     page.family("gauge", "usage_window_reset_timestamp_seconds", "When the window resets.");
     allowances.iter().for_each(|it| page.sample(&labels(it), it.window.resets_at.as_second()));
+}
+
+fn of_queue(page: &mut Page, queue: &Queue) {
+    page.family("gauge", "queued_batches", "Batches that wait for the worker.");
+    page.sample(&Labels::default(), queue.batches);
+    page.family("gauge", "worker_up", "Whether the store has a worker.");
+    page.sample(&Labels::default(), u8::from(queue.has_worker));
 }
 
 fn pairs<'a>(label: &str, series: &'a Series) -> Vec<(Labels, &'a Tally)> {

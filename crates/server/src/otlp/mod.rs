@@ -6,10 +6,10 @@ mod grpc;
 use std::iter;
 use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::response::Response;
 use axum::routing::post;
+use axum::{Extension, Router};
 use http::{HeaderMap, StatusCode};
 use opentelemetry_proto::tonic::collector::trace::v1::ExportTracePartialSuccess;
 use wakeline_decode::otlp::{self, Decoded, Signal};
@@ -25,10 +25,10 @@ const SIGNALS: [(Signal, &str, &str); 3] = [
     (Signal::Metrics, "metrics", "metrics.v1.MetricsService"),
 ];
 
-pub(crate) fn routes(receiver: &Arc<Receiver>) -> Router {
+pub(crate) fn routes() -> Router {
     let mut router = Router::new();
     for (signal, name, service) in SIGNALS {
-        let handler = post(move |State(receiver), request| export(receiver, signal, request));
+        let handler = post(move |Extension(receiver), request| export(receiver, signal, request));
         for path in [
             format!("/v1/{name}"),
             format!("/api/public/otel/v1/{name}"), // Langfuse's
@@ -37,7 +37,7 @@ pub(crate) fn routes(receiver: &Arc<Receiver>) -> Router {
             router = router.route(&path, handler.clone());
         }
     }
-    router.with_state(Arc::clone(receiver))
+    router
 }
 
 async fn export(receiver: Arc<Receiver>, signal: Signal, request: Request) -> Response {

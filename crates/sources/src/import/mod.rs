@@ -105,6 +105,7 @@ impl Importer {
             scope.spawn(move || {
                 let (mut row_ids, mut originals) = (RowIds::default(), Originals::default());
                 parcels.into_iter().try_for_each(|mut parcel: Parcel| {
+                    intake.make_room();
                     let mut reports = std::mem::take(&mut parcel.decoded.reports);
                     let copies = originals.drop_copies(&mut reports, intake);
                     let openings = Openings::of(&reports);

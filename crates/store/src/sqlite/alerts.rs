@@ -7,7 +7,7 @@ use super::SqliteStore;
 use super::books::Tables;
 use super::codec::{self, nanos};
 use crate::Result;
-use crate::alerts::{AlertLog, Raising, StoredAlert};
+use crate::alerts::{AlertLog, Cause, RaisedAlert, Raising, StoredAlert};
 
 macro_rules! alerts {
     ($rest:literal) => {
@@ -55,6 +55,18 @@ const REPEAT: &str = "
 const RAISE: &str = "
     INSERT INTO alerts (id, destination, name, cause, at, last_at, body, not_before)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+
+const RAISED: &str = "
+    SELECT id, destination, name, cause, at, last_at, body, not_before, error, delivered_at,
+           (SELECT json_group_array(session) FROM alerted_sessions WHERE alert = seq)
+    FROM alerts ORDER BY seq";
+
+impl SqliteStore {
+    /// The earliest first.
+    pub fn raised_alerts(&self) -> Result<Vec<RaisedAlert>> {
+        self.queries().rows(RAISED, [], raised)
+    }
+}
 
 impl AlertLog for SqliteStore {
     fn sessions_of(
@@ -163,5 +175,26 @@ fn stored(row: &Row<'_>) -> Result<StoredAlert> {
         failures: row.get(4)?,
         error: row.get(5)?,
         delivered_at: row.get::<_, Option<i64>>(6)?.map(codec::time),
+    })
+}
+
+fn raised(row: &Row<'_>) -> Result<RaisedAlert> {
+    let time = |column| row.get(column).map(codec::time);
+    let (mark, at, seen_at) = (Mark(row.get(3)?), time(4)?, time(5)?);
+    let raising = Raising {
+        id: row.get(0)?,
+        destination: Mark(row.get(1)?),
+        destination_name: row.get(2)?,
+        cause: Cause { mark, part_of: None, seen_at, raised_since: at, seen_since: seen_at },
+        session: None,
+        at,
+        body: row.get(6)?,
+        not_before: time(7)?,
+    };
+    Ok(RaisedAlert {
+        raising,
+        sessions: codec::json(row, 10)?,
+        error: row.get(8)?,
+        delivered_at: row.get::<_, Option<i64>>(9)?.map(codec::time),
     })
 }

@@ -47,11 +47,17 @@ impl Tables<'_> {
         self.0.execute_batch(
             "DELETE FROM sessions; DELETE FROM names; DELETE FROM replies; DELETE FROM followers;
              DELETE FROM call_ids; DELETE FROM filings; DELETE FROM steps; DELETE FROM interruptions;
-             DELETE FROM spells;
-             DELETE FROM passages; DELETE FROM mentions; UPDATE indexing SET cursor = 0, blocks = 0;
-             INSERT INTO blocks (blocks) VALUES ('delete-all');",
+             DELETE FROM spells;",
         )?;
+        self.reset_index()?;
         self.run("UPDATE fold SET version = ?, cursor = 0", [FOLD_VERSION])
+    }
+
+    pub(super) fn reset_index(&self) -> Result<()> {
+        Ok(self.0.execute_batch(
+            "DELETE FROM passages; DELETE FROM mentions; UPDATE indexing SET cursor = 0, blocks = 0;
+             INSERT INTO blocks (blocks) VALUES ('delete-all');",
+        )?)
     }
 
     pub(super) fn keep_memos(&self, memos: &[(Edition, String)]) -> Result<()> {

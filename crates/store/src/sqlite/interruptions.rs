@@ -1,10 +1,12 @@
+use std::cmp::Reverse;
+
 use rusqlite::types::ValueRef;
 use rusqlite::{Row, named_params, params};
 use wakeline_model::{Interruption, Project, Resolution, Ruling};
 
 use super::codec::{self, nanos};
 use super::{SqliteStore, spikes};
-use crate::{Case, InterruptionFilter, Interruptions, Result};
+use crate::{Case, Edition, InterruptionFilter, Interruptions, Result};
 
 const CASES: &str = "
     SELECT sessions.body ->> '$.id',
@@ -28,27 +30,18 @@ const CASES: &str = "
 
 impl Interruptions for SqliteStore {
     fn cases(&self, filter: &InterruptionFilter) -> Result<Vec<Case>> {
-        let queries = self.queries();
-        let Some((first, last)) = queries.keys(&filter.project, filter.session.as_ref())? else {
-            return Ok(Vec::new());
-        };
-        let (since, until) = codec::bounds(filter.period);
-        let params = named_params! {
-            ":project": filter.project.as_str(),
-            ":since": since,
-            ":until": until,
-            ":first": first,
-            ":last": last,
-            ":id": filter.id,
-            ":agent": filter.agent,
-            ":scripted": filter.scripted,
-            ":without_replays": filter.without_replays,
-            ":is_open": filter.is_open,
-            ":kinds": serde_json::to_string(&filter.kinds)?,
-            ":severities": serde_json::to_string(&filter.severities)?,
-            ":limit": codec::limit(filter.limit),
-        };
-        queries.rows(CASES, params, case)
+        let keys = self.queries().keys(&filter.project, filter.session.as_ref())?;
+        keys.map_or(Ok(Vec::new()), |keys| self.cases_among(keys, filter))
+    }
+
+    fn cases_in(&self, project: &Project, sessions: &[Edition]) -> Result<Vec<Case>> {
+        let all = InterruptionFilter { project: project.clone(), ..InterruptionFilter::default() };
+        let mut cases = Vec::new();
+        for Edition { session, .. } in sessions {
+            cases.extend(self.cases_among((session.0, session.0), &all)?);
+        }
+        cases.sort_by_key(|case| Reverse(case.interruption.at));
+        Ok(cases)
     }
 
     fn resolve(
@@ -83,6 +76,32 @@ impl Interruptions for SqliteStore {
             }
         }
         Ok(())
+    }
+}
+
+impl SqliteStore {
+    fn cases_among(
+        &self,
+        (first, last): (i64, i64),
+        filter: &InterruptionFilter,
+    ) -> Result<Vec<Case>> {
+        let (since, until) = codec::bounds(filter.period);
+        let params = named_params! {
+            ":project": filter.project.as_str(),
+            ":since": since,
+            ":until": until,
+            ":first": first,
+            ":last": last,
+            ":id": filter.id,
+            ":agent": filter.agent,
+            ":scripted": filter.scripted,
+            ":without_replays": filter.without_replays,
+            ":is_open": filter.is_open,
+            ":kinds": serde_json::to_string(&filter.kinds)?,
+            ":severities": serde_json::to_string(&filter.severities)?,
+            ":limit": codec::limit(filter.limit),
+        };
+        self.queries().rows(CASES, params, case)
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod alerts;
 mod books;
-mod checks;
 mod codec;
 mod feed;
 mod figures;
@@ -13,10 +12,12 @@ mod registry;
 mod schema;
 mod search;
 mod spikes;
+mod upkeep;
 
 use std::path::Path;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use rusqlite::{Connection, TransactionBehavior, params};
 use wakeline_model::{
     Digest, Observation, ObservationKey, Project, Session, SessionId, Step, StepId,
@@ -91,16 +92,17 @@ impl Writing<'_> {
         if was_caught_up {
             self.fold(&new)?;
         }
-        let calls = new.iter().filter(|(_, it)| it.model_call().is_some()).count();
-        Ok(Appended { observations: new.len() as u64, model_calls: calls as u64 })
+        Ok(Appended::of(new.iter().map(|(_, observation)| *observation)))
     }
 
     fn insert_content(&self, batch: &Batch) -> Result<()> {
-        let sql = "INSERT OR IGNORE INTO content VALUES (?, ?, ?)";
+        let sql = "INSERT INTO content VALUES (?1, ?2, ?3, ?4)
+                   ON CONFLICT DO UPDATE SET stored_at = ?4";
         let mut insert = self.connection.prepare_cached(sql)?;
+        let now = codec::nanos(Timestamp::now());
         for blob in &batch.blobs {
             let kind: &str = blob.kind.into();
-            insert.execute(params![blob.digest.0, kind, blob.compressed])?;
+            insert.execute(params![blob.digest.0, kind, blob.compressed, now])?;
         }
         Ok(())
     }
@@ -111,7 +113,7 @@ impl Writing<'_> {
         let sql = "INSERT INTO observations (project, key, revision, body) VALUES (?, ?, ?, ?)";
         let mut insert = self.connection.prepare_cached(sql)?;
         let mut new = Vec::new();
-        for observation in &batch.observations {
+        for observation in upkeep::tombstones::unburied(self.connection, &batch.observations)? {
             let (project, key) = (observation.project.as_str(), observation.key.as_str());
             if !stored.exists(params![project, key, observation.revision])?
                 && !Tables(self.connection).has_original_of(observation)?
@@ -204,8 +206,8 @@ impl Store for SqliteStore {
         self.queries().first_steps(session, most)
     }
 
-    fn step(&self, session: Edition, id: &StepId) -> Result<Option<Step>> {
-        self.queries().step(session, id)
+    fn steps_among(&self, session: Edition, ids: &[StepId]) -> Result<Vec<Step>> {
+        ids.iter().filter_map(|id| self.queries().step(session, id).transpose()).collect()
     }
 
     fn observation(&self, project: &Project, key: &ObservationKey) -> Result<Option<Observation>> {

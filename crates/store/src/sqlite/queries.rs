@@ -1,6 +1,5 @@
 //! Reading. Every value is bound, so no recorded or typed text is ever SQL.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use rusqlite::{Connection, Params, Row, named_params, params};
@@ -11,7 +10,8 @@ use wakeline_model::{
 
 use super::books::Tables;
 use super::codec::{self, nanos};
-use crate::{Blob, Edition, Listing, Result, SessionFilter};
+use crate::tree::{standing_of_checks, with_parents};
+use crate::{Blob, Checks, Edition, Listing, Result, SessionFilter};
 
 macro_rules! step_is_of_model {
     () => {
@@ -127,6 +127,16 @@ impl Queries<'_> {
             .collect()
     }
 
+    fn checks(&self, Edition { session, .. }: Edition) -> Result<Option<Checks>> {
+        let sql = "SELECT body FROM steps WHERE session = ? AND kind = 'check' ORDER BY started_at";
+        let runs = self.rows(sql, [session.0], |row| codec::unpack(row, 0))?;
+        let sql =
+            "SELECT min(started_at) FROM steps WHERE session = ? AND kind IN ('model', 'tool')";
+        let start: Option<i64> =
+            self.0.prepare_cached(sql)?.query_row([session.0], |row| row.get(0))?;
+        standing_of_checks(&runs, start.map(codec::time), |digest| self.content(digest))
+    }
+
     pub(super) fn visit_calls(
         &self,
         filter: &SessionFilter,
@@ -164,22 +174,12 @@ impl Queries<'_> {
                        SELECT rowid FROM steps WHERE session = ?1 ORDER BY rowid LIMIT 4 * ?2)
                    ORDER BY started_at LIMIT ?2";
         let first = [edition.session.0, most.min(u32::MAX as usize) as i64];
-        let mut steps: Vec<Step> = self.rows(sql, first, |row| codec::unpack(row, 0))?;
-        // An agent is written again as it goes on, and so may come after all of its steps.
-        let mut known = HashSet::<_>::from_iter(steps.iter().map(|step| step.id.clone()));
-        let mut parents = Vec::from_iter(steps.iter().filter_map(|step| step.parent_id.clone()));
-        while let Some(id) = parents.pop() {
-            if known.insert(id.clone())
-                && let Some(parent) = self.step(edition, &id)?
-            {
-                parents.extend(parent.parent_id.clone());
-                steps.push(parent);
-            }
-        }
+        let first = self.rows(sql, first, |row| codec::unpack(row, 0))?;
+        let steps = with_parents(first, |id| self.step(edition, id))?;
         let sql = "SELECT count(*) FROM steps WHERE session = ?";
         let all: u32 =
             self.0.prepare_cached(sql)?.query_row([edition.session.0], |row| row.get(0))?;
-        Ok((arrange(steps), all as usize))
+        Ok((steps, all as usize))
     }
 
     pub(super) fn step(

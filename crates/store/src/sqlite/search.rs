@@ -1,6 +1,6 @@
 //! The search index, in FTS5. Terms are numbers, so nothing that was typed is query syntax.
 
-use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use rusqlite::{Connection, Row, params};
@@ -47,9 +47,10 @@ impl SearchIndex for SqliteStore {
         })
     }
 
-    fn has_passage(&self, passage: Mark) -> Result<bool> {
-        let sql = "SELECT 1 FROM passages WHERE passage = ?";
-        Ok(self.connection.prepare_cached(sql)?.exists([passage.0])?)
+    fn known_passages(&self, passages: &[Mark]) -> Result<HashSet<Mark>> {
+        let sql = "SELECT passage FROM passages WHERE passage IN (SELECT value FROM json_each(?))";
+        let passages = [serde_json::to_string(passages)?];
+        self.queries().rows(sql, passages, |row| Ok(Mark(row.get(0)?))).map(HashSet::from_iter)
     }
 
     fn extend_index(&mut self, update: &IndexUpdate) -> Result<bool> {
@@ -64,26 +65,30 @@ impl SearchIndex for SqliteStore {
         })
     }
 
-    fn candidates(
-        &self,
-        terms: &[Term],
-        Stretch { before, blocks }: Stretch,
-    ) -> Result<Candidates> {
+    fn candidates(&self, terms: &[Term], stretch: Stretch) -> Result<Candidates> {
+        let Stretch { before, blocks } = stretch;
         let _one_snapshot = self.connection.unchecked_transaction()?;
         let (queries, block) = (self.queries(), |row: &Row<'_>| Ok(row.get::<_, i64>(0)?));
         let found = match terms {
             [] => queries.rows(ANY_BLOCKS, params![before, blocks], block)?,
             _ => queries.rows(MATCHING_BLOCKS, params![words(terms), before, blocks], block)?,
         };
-        let mut mentions = queries.rows(MENTIONS, [serde_json::to_string(&found)?], mention)?;
-        drop_echoes(&mut mentions);
-        mentions.sort_by_key(|it| Reverse((it.observed_at, it.seq)));
-        let stopped_at = found.last().copied().filter(|_| found.len() == blocks as usize);
-        Ok(Candidates { mentions, stopped_at })
+        let mentions = queries.rows(MENTIONS, [serde_json::to_string(&found)?], mention)?;
+        Ok(Candidates::new(mentions, &found, stretch))
     }
 
-    fn listing_at(&self, session: SessionKey, filter: &SessionFilter) -> Result<Option<Listing>> {
-        Ok(self.queries().listings_among(session.0..=session.0, filter)?.pop())
+    fn listings_at(
+        &self,
+        sessions: &[SessionKey],
+        filter: &SessionFilter,
+    ) -> Result<HashMap<SessionKey, Listing>> {
+        let mut taken = HashMap::new();
+        for &key in sessions {
+            taken.extend(
+                self.queries().listings_among(key.0..=key.0, filter)?.pop().map(|it| (key, it)),
+            );
+        }
+        Ok(taken)
     }
 
     fn mentioner(&self, mention: &Mention) -> Result<Observation> {
@@ -126,14 +131,6 @@ fn mention(row: &Row<'_>) -> Result<Mention> {
         form: row.get(5)?,
         may_be_echo: row.get(6)?,
     })
-}
-
-/// Sessions may have been merged since they were indexed, so this is settled on reading.
-fn drop_echoes(mentions: &mut Vec<Mention>) {
-    mentions.sort_unstable_by_key(|it| (it.passage.0, it.session, it.observed_at, it.may_be_echo));
-    mentions.dedup_by(|later, earlier| {
-        later.may_be_echo && (later.passage, later.session) == (earlier.passage, earlier.session)
-    });
 }
 
 /// As a text to index, and as a query that asks for all of them.

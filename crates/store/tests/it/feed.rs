@@ -3,7 +3,7 @@ use wakeline_model::testing::activity;
 use wakeline_model::{Observation, Project, Source, StepKind};
 use wakeline_store::{Batch, Cursor, Store};
 
-use crate::{Fixture, open};
+use crate::Fixture;
 
 fn thought(session: &str, name: &str, second: i64) -> Observation {
     let thought = activity(StepKind::Thought, name, (second, second), |_| {});
@@ -24,12 +24,13 @@ fn news(store: &dyn Store, after: Cursor) -> (Vec<String>, Cursor) {
 
 #[test]
 fn a_follower_gets_each_step_once_though_its_session_is_folded_again() {
-    let fixture = Fixture::with([thought("a", "first", 5), thought("b", "other", 6)]);
+    let mut fixture = Fixture::with([thought("a", "first", 5), thought("b", "other", 6)]);
     let (names, cursor) = news(fixture.store.as_ref(), Cursor::default());
     assert_eq!(names, ["first", "other"]);
     assert_eq!(news(fixture.store.as_ref(), cursor), (vec![], cursor));
 
-    open(&fixture.folder).append(&Batch::of(thought("a", "late", 1))).unwrap();
+    fixture.place.open_beside().append(&Batch::of(thought("a", "late", 1))).unwrap();
+    fixture.store.catch_up().unwrap();
     assert_eq!(news(fixture.store.as_ref(), cursor).0, ["late"]);
 }
 

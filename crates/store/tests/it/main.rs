@@ -7,21 +7,27 @@ mod feed;
 mod filters;
 mod grouping;
 mod joining;
+mod on_clickhouse;
 mod order;
+mod place;
 mod processes;
+mod records;
+mod search;
 mod sharing;
 mod spans;
 mod tracing;
+mod upkeep;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tempfile::TempDir;
 use wakeline_model::{Interruption, Observation, Project, Session, SessionId, Step};
-use wakeline_store::{Batch, InterruptionFilter, SessionFilter, SqliteStore, Store};
+use wakeline_store::{Batch, InterruptionFilter, SessionFilter, Store};
+
+use crate::place::{Place, is_on_clickhouse};
 
 struct Fixture {
     store: Box<dyn Store>,
-    folder: TempDir,
+    place: Place,
 }
 
 /// All that is derived.
@@ -55,27 +61,28 @@ impl Ledger {
 }
 
 /// The ledger of the observations, which must not depend on their order, on repeats, on batching
-/// or on which process writes.
+/// on which process writes, or on the database.
 fn in_any_order(observations: impl IntoIterator<Item = Observation>) -> Ledger {
     let observations: Vec<_> = observations.into_iter().collect();
-    let expected = Fixture::with(observations.clone()).ledger();
+    let expected = Fixture::at(Place::folder()).taking(observations.clone()).ledger();
     let repeats = prop::sample::subsequence(observations.clone(), 0..=observations.len().min(5));
     let shuffled =
         repeats.prop_map(|repeats| [observations.clone(), repeats].concat()).prop_shuffle();
     let writers = prop::collection::vec(prop::bool::weighted(0.2), observations.len() + 5);
     let config = ProptestConfig {
-        cases: 32,
+        cases: if is_on_clickhouse() { 1 } else { 32 },
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Default::default()
     };
     proptest!(config, |(shuffled in shuffled, batch_size in 1..4_usize, writers in writers)| {
         let mut fixture = Fixture::new();
-        let mut other_process = open(&fixture.folder);
-        for (batch, is_other) in shuffled.chunks(batch_size).zip(writers) {
+        let mut other_process = fixture.place.open_beside();
+        for (batch, is_other) in shuffled.chunks(fixture.place.batch_size(batch_size, shuffled.len())).zip(writers) {
             let store = if is_other { &mut other_process } else { &mut fixture.store };
             store.append(&Batch { observations: batch.to_vec(), ..Batch::default() }).unwrap();
         }
+        fixture.store.catch_up().unwrap();
         prop_assert_eq!(&fixture.ledger(), &expected);
     });
     expected
@@ -83,17 +90,23 @@ fn in_any_order(observations: impl IntoIterator<Item = Observation>) -> Ledger {
 
 impl Fixture {
     fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        Self { store: open(&folder), folder }
+        Self::at(Place::new())
     }
 
-    /// Each observation in a batch of its own.
+    fn at(place: Place) -> Self {
+        Self { store: place.open(), place }
+    }
+
     fn with(observations: impl IntoIterator<Item = Observation>) -> Self {
-        let mut fixture = Self::new();
-        for observation in observations {
-            fixture.store.append(&Batch::of(observation)).unwrap();
+        Self::new().taking(observations.into_iter().collect())
+    }
+
+    /// In batches as small as can be.
+    fn taking(mut self, observations: Vec<Observation>) -> Self {
+        for batch in observations.chunks(self.place.batch_size(1, observations.len())) {
+            self.store.append(&Batch { observations: batch.to_vec(), ..Batch::default() }).unwrap();
         }
-        fixture
+        self
     }
 
     fn ledger(&self) -> Ledger {
@@ -111,8 +124,4 @@ impl Fixture {
     fn ids(&self, filter: &SessionFilter) -> Vec<String> {
         self.store.sessions(filter).unwrap().iter().map(|session| session.id.to_string()).collect()
     }
-}
-
-fn open(folder: &TempDir) -> Box<dyn Store> {
-    Box::new(SqliteStore::open(&folder.path().join("wakeline.db")).unwrap())
 }

@@ -1,19 +1,18 @@
 use wakeline_model::NameOrigin::Header;
 use wakeline_model::testing::Call;
 use wakeline_model::{BlobKind, Digest, Project};
-use wakeline_store::Batch;
-use wakeline_store::Blob;
+use wakeline_store::{Batch, Blob};
 
-use crate::{Fixture, open};
+use crate::Fixture;
+use crate::place::Place;
 
 #[test]
-fn writers_that_start_together_on_no_file_lose_nothing() {
-    let folder = tempfile::tempdir().unwrap();
+fn writers_that_start_together_on_no_store_lose_nothing() {
+    let place = &Place::new();
     std::thread::scope(|scope| {
         for writer in 0..6 {
-            let folder = &folder;
             scope.spawn(move || {
-                let mut store = open(folder);
+                let mut store = place.open_beside();
                 for call in 0..5 {
                     let call = Call::at(call * 10 + writer).seen().named(Header, "shared");
                     store.append(&Batch::of(call)).unwrap();
@@ -21,7 +20,9 @@ fn writers_that_start_together_on_no_file_lose_nothing() {
             });
         }
     });
-    assert_eq!(open(&folder).steps(&Project::default(), &"shared".into()).unwrap().len(), 30);
+    let mut store = place.open();
+    store.catch_up().unwrap();
+    assert_eq!(store.steps(&Project::default(), &"shared".into()).unwrap().len(), 30);
 }
 
 #[test]

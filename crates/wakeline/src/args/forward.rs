@@ -1,10 +1,10 @@
-//! Flags that name an OTLP endpoint.
+//! Flags that name an OTLP endpoint or a team server.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use wakeline_engine::config::{Forward, Protocol};
+use wakeline_engine::config::{Forward, Protocol, Team};
 use wakeline_model::Keep;
 
 use super::one_of;
@@ -30,6 +30,20 @@ pub(crate) struct ForwardArgs {
     /// Send prompts, replies and tool results, or only names, counts and times [default: metadata]
     #[arg(long, value_name = "CONTENT", env = "WAKELINE_FORWARD_CONTENT", value_parser = one_of::<Keep>())]
     forward_content: Option<Keep>,
+    #[command(flatten)]
+    pub(crate) team: TeamArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Team server")]
+pub(crate) struct TeamArgs {
+    /// Push what is recorded to this `wakeline serve`, with the token in WAKELINE_TEAM_TOKEN; ''
+    /// turns off the one in the settings
+    #[arg(long, value_name = "URL", env = "WAKELINE_TEAM", hide_env_values = true)]
+    team: Option<String>,
+    /// Push prompts, replies and tool results, or only names, counts and times [default: metadata]
+    #[arg(long, value_name = "CONTENT", env = "WAKELINE_TEAM_CONTENT", value_parser = one_of::<Keep>())]
+    team_content: Option<Keep>,
 }
 
 /// Where one export goes.
@@ -69,6 +83,13 @@ impl ForwardArgs {
             content: self.forward_content,
             headers: headers(&self.forward_header)?,
         })
+    }
+}
+
+impl TeamArgs {
+    /// The token has no flag, as other users can read a command line.
+    pub(crate) fn settings(&self) -> Team {
+        Team::new(self.team.clone(), std::env::var("WAKELINE_TEAM_TOKEN").ok(), self.team_content)
     }
 }
 

@@ -6,6 +6,7 @@ mod heal;
 mod limits;
 mod period;
 mod selection;
+mod tls;
 mod verify;
 
 use std::path::PathBuf;
@@ -17,13 +18,14 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 use wakeline_engine::config::Layer;
 use wakeline_engine::read::{Checks, Period, SessionFilter};
-use wakeline_model::{Keep, Labels, SessionStatus, parse_tag};
+use wakeline_model::{BadProjectName, Keep, Labels, Project, SessionStatus, parse_tag};
 
 pub(crate) use self::event::EventArgs;
-pub(crate) use self::forward::{EndpointArgs, ForwardArgs};
+pub(crate) use self::forward::{EndpointArgs, ForwardArgs, TeamArgs};
 pub(crate) use self::heal::{HealArgs, ModeArg};
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
 pub(crate) use self::selection::SelectionArgs;
+pub(crate) use self::tls::TlsArgs;
 pub(crate) use self::verify::VerifyArgs;
 
 /// How to label and what to keep of what is recorded.
@@ -145,4 +147,9 @@ where
 
 pub(crate) fn tag(text: &str) -> Result<(String, String), &'static str> {
     parse_tag(text).ok_or("a tag needs a name, as in team=search")
+}
+
+/// An empty variable counts as none.
+pub(crate) fn project(name: &str) -> Result<Project, BadProjectName> {
+    if name.is_empty() { Ok(Project::default()) } else { Project::named(name) }
 }

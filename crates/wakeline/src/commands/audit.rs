@@ -1,12 +1,13 @@
 use anyhow::{Context as _, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use jiff::{Span, Zoned};
 use serde_json::Value;
 use wakeline_engine::read::gist::gist;
-use wakeline_engine::read::{AuditEntry, Period, SessionFilter};
+use wakeline_engine::read::{AuditEntry, AuditKind, Period, SessionFilter};
 use wakeline_model::StepKind;
 
 use super::Context;
-use crate::args::{FilterArgs, ListArgs, PeriodArgs, Preset, one_of};
+use crate::args::{FilterArgs, ListArgs, PeriodArgs, Preset};
 use crate::ui::table::{Cell, Column, Table};
 use crate::ui::{self, format, processes, style, tree};
 
@@ -43,9 +44,9 @@ const CSV_COLUMNS: &[(&str, &str)] = &[
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Only these types of step
-    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', value_parser = one_of::<StepKind>(), default_value = "model,tool,approval,process")]
-    kinds: Vec<StepKind>,
+    /// Only these types of step; `deed` is what people did, such as a rollback or an erasure
+    #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', value_parser = kind(), default_values_t = AuditKind::USUAL)]
+    kinds: Vec<AuditKind>,
     /// Only this process: an agent, or a command that was recorded as a step
     #[arg(long)]
     pid: Option<u32>,
@@ -70,13 +71,9 @@ pub(super) fn execute(context: &Context, args: Args) -> Result<()> {
     let filter = args.filter.during(period(&args, &Zoned::now())?)?;
     let reader = context.reader()?;
     let session = args.session.map(|it| reader.resolve(&it, &context.workspace)).transpose()?;
-    let mut entries = reader.audit(&SessionFilter {
-        session: session.map(|session| session.id),
-        step_kinds: args.kinds,
-        pid: args.pid,
-        limit: args.list.to_fetch(),
-        ..filter
-    })?;
+    let (session, limit) = (session.map(|session| session.id), args.list.to_fetch());
+    let filter = SessionFilter { session, pid: args.pid, limit, ..filter };
+    let mut entries = reader.audit(filter, &args.kinds)?;
     args.list.cut(&mut entries);
     if args.list.json {
         return ui::print_json(&entries);
@@ -97,6 +94,10 @@ fn period(args: &Args, now: &Zoned) -> Result<Period> {
     let Some(length) = args.last else { return Ok(args.time.window(Preset::All, now)?.period()) };
     let since = now.checked_sub(length).context("--last reaches too far back")?;
     Ok(Period { since: Some(since.timestamp()), until: None })
+}
+
+fn kind() -> impl TypedValueParser<Value = AuditKind> {
+    PossibleValuesParser::new(AuditKind::names()).try_map(|name| name.parse())
 }
 
 fn length(text: &str) -> Result<Span, &'static str> {
@@ -135,16 +136,16 @@ fn table(entries: &[AuditEntry]) -> Table {
             entry.name.clone(),
             [processes::ending(entry.process.as_ref(), entry.status)],
         );
-        let spent =
-            |figure: String| Cell::new(if entry.kind == StepKind::Model { &figure } else { "" });
+        let is_call = entry.kind == AuditKind::Step(StepKind::Model);
+        let spent = |figure: String| Cell::new(if is_call { &figure } else { "" });
         let cells = [
             Cell::new(format::time_in_seconds(entry.at)),
             Cell::new(entry.user.as_deref().unwrap_or(format::UNKNOWN)),
             Cell::new(entry.agent.as_deref().unwrap_or(format::UNKNOWN)),
-            Cell::new(format::short_id(&entry.session_id)),
-            Cell::new(entry.step_number),
+            Cell::new(entry.session_id.as_ref().map(format::short_id).unwrap_or_default()),
+            Cell::new(entry.step_number.map(|it| it.to_string()).unwrap_or_default()),
             Cell::new(entry.pid.map_or(format::UNKNOWN.to_owned(), |pid| pid.to_string())),
-            Cell::new(<&str>::from(entry.kind)),
+            Cell::new(entry.kind),
             Cell::new(name).styled(style::of_step(entry.status)),
             spent(format::tokens(&entry.totals, |usage| usage.total_tokens())),
             spent(format::cost(&entry.totals)),

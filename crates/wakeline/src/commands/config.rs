@@ -30,13 +30,17 @@ pub(super) fn execute(context: &Context, command: &Command) -> Result<()> {
 
 fn show(context: &Context, json: bool) -> Result<()> {
     let (settings, home) = (context.settings()?, context.home.path().to_string_lossy());
+    let store = context.home.store_name();
     if let Err(error) = settings.alerts(false) {
         ui::warn(format!("{error:#}"));
     }
     if json {
-        return ui::print_json(&json!({ "home": home, "files": settings.files() }));
+        return ui::print_json(&json!({ "home": home, "store": store, "files": settings.files() }));
     }
     ui::print(&format!("# Data is kept in {}\n", text::line(&home)))?;
+    if context.home.is_on_clickhouse() {
+        ui::print(&format!("# The store is {}\n", text::line(&store)))?;
+    }
     if settings.files().is_empty() {
         ui::note(format!("No settings yet. Yours go in {home}/wakeline.toml."));
     }

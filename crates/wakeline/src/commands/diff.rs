@@ -23,6 +23,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let reader = context.reader_with(&settings)?;
     let resolve = |reference| reader.resolve(reference, &context.workspace);
     let sessions = [resolve(&args.a)?, resolve(&args.b)?];
-    let diff = reader.diff(sessions, &Checkpoints::open(&context.home, &settings)?)?;
+    ui::retention::about_pruned(&sessions);
+    let diff = reader.diff(sessions, Some(&Checkpoints::open(&context.home, &settings)?))?;
     if args.json { ui::print_json(&diff) } else { ui::print(&ui::diff::render(&diff, args.all)) }
 }

@@ -1,4 +1,5 @@
 use anyhow::Result;
+use wakeline_model::Project;
 
 use crate::args::SelectionArgs;
 
@@ -12,17 +13,17 @@ pub(crate) struct Args {
 }
 
 #[cfg(target_os = "linux")]
-pub(super) fn execute(args: &Args) -> Result<()> {
+pub(super) fn execute(project: &Project, args: &Args) -> Result<()> {
     use wakeline_engine::trace::users::Account;
     use wakeline_engine::trace::{Selection, discover, known_agent};
 
     Account::behind_root()?.iter().try_for_each(Account::adopt_home)?;
-    let settings = super::Context::new()?.settings()?.with_flags(args.selection.settings());
+    let settings = super::Context::new(project)?.settings()?.with_flags(args.selection.settings());
     let selection = Selection::new(args.selection.users()?, &settings.trace_rules(), known_agent)?;
     crate::ui::discovery::print(&discover(&selection, &settings, None)?, args.json)
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn execute(_: &Args) -> Result<()> {
+pub(super) fn execute(_: &Project, _: &Args) -> Result<()> {
     Err(wakeline_engine::doctor::needs_linux("discover"))
 }

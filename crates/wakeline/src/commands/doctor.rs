@@ -5,10 +5,12 @@ use std::{fs, io};
 use anyhow::Result;
 use wakeline_engine::Home;
 use wakeline_engine::doctor::{self, Check, Status};
+use wakeline_model::Project;
 use wakeline_server::OTLP_PORTS;
 use wakeline_sources::import::Place;
 
 use super::{Context, import, serve};
+use crate::args::TeamArgs;
 use crate::dashboard::{self, roster};
 use crate::ui::doctor::Area;
 use crate::ui::{self, format};
@@ -18,19 +20,22 @@ pub(crate) struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    team: TeamArgs,
 }
 
-pub(super) fn execute(args: &Args) -> Result<ExitCode> {
+pub(super) fn execute(project: &Project, args: &Args) -> Result<ExitCode> {
     // As with `trace`, root is for the kernel alone.
     let tracing = doctor::tracing();
     #[cfg(target_os = "linux")]
     if let Some(owner) = wakeline_engine::trace::users::Account::behind_root()? {
         owner.assume()?;
     }
-    let Context { home, workspace } = Context::new()?;
+    let Context { home, workspace } = Context::new(project)?;
     let areas = [
         Area { name: "data", checks: doctor::storage(&home) },
         Area { name: "settings", checks: doctor::settings(&home, &workspace) },
+        Area { name: "team", checks: doctor::team(&home, &workspace, args.team.settings()) },
         Area { name: "proxy", checks: doctor::proxy() },
         Area { name: "serve", checks: serving(&home) },
         Area { name: "import", checks: logs() },

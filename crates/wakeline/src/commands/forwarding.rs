@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use wakeline_engine::config::Settings;
-use wakeline_engine::forward::{Forwarder, Tally};
+use wakeline_engine::forward::team::Server;
+use wakeline_engine::forward::{Destination, Forwarder, Tally};
 
 use super::Context;
 use crate::args::ForwardArgs;
@@ -27,70 +28,106 @@ pub(super) enum Beside {
 
 /// Sends what is left when it is dropped.
 pub(super) struct Forwarding {
-    forwarder: Option<Forwarder>,
-    destination: String,
+    forwarders: Vec<(Forwarder, Receiver)>,
     beside: Beside,
 }
 
+/// How the user is told of one.
+#[derive(Clone)]
+pub(super) struct Receiver {
+    name: String,
+    /// What it is sent.
+    unit: &'static str,
+}
+
 impl Forwarding {
-    /// `None` if no endpoint is set.
+    /// To the OTLP endpoint and the team server, as far as they are set.
     pub(super) fn start(
         context: &Context,
         settings: &Settings,
         args: &ForwardArgs,
         beside: Beside,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Self> {
         let own_folder: Option<&Path> = (beside == Beside::Run).then_some(&context.workspace);
-        let Some(destination) = settings.destination(args.settings()?, own_folder)? else {
-            return Ok(None);
-        };
-        let name = destination.to_string();
-        let (told, mut last) = (name.clone(), Tally::default());
-        let report = move |tally: &Tally| {
-            if beside == Beside::Service {
-                tell_of_change(&told, &std::mem::replace(&mut last, tally.clone()), tally);
-            }
-        };
-        let forwarder = Some(Forwarder::start(&context.home, settings, destination, report)?);
-        Ok(Some(Self { forwarder, destination: name, beside }))
+        let destination = settings.destination(args.settings()?, own_folder)?;
+        let server = settings.team(args.team.settings(), own_folder)?;
+        let (home, mut forwarders) = (&context.home, Vec::new());
+        if let Some(server) = server {
+            let receiver = Receiver::team(&server);
+            let report = receiver.clone().reporter(beside);
+            forwarders.push((Forwarder::to_team(home, server, report)?, receiver));
+        }
+        if let Some(destination) = destination {
+            let receiver = Receiver::endpoint(&destination);
+            let report = receiver.clone().reporter(beside);
+            forwarders
+                .push((Forwarder::to_endpoint(home, settings, destination, report)?, receiver));
+        }
+        Ok(Self { forwarders, beside })
     }
 }
 
 impl Drop for Forwarding {
     fn drop(&mut self) {
         let patience = if self.beside == Beside::Import { PATIENCE_OF_AN_IMPORT } else { PATIENCE };
-        match self.forwarder.take().map(|forwarder| forwarder.finish(patience)) {
-            Some(Ok(tally)) => sum_up(&self.destination, &tally),
-            Some(Err(error)) => ui::error(&error),
-            None => {}
+        for (forwarder, receiver) in self.forwarders.drain(..) {
+            match forwarder.finish(patience) {
+                Ok(tally) => receiver.sum_up(&tally),
+                Err(error) => ui::error(&error),
+            }
         }
     }
 }
 
-fn tell_of_change(destination: &str, before: &Tally, now: &Tally) {
-    match &now.trouble {
-        trouble if *trouble == before.trouble => {}
-        Some(trouble) => {
-            ui::warn(format!("cannot forward to {destination}, and will try again: {trouble}"))
-        }
-        None => ui::note(format!("Forwarding to {destination} works again.")),
+impl Receiver {
+    pub(super) fn endpoint(destination: &Destination) -> Self {
+        Self { name: destination.to_string(), unit: "span" }
     }
-    if now.rejection != before.rejection {
-        ui::warn(rejection(destination, now));
-    }
-}
 
-fn sum_up(destination: &str, tally: &Tally) {
-    if tally.sent > 0 {
-        ui::note(format!("Forwarded {} to {destination}.", count(tally.sent, "span")));
+    pub(super) fn team(server: &Server) -> Self {
+        Self { name: server.to_string(), unit: "record" }
     }
-    about_shrunk(tally);
-    if tally.rejected > 0 {
-        ui::warn(rejection(destination, tally));
+
+    pub(super) fn sum_up(&self, tally: &Tally) {
+        let Self { name, unit } = self;
+        if tally.sent > 0 {
+            ui::note(format!("Forwarded {} to {name}.", count(tally.sent, unit)));
+        }
+        about_shrunk(tally);
+        if tally.rejected > 0 {
+            ui::warn(self.rejection(tally));
+        }
+        if let Some(trouble) = &tally.trouble {
+            ui::warn(format!("cannot forward to {name}: {trouble}"));
+            ui::note("The rest is kept, and the next command that forwards there sends it.");
+        }
     }
-    if let Some(trouble) = &tally.trouble {
-        ui::warn(format!("cannot forward to {destination}: {trouble}"));
-        ui::note("The rest is kept, and the next command that forwards there sends it.");
+
+    pub(super) fn rejection(&self, tally: &Tally) -> String {
+        format!("{} rejected {}: {}", self.name, count(tally.rejected, self.unit), tally.rejection)
+    }
+
+    fn reporter(self, beside: Beside) -> impl FnMut(&Tally) + Send + 'static {
+        let mut last = Tally::default();
+        move |tally| {
+            if beside == Beside::Service {
+                self.tell_of_change(&std::mem::replace(&mut last, tally.clone()), tally);
+            }
+        }
+    }
+
+    fn tell_of_change(&self, before: &Tally, now: &Tally) {
+        let name = &self.name;
+        match &now.trouble {
+            trouble if *trouble == before.trouble => {}
+            Some(trouble) => {
+                ui::warn(format!("cannot forward to {name}, and will try again: {trouble}"))
+            }
+            None => ui::note(format!("Forwarding to {name} works again.")),
+        }
+        if now.rejection != before.rejection {
+            ui::warn(self.rejection(now));
+        }
     }
 }
 
@@ -99,8 +136,4 @@ pub(super) fn about_shrunk(tally: &Tally) {
         let spans = count(tally.shrunk, "span");
         ui::warn(format!("sent {spans} without long attributes, which the endpoint refused"));
     }
-}
-
-pub(super) fn rejection(destination: &str, tally: &Tally) -> String {
-    format!("{destination} rejected {}: {}", count(tally.rejected, "span"), tally.rejection)
 }

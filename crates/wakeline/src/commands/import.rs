@@ -40,6 +40,7 @@ chat form. Importing again adds only what is new.";
 pub(super) fn execute(context: &Context, args: Args) -> Result<ExitCode> {
     let settings = context.settings()?.with_flags(args.record.settings());
     let intake = Intake::open(&context.home, &settings, args.record.labels())?;
+    let _janitor = super::janitor::beside(&intake, context, &settings);
     let beside = if args.watch { Beside::Service } else { Beside::Import };
     let _forwarding = Forwarding::start(context, &settings, &args.forward, beside)?;
     let places = places(args.paths);

@@ -37,7 +37,9 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let limit = Some(args.limit).filter(|limit| *limit > 0);
     let Some(session) = &args.session else { return across_sessions(context, args, limit) };
     let reader = context.reader()?;
-    let session = reader.resolve(session, &context.workspace)?.id;
+    let session = reader.resolve(session, &context.workspace)?;
+    ui::retention::about_pruned([&session]);
+    let session = session.id;
     if let Some(step) = &args.step {
         let call = reader.call_insight(&session, step)?;
         return if args.json { ui::print_json(&call) } else { insights::call::print(&call) };

@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use clap::builder::NonEmptyStringValueParser;
 use wakeline_decode::Setup;
+use wakeline_engine::config::Settings;
 use wakeline_engine::{EnclosingRun, Route};
 use wakeline_sources::Destination;
 use wakeline_sources::mcp::{self, Proxy, Wrap};
@@ -97,6 +98,8 @@ fn server(name: Option<String>, words: &[OsString]) -> mcp::Server {
 fn proxy(context: &Context, args: ProxyArgs) -> Result<()> {
     let (setup, destination) = args.stand_in.open(context)?;
     let _alerting = Alerting::unless_in_run(&destination.courier, context, Terminal::Own);
+    let _janitor =
+        super::janitor::start(context, &Settings::load(&context.home, &context.workspace)?);
     block_on(relay(args, setup, destination))
 }
 

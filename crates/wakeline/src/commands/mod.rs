@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod access;
 mod alert;
 mod approve;
 mod audit;
@@ -18,10 +19,13 @@ pub(crate) mod hook;
 mod import;
 mod insights;
 mod interruption;
+mod janitor;
 mod marks;
 mod mcp;
 mod open;
 mod proxy;
+mod prune;
+mod push;
 mod replay;
 mod resume;
 mod rollback;
@@ -35,6 +39,7 @@ mod stats;
 mod status;
 mod steer;
 mod stop;
+mod store;
 mod token;
 mod trace;
 
@@ -46,6 +51,7 @@ use clap::Subcommand;
 use wakeline_engine::Home;
 use wakeline_engine::config::Settings;
 use wakeline_engine::read::Reader;
+use wakeline_model::Project;
 
 use crate::ui;
 
@@ -66,6 +72,9 @@ pub(crate) enum Command {
     Event(Box<event::Args>),
     /// Serve the dashboard, and receive OpenTelemetry, AgentOps and your own events
     Serve(serve::Args),
+    /// Make, list and revoke the tokens with which a team uses `serve` and `proxy`
+    #[command(subcommand)]
+    Access(access::Command),
     /// Import agents' own logs, trajectories and saved telemetry
     Import(import::Args),
     /// Record what an MCP client and its server say to each other, or let an assistant read the ledger
@@ -99,7 +108,7 @@ pub(crate) enum Command {
     Insights(insights::Args),
     /// Find text in prompts, reasoning, replies and tools' arguments and results
     Search(search::Args),
-    /// List who had which agent call which model, tool or process
+    /// List who had which agent call which model, tool or process, and what people did
     Audit(audit::Args),
     /// List, explain and resolve what went wrong
     #[command(subcommand)]
@@ -118,6 +127,13 @@ pub(crate) enum Command {
     Steer(steer::Args),
     /// Write sessions out whole, or follow what is recorded
     Export(export::Args),
+    /// Send a team server what is queued for it, as at the end of a CI job
+    Push(push::Args),
+    /// Bring the store within its limits now, or erase a session or a user for good
+    Prune(prune::Args),
+    /// Back up the store, or copy it into another
+    #[command(subcommand)]
+    Store(store::Command),
     /// Show the settings, or trust a workspace's
     #[command(subcommand)]
     Config(config::Command),
@@ -135,40 +151,45 @@ struct Context {
 }
 
 impl Command {
-    pub(crate) fn execute(self) -> Result<ExitCode> {
+    pub(crate) fn execute(self, project: &Project) -> Result<ExitCode> {
+        let context = || Context::new(project);
         match self {
-            Self::Run(args) => return run::execute(args),
-            Self::Resume(args) => return resume::execute(&Context::new()?, &args),
-            Self::Replay(args) => return replay::execute(&Context::new()?, &args),
-            Self::Proxy(args) => proxy::execute(&Context::new()?, args),
-            Self::Event(args) => event::execute(&Context::new()?, *args),
-            Self::Export(args) => export::execute(&Context::new()?, &args),
-            Self::Serve(args) => serve::execute(&Context::new()?, &args),
-            Self::Import(args) => return import::execute(&Context::new()?, args),
-            Self::Mcp(command) => return mcp::execute(&Context::new()?, command),
-            Self::Exec(args) => return exec::execute(&Context::new()?, args),
-            Self::Discover(args) => discover::execute(&args),
-            Self::Trace(args) => return trace::execute(&args),
-            Self::Demo(args) => demo::execute(&Context::new()?, &args),
-            Self::Open(args) => open::execute(&Context::new()?, &args),
-            Self::Sessions(args) => sessions::execute(&Context::new()?, &args),
-            Self::Show(args) => show::execute(&Context::new()?, &args),
-            Self::Marks(command) => marks::execute(&Context::new()?, &command),
-            Self::Diff(args) => diff::execute(&Context::new()?, &args),
-            Self::Token(args) => token::execute(&Context::new()?, &args),
-            Self::Stats(args) => stats::execute(&Context::new()?, &args),
-            Self::Status(args) => status::execute(&Context::new()?, &args),
-            Self::Insights(args) => insights::execute(&Context::new()?, &args),
-            Self::Alert(command) => alert::execute(&Context::new()?, command),
-            Self::Search(args) => search::execute(&Context::new()?, args),
-            Self::Audit(args) => audit::execute(&Context::new()?, args),
-            Self::Interruption(command) => interruption::execute(&Context::new()?, command),
-            Self::Checkpoint(command) => checkpoint::execute(&Context::new()?, command),
-            Self::Rollback(args) => rollback::execute(&Context::new()?, args),
-            Self::Approve(args) => approve::execute(&Context::new()?, args),
-            Self::Steer(args) => steer::execute(&Context::new()?, args),
-            Self::Config(command) => config::execute(&Context::new()?, &command),
-            Self::Doctor(args) => return doctor::execute(&args),
+            Self::Run(args) => return run::execute(project, args),
+            Self::Resume(args) => return resume::execute(&context()?, &args),
+            Self::Replay(args) => return replay::execute(&context()?, &args),
+            Self::Proxy(args) => proxy::execute(&context()?, args),
+            Self::Event(args) => event::execute(&context()?, *args),
+            Self::Export(args) => export::execute(&context()?, &args),
+            Self::Push(args) => return push::execute(&context()?, &args),
+            Self::Serve(args) => serve::execute(&context()?, &args),
+            Self::Access(command) => access::execute(&context()?, command),
+            Self::Import(args) => return import::execute(&context()?, args),
+            Self::Mcp(command) => return mcp::execute(&context()?, command),
+            Self::Exec(args) => return exec::execute(&context()?, args),
+            Self::Discover(args) => discover::execute(project, &args),
+            Self::Trace(args) => return trace::execute(project, &args),
+            Self::Demo(args) => demo::execute(&context()?, &args),
+            Self::Open(args) => open::execute(&context()?, &args),
+            Self::Sessions(args) => sessions::execute(&context()?, &args),
+            Self::Show(args) => show::execute(&context()?, &args),
+            Self::Marks(command) => marks::execute(&context()?, &command),
+            Self::Diff(args) => diff::execute(&context()?, &args),
+            Self::Token(args) => token::execute(&context()?, &args),
+            Self::Stats(args) => stats::execute(&context()?, &args),
+            Self::Status(args) => status::execute(&context()?, &args),
+            Self::Insights(args) => insights::execute(&context()?, &args),
+            Self::Alert(command) => alert::execute(&context()?, command),
+            Self::Search(args) => search::execute(&context()?, args),
+            Self::Audit(args) => audit::execute(&context()?, args),
+            Self::Interruption(command) => interruption::execute(&context()?, command),
+            Self::Checkpoint(command) => checkpoint::execute(&context()?, command),
+            Self::Rollback(args) => rollback::execute(&context()?, args),
+            Self::Approve(args) => approve::execute(&context()?, args),
+            Self::Steer(args) => steer::execute(&context()?, args),
+            Self::Prune(args) => prune::execute(&context()?, &args),
+            Self::Store(command) => store::execute(&context()?, &command),
+            Self::Config(command) => config::execute(&context()?, &command),
+            Self::Doctor(args) => return doctor::execute(project, &args),
             Self::DemoAgent => block_on(crate::demo::agent::work()),
         }?;
         Ok(ExitCode::SUCCESS)
@@ -187,9 +208,9 @@ impl Command {
 }
 
 impl Context {
-    fn new() -> Result<Self> {
+    fn new(project: &Project) -> Result<Self> {
         let workspace = std::env::current_dir().context("cannot read the current folder")?;
-        Ok(Self { home: Home::locate()?, workspace })
+        Ok(Self { home: Home::locate()?.in_project(project.clone()), workspace })
     }
 
     fn settings(&self) -> Result<Settings> {
@@ -199,6 +220,14 @@ impl Context {
                 "only the tags, protected paths, redaction rules and thresholds of {} apply; read it, then run `wakeline config trust`",
                 file.path.display()
             ));
+        }
+        for file in settings.files() {
+            for setting in &file.ignored {
+                let path = file.path.display();
+                ui::warn(format!(
+                    "{setting} in {path} is ignored, as only your own settings have a say in it"
+                ));
+            }
         }
         Ok(settings)
     }
@@ -210,6 +239,7 @@ impl Context {
     fn reader_with(&self, settings: &Settings) -> Result<Reader> {
         let reader = Reader::open(&self.home, settings)?;
         reader.lagging.iter().for_each(ui::notices::about_live_recording);
+        reader.queue()?.and_then(|queue| queue.trouble()).into_iter().for_each(ui::warn);
         for error in &reader.backlog_errors {
             ui::warn(format!("an earlier run is not stored whole yet: {error:#}"));
         }

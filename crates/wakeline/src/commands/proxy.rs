@@ -3,13 +3,13 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use wakeline_engine::alert::Journal;
 use wakeline_engine::config::{Layer, Settings};
-use wakeline_engine::{BackgroundIndex, Gateway, Route};
+use wakeline_engine::{BackgroundIndex, Gateway, Listening, Route};
 
 use super::alert::{Alerting, Terminal};
 use super::forwarding::{Beside, Forwarding};
 use super::stop::StopRequests;
 use super::{Context, block_on, health};
-use crate::args::{ForwardArgs, HealArgs, RecordArgs};
+use crate::args::{ForwardArgs, HealArgs, RecordArgs, TlsArgs};
 use crate::ui;
 
 /// How long open calls get to finish after the first request to stop.
@@ -28,6 +28,14 @@ pub(crate) struct Args {
         hide_env_values = true
     )]
     upstreams: Vec<Route>,
+    /// Take only requests with a token in `x-wakeline-token`, as it always does off loopback
+    #[arg(long, env = "WAKELINE_REQUIRE_TOKEN", value_parser = clap::builder::FalseyValueParser::new())]
+    require_token: bool,
+    /// Requests a minute for each token; 0 for no limit
+    #[arg(long, value_name = "N", env = "WAKELINE_RATE_LIMIT", default_value_t = 0)]
+    rate_limit: u32,
+    #[command(flatten)]
+    tls: TlsArgs,
     #[command(flatten)]
     record: RecordArgs,
     #[command(flatten)]
@@ -47,6 +55,7 @@ pub(super) fn execute(context: &Context, mut args: Args) -> Result<()> {
         "name an upstream, as in --upstream https://api.openai.com"
     );
     ui::steering::about_rules(&settings, false);
+    let _janitor = super::janitor::start(context, &settings);
     let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Service)?;
     let _index = BackgroundIndex::start(&context.home);
     let alerting = Alerting::start(context, &settings, Terminal::Own)?;
@@ -62,19 +71,19 @@ async fn serve(
     let mut stop = StopRequests::listen()?;
     let routes: Vec<_> = args.upstreams.iter().map(Route::to_string).collect();
     let (labels, herald) = (args.record.labels(), ui::steering::announce);
-    let gateway = Gateway::start(
-        &context.home,
-        settings,
-        &args.listen,
-        args.upstreams,
-        labels,
-        journal,
-        herald,
-    )
-    .await?;
-    ui::note(format!("Recording calls to {} at http://{}", routes.join(", "), gateway.address()));
-    if !gateway.address().ip().is_loopback() {
-        ui::warn("the proxy has no authentication: anyone who can reach this address can use it");
+    let listening = Listening {
+        address: args.listen,
+        tls: args.tls.load()?,
+        requires_token: args.require_token,
+        rate_limit: args.rate_limit,
+    };
+    let gateway =
+        Gateway::start(&context.home, settings, listening, args.upstreams, labels, journal, herald)
+            .await?;
+    let (scheme, address) = (args.tls.scheme(), gateway.address());
+    ui::note(format!("Recording calls to {} at {scheme}://{address}", routes.join(", ")));
+    if !address.ip().is_loopback() && !args.tls.is_on() {
+        ui::warn("tokens, keys and prompts travel unencrypted; give --tls-cert and --tls-key");
     }
 
     let mut warnings_told = 0;

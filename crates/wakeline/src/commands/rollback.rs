@@ -94,7 +94,7 @@ impl Consent {
             ui::ask("nothing was changed")?;
         }
         (preview.can_apply && !self.dry_run)
-            .then(|| rollback.apply(&preview.fingerprint))
+            .then(|| rollback.apply_by_hand(&preview.fingerprint))
             .transpose()
     }
 

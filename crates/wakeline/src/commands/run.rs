@@ -7,6 +7,7 @@ use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::read::Reader;
 use wakeline_engine::run::{BaseUrls, Environment, Finished, Run};
 use wakeline_heal::Mode;
+use wakeline_model::Project;
 use wakeline_server::RunCollector;
 
 use super::alert::{Alerting, Terminal};
@@ -91,10 +92,13 @@ impl Flags {
     }
 }
 
-pub(super) fn execute(Args { command, flags, ebpf, no_proxy }: Args) -> Result<ExitCode> {
+pub(super) fn execute(
+    project: &Project,
+    Args { command, flags, ebpf, no_proxy }: Args,
+) -> Result<ExitCode> {
     // First, as this may change whose home and settings they are.
     let escort = ebpf.then(super::trace::hire_escort).transpose()?;
-    let context = &Context::new()?;
+    let context = &Context::new(project)?;
     let settings = context.settings()?.with_flags(flags.settings());
     let run = Run { escort, uses_proxy: !no_proxy, ..flags.run(context, command) };
     record(context, &settings, &flags, run)
@@ -121,6 +125,7 @@ pub(super) fn supervise(
             "wakeline: this is a dry run of healing, so limits and checks are only recorded too",
         );
     }
+    let _janitor = super::janitor::quiet(context, settings);
     let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let uses_proxy = run.uses_proxy;

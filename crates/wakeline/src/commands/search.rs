@@ -63,7 +63,11 @@ fn catch_up(reader: &mut Reader) -> Result<()> {
         }
     });
     spinner.finish_and_clear();
-    caught_up
+    caught_up?;
+    if let left @ LONG_BACKLOG.. = reader.unindexed()? {
+        ui::warn(format!("the latest {} cannot be searched yet", format::count(left, "record")));
+    }
+    Ok(())
 }
 
 fn render(hit: &Hit) -> String {

@@ -2,16 +2,16 @@ use std::path::PathBuf;
 use std::time::Duration;
 use std::{io, thread};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use wakeline_engine::config::Settings;
-use wakeline_engine::{BackgroundIndex, Intake};
-use wakeline_server::{OTLP_PORTS, Options, Server};
+use wakeline_engine::{BackgroundIndex, Intake, Worker, WorkerState};
+use wakeline_server::{MOST_REQUEST_MIB, OTLP_PORTS, Options, Server};
 
 use super::alert::Alerting;
 use super::forwarding::{Beside, Forwarding};
 use super::stop::StopRequests;
 use super::{Context, block_on, import};
-use crate::args::{ForwardArgs, RecordArgs};
+use crate::args::{ForwardArgs, RecordArgs, TlsArgs};
 use crate::dashboard::browser::BrowserArgs;
 use crate::dashboard::roster::{Enlistment, Roster};
 use crate::dashboard::{self, Link};
@@ -45,6 +45,23 @@ pub(crate) struct Args {
         value_delimiter = ','
     )]
     allowed_hosts: Vec<String>,
+    #[command(flatten)]
+    tls: TlsArgs,
+    /// Requests a minute for each caller; 0 for no limit [default: 12000 for a team's token]
+    #[arg(long, value_name = "N", env = "WAKELINE_RATE_LIMIT")]
+    rate_limit: Option<u32>,
+    /// Refuse telemetry in requests of more than this many MiB
+    #[arg(
+        long,
+        value_name = "N",
+        env = "WAKELINE_MAX_REQUEST_MB",
+        default_value_t = MOST_REQUEST_MIB,
+        value_parser = clap::value_parser!(u8).range(1..=i64::from(MOST_REQUEST_MIB))
+    )]
+    max_request_mb: u8,
+    /// On ClickHouse, be the one process that folds, alerts and prunes; any second one stands by
+    #[arg(long, env = "WAKELINE_WORKER", value_parser = clap::builder::FalseyValueParser::new())]
+    worker: bool,
     /// Import agents' logs too, as they grow [default: where the agents keep them]
     #[arg(long, value_name = "PATH", num_args = 0..)]
     watch: Option<Vec<PathBuf>>,
@@ -64,7 +81,12 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
         rustix::process::setsid()?;
     }
     let settings = context.settings()?.with_flags(args.record.settings());
+    ensure!(
+        !args.worker || context.home.is_on_clickhouse(),
+        "--worker needs a store on ClickHouse; on SQLite every process does that work itself"
+    );
     let intake = Intake::open(&context.home, &settings, args.record.labels())?;
+    let _janitor = super::janitor::beside(&intake, context, &settings);
     let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Service)?;
     let _index = BackgroundIndex::start(&context.home);
     let _alerting = Alerting::beside(&intake, context, &settings)?;
@@ -76,14 +98,15 @@ async fn serve(context: &Context, settings: &Settings, intake: Intake, args: &Ar
     // The `open` that starts a background server holds the roster for it.
     let roster = (!args.in_background).then(|| Roster::lock(&context.home)).transpose()?;
     let server = start(context, settings, &intake, args, roster.as_ref()).await?;
-    let link = Link::parse(&server.link())?;
+    let link = Link::parse(server.link())?;
     let enlistment = Enlistment::new(&context.home, &link, args.in_background)?;
     drop(roster);
     let _follower = args.watch.clone().map(|paths| import::follow(intake, import::places(paths)));
-    announce(&server, if args.no_otlp_ports { &[] } else { &OTLP_PORTS }).await;
+    announce(&server, args).await;
     if !args.in_background {
         invite(link, args.browser);
     }
+    let _worker = args.worker.then(|| Worker::start(&context.home, tell_of_worker));
 
     tokio::select! {
         () = stop.next() => {}
@@ -107,10 +130,14 @@ async fn start(
     args: &Args,
     roster: Option<&Roster>,
 ) -> Result<Server> {
+    let tls = args.tls.load()?;
     let start_on = |address: &str| {
         let options = Options {
             listen: address.to_owned(),
             allowed_hosts: args.allowed_hosts.clone(),
+            tls: tls.clone(),
+            rate_limit: args.rate_limit,
+            most_request_mib: args.max_request_mb,
             warn: |trouble| ui::warn(trouble),
         };
         Server::start(&context.home, settings, intake.clone(), options)
@@ -130,20 +157,33 @@ async fn start(
     }
 }
 
-async fn announce(server: &Server, more_ports: &[u16]) {
+async fn announce(server: &Server, args: &Args) {
     let mut opened = Vec::new();
-    for &port in more_ports {
+    for port in OTLP_PORTS.into_iter().filter(|_| !args.no_otlp_ports) {
         match server.listen_on(port).await {
             Ok(()) => opened.push(port.to_string()),
             Err(error) => ui::warn(format!("not listening on port {port}: {error}")),
         }
     }
-    ui::note(format!("Receiving OTLP, over HTTP and gRPC, at http://{}", server.address()));
+    let (scheme, address) = (args.tls.scheme(), server.address());
+    ui::note(format!("Receiving OTLP, over HTTP and gRPC, at {scheme}://{address}"));
     if !opened.is_empty() {
         ui::note(format!("Also on port {}", opened.join(" and ")));
     }
-    if !server.address().ip().is_loopback() {
-        ui::warn("other machines must send the token, and nothing is encrypted on the way");
+    if !address.ip().is_loopback() && !args.tls.is_on() {
+        ui::warn("tokens and all else travel unencrypted; give --tls-cert and --tls-key");
+    }
+}
+
+fn tell_of_worker(state: &WorkerState) {
+    match state {
+        WorkerState::Working => ui::note("This is the worker of the store."),
+        WorkerState::StandingBy(other) => {
+            ui::note(format!("Standing by, while {other} is the worker."))
+        }
+        WorkerState::Failing(cause) => {
+            ui::warn(format!("the worker waits, and will try again: {cause}"))
+        }
     }
 }
 

@@ -21,7 +21,8 @@ pub(crate) struct Args {
 pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
     let filter = SessionFilter { limit: args.list.to_fetch(), ..filter };
-    let mut sessions = context.reader()?.sessions(filter)?;
+    let reader = context.reader()?;
+    let mut sessions = reader.sessions(filter)?;
     args.list.cut(&mut sessions);
     ui::notices::about_agent_names(sessions.iter().filter_map(|it| it.agent.as_deref()));
     if args.list.json {
@@ -31,7 +32,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
         ui::note(
             "No sessions match. `wakeline run -- AGENT` records one, and so does `wakeline demo`.",
         );
-        return Ok(());
+        return ui::notices::about_other_projects(&reader);
     }
     ui::print(&table(&sessions).render())?;
     let totals = sessions.iter().map(|session| session.totals).sum();

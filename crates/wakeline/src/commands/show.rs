@@ -39,6 +39,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let settings = context.settings()?;
     let reader = context.reader_with(&settings)?;
     let session = reader.resolve(&args.session, &context.workspace)?;
+    ui::retention::about_pruned([&session]);
     let mut trace = reader.trace(session.clone())?;
     if let Some(reference) = &args.step {
         reader.narrow_to_step(&mut trace, reference)?;

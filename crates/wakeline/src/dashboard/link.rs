@@ -1,7 +1,9 @@
 use std::fmt;
 
 use url::Url;
-use wakeline_model::SessionId;
+use wakeline_model::{Project, SessionId};
+
+const PROJECT: &str = "project";
 
 /// An address in the dashboard that signs in whoever follows it.
 pub(crate) struct Link(Url);
@@ -20,6 +22,17 @@ impl Link {
     /// From the address of the overview, with the token in its query.
     pub(crate) fn parse(overview: &str) -> Result<Self, url::ParseError> {
         overview.parse().map(Self)
+    }
+
+    /// A link names its project only if that, or the one that it named before, is not the default.
+    pub(crate) fn in_project(&self, project: &Project) -> Self {
+        let (named, others): (Vec<_>, Vec<_>) =
+            self.0.query_pairs().partition(|it| it.0 == PROJECT);
+        let choice =
+            (!named.is_empty() || !project.is_default()).then_some((PROJECT, project.as_str()));
+        let mut url = self.0.clone();
+        url.query_pairs_mut().clear().extend_pairs(choice).extend_pairs(others);
+        Self(url)
     }
 
     pub(crate) fn to(&self, page: &Page) -> Self {

@@ -24,9 +24,9 @@ pub(crate) fn ensure_is_built() -> Result<()> {
 pub(crate) fn reach(home: &Home) -> Result<Link> {
     let roster = Roster::lock(home)?;
     if let Some(link) = roster.link()? {
-        return Ok(link);
+        return Ok(link.in_project(home.project()));
     }
     let link = launch::in_background(home, &roster)?;
     ui::note("Started a server in the background. `wakeline open --stop` stops it.");
-    Ok(link)
+    Ok(link.in_project(home.project()))
 }

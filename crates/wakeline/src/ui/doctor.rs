@@ -25,7 +25,8 @@ pub(crate) fn print(areas: &[Area], json: bool) -> Result<()> {
     if json {
         return super::print_json(&areas.iter().flat_map(Area::rows).collect::<Vec<_>>());
     }
-    super::print(&areas.iter().map(Area::render).collect::<String>())
+    let checked = areas.iter().filter(|area| !area.checks.is_empty());
+    super::print(&checked.map(Area::render).collect::<String>())
 }
 
 impl Area {

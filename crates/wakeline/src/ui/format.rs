@@ -21,6 +21,10 @@ pub(crate) fn count(value: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(value), if value == 1 { "" } else { "s" })
 }
 
+pub(crate) fn size(bytes: u64) -> String {
+    indicatif::HumanBytes(bytes).to_string()
+}
+
 /// As reported, or else `~` and an estimate.
 pub(crate) fn tokens(totals: &Totals, count: fn(&Usage) -> Option<u64>) -> String {
     let estimate = || Some(format!("~{}", number(count(&totals.estimated_usage?)?)));

@@ -19,6 +19,7 @@ mod page;
 pub(crate) mod processes;
 pub(crate) mod replay;
 pub(crate) mod resent;
+pub(crate) mod retention;
 pub(crate) mod rollback;
 pub(crate) mod session;
 pub(crate) mod sheet;

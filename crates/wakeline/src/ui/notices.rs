@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use wakeline_engine::Health;
-use wakeline_engine::read::Trace;
+use wakeline_engine::read::{Reader, Trace};
 use wakeline_engine::run::Unrecorded;
 use wakeline_model::{GeneratedNames, Totals};
 
@@ -37,6 +37,19 @@ pub(crate) fn about_totals(totals: &Totals, dropped_calls: u64) {
     if dropped_calls > 0 {
         warn(format!("dropped {} that the recorder had no room for", count(dropped_calls, "call")));
     }
+}
+
+pub(crate) fn about_other_projects(reader: &Reader) -> anyhow::Result<()> {
+    let mut others = reader.projects()?;
+    others.retain(|project| project != reader.project());
+    if !others.is_empty() {
+        let names = Vec::from_iter(others.iter().map(|project| project.as_str())).join(", ");
+        note(format!(
+            "This is the project {}. `--project` reads another: {names}.",
+            reader.project()
+        ));
+    }
+    Ok(())
 }
 
 pub(crate) fn about_agent_names<'a>(names: impl Iterator<Item = &'a str>) {

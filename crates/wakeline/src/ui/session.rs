@@ -56,6 +56,9 @@ fn heading(session: &SessionView) -> Vec<String> {
         session.forked_from.as_ref().map(|id| format!("forked from {}", text::line(id.as_str()))),
         session.replay_of.as_ref().map(|id| format!("replay of {}", text::line(id.as_str()))),
         session.pinned.then(|| "pinned".to_owned()),
+        session.pruned_until.map(|_| "content pruned".to_owned()),
+        (session.skipped_thoughts > 0)
+            .then(|| format!("{} sampled out", count(session.skipped_thoughts, "thought"))),
         session.scripted.then(|| "scripted model".to_owned()),
     ];
     let circumstances = [

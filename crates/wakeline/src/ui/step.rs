@@ -10,7 +10,7 @@ use super::page::Page;
 use super::style::{self, paint};
 use super::{facets, format, processes, text, tree};
 
-const NOT_KEPT: &str = "(not kept; see the payload policy)";
+const NOT_KEPT: &str = "(not kept: withheld by the payload policy, or pruned)";
 const NOT_GIVEN: &str = "(not given, or not kept)";
 
 pub(crate) fn render(step: &StepView, interruptions: &[InterruptionView]) -> String {

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
@@ -10,22 +11,11 @@ fn every_recorded_exchange_passes_byte_for_byte_and_reads_back_as_expected() {
     let Some(corpus) = wakeline_e2e::corpus("every_recorded_exchange_passes_byte_for_byte") else {
         return;
     };
-    let read = |name: &str| fs::read_to_string(corpus.join("wire").join(name)).unwrap();
-    let parse = |json: &str| serde_json::from_str::<Value>(json).unwrap();
-    let index: Vec<Value> = read("index.jsonl").lines().map(parse).collect();
-    let recordings: Vec<Value> =
-        index.iter().map(|it| parse(&read(it["file"].as_str().unwrap()))).collect();
+    let (index, recordings) = recordings(&corpus);
     assert!(recordings.len() >= 225);
 
     let user = User::new();
-    let proxy = user.proxy();
-    for recording in &recordings {
-        proxy.exchange(
-            call(&recording["request"]).in_session("corpus"),
-            answer(&recording["response"]),
-        );
-    }
-    proxy.stop();
+    exchange_all(&user, &corpus);
 
     let trace = user.json(&["show", "corpus"]);
     let steps: Vec<_> =
@@ -49,6 +39,27 @@ fn every_recorded_exchange_passes_byte_for_byte_and_reads_back_as_expected() {
     }
     crate::events::assert_round_trip(&user, 40);
     assert!(user.examples(&[]).len() > 50);
+}
+
+/// In a session named `corpus`.
+pub(crate) fn exchange_all(user: &User, corpus: &Path) {
+    let proxy = user.proxy();
+    for recording in recordings(corpus).1 {
+        proxy.exchange(
+            call(&recording["request"]).in_session("corpus"),
+            answer(&recording["response"]),
+        );
+    }
+    proxy.stop();
+}
+
+/// The index, and the recording of each of its entries.
+fn recordings(corpus: &Path) -> (Vec<Value>, Vec<Value>) {
+    let read = |name: &str| fs::read_to_string(corpus.join("wire").join(name)).unwrap();
+    let parse = |json: &str| serde_json::from_str::<Value>(json).unwrap();
+    let index: Vec<Value> = read("index.jsonl").lines().map(parse).collect();
+    let recordings = index.iter().map(|it| parse(&read(it["file"].as_str().unwrap()))).collect();
+    (index, recordings)
 }
 
 fn call(request: &Value) -> Call {

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod access;
 mod agentops;
 mod alerts;
 mod api;
@@ -25,19 +26,23 @@ mod import;
 mod insights;
 mod marks;
 mod mcp;
+mod on_clickhouse;
 #[cfg(feature = "dashboard")]
 mod open;
 mod otlp_export;
 mod privacy;
 mod processes;
+mod push;
 mod replay;
 mod replayed_calls;
 mod reports;
 mod resume;
+mod retention;
 mod run;
 mod search;
 mod serve;
 mod sessions;
 mod stats;
+mod store_copy;
 mod store_trouble;
 mod support;

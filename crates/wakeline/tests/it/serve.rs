@@ -17,12 +17,11 @@ use rusqlite::Connection;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::support::server::{GRPC, JSON, request};
+use crate::support::server::{GRPC, JSON, TRACE_SERVICE, request};
 use crate::support::{Process, User, column};
 
 const PROTOBUF: (&str, &str) = ("content-type", "application/x-protobuf");
 const GZIP: (&str, &str) = ("content-encoding", "gzip");
-const TRACE_SERVICE: &str = "/opentelemetry.proto.collector.trace.v1.TraceService/Export";
 const NOON: u64 = 1_780_000_000_000_000_000;
 
 /// A model call in a trace of its own, with `number` output tokens.

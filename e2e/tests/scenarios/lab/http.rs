@@ -1,5 +1,7 @@
 //! A client for servers on the scenario's loopback.
 
+use std::error::Error;
+
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
 use hyper::StatusCode;
@@ -15,12 +17,20 @@ pub(crate) fn fetch(request: Builder, body: String) -> String {
 }
 
 pub(crate) fn send(request: Builder, body: String) -> (StatusCode, String) {
+    try_send(request, body).unwrap()
+}
+
+/// For a server that may be down.
+pub(crate) fn try_send(
+    request: Builder,
+    body: String,
+) -> Result<(StatusCode, String), Box<dyn Error>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     runtime.block_on(async {
         let client = Client::builder(TokioExecutor::new()).build_http();
         let request = request.body(Full::<Bytes>::from(body)).unwrap();
-        let (head, body) = client.request(request).await.unwrap().into_parts();
-        let body = String::from_utf8(body.collect().await.unwrap().to_bytes().into()).unwrap();
-        (head.status, body)
+        let (head, body) = client.request(request).await?.into_parts();
+        let body = String::from_utf8(body.collect().await?.to_bytes().into())?;
+        Ok((head.status, body))
     })
 }

@@ -7,7 +7,7 @@ use wakeline_e2e::{Sandbox, is_isolated};
 /// Far beyond any scenario's needs. It only keeps a hung agent from hanging the suite.
 const PATIENCE: &str = "5m";
 
-pub(super) fn current_test(body: impl FnOnce()) {
+pub(crate) fn current_test(body: impl FnOnce()) {
     if is_isolated() {
         return body();
     }

@@ -1,7 +1,7 @@
 //! What every scenario works in: a sandbox, namespaces of its own, and a scripted provider.
 
 mod http;
-mod isolate;
+pub(crate) mod isolate;
 mod terminal;
 pub(crate) mod tools;
 
@@ -14,7 +14,7 @@ use std::{fs, thread};
 use serde_json::Value;
 use wakeline_e2e::Sandbox;
 
-pub(crate) use self::http::{fetch, send};
+pub(crate) use self::http::{fetch, send, try_send};
 pub(crate) use self::terminal::Terminal;
 use crate::provider::{Identity, Provider, Script};
 

@@ -37,7 +37,12 @@ impl Service {
         Self::start(lab, &["proxy", "--upstream", upstream], PROXY_URL, "Recording ")
     }
 
-    fn start(lab: &Lab, arguments: &[&str], url: &'static str, when_ready: &str) -> Self {
+    pub(crate) fn start(
+        lab: &Lab,
+        arguments: &[&str],
+        url: &'static str,
+        when_ready: &str,
+    ) -> Self {
         let log = lab.sandbox.scratch().join(arguments[0]).with_extension("log");
         let mut command = lab.command(tools::wakeline());
         let process = command.args(arguments).stderr(File::create(&log).unwrap()).spawn().unwrap();
@@ -47,11 +52,17 @@ impl Service {
     }
 
     /// It must have had nothing to warn of.
-    pub(crate) fn stop(mut self) {
+    pub(crate) fn stop(self) {
+        let said = self.stop_and_listen();
+        assert!(!said.contains("wakeline: "), "{said}");
+    }
+
+    /// Returns all that it has said.
+    pub(crate) fn stop_and_listen(mut self) -> String {
         let terminate = format!("kill {}", self.process.id());
         lab::run(Command::new("sh").args(["-c", &terminate]));
-        let is_clean = self.process.wait().unwrap().success();
-        assert!(is_clean && !self.said().contains("wakeline: "), "{}", self.said());
+        assert!(self.process.wait().unwrap().success(), "{}", self.said());
+        self.said()
     }
 
     fn said(&self) -> String {

@@ -1,7 +1,9 @@
 //! The scenarios. Each module is a suite that `cargo xtask test` knows by the same name.
 
+mod access;
 mod agents;
 mod atif;
+mod cluster;
 mod discovery;
 mod examples;
 mod frameworks;

@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
-import { get } from "./client";
-import { isSignedOut } from "./token";
+import { get, isRefusal } from "./client";
+import { standing } from "./standing";
+import { isSignedOut, objection } from "./token";
 
 /** The ids of the sessions that have changed, or `"any"` when there is no telling. */
 export type Change = readonly string[] | "any";
@@ -44,12 +45,25 @@ async function follow(stop: AbortSignal) {
   const isWanted = () => !document.hidden || connection.value === "connecting";
   while (isWanted() && !stop.aborted && !isSignedOut.value) {
     try {
+      if (!standing.value) await learnStanding(stop);
       await nextChange(stop);
     } catch {
       if (!stop.aborted) connection.value = "lost";
     }
     const pause = connection.value === "lost" ? RETRY_MS : PAUSE_MS;
     await new Promise((resume) => setTimeout(resume, pause));
+  }
+}
+
+async function learnStanding(stop: AbortSignal) {
+  try {
+    standing.value = await get("/access", {}, stop);
+  } catch (error) {
+    if (error instanceof Error && (isRefusal(error, 400) || isRefusal(error, 403))) {
+      objection.value = error.message;
+      isSignedOut.value = true;
+    }
+    throw error;
   }
 }
 

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { route } from "../app/router";
 import { isSignedOut, token } from "./token";
 import type { Answer, Body, Params, Path } from "./types";
 
@@ -28,6 +29,8 @@ export const writes = signal(0);
 let transport: Transport = (url, init) => {
   const headers = new Headers(init.headers);
   if (token.peek()) headers.set("authorization", `Bearer ${token.peek()}`);
+  const project = route.peek().query.get("project");
+  if (project) headers.set("x-wakeline-project", encodeURIComponent(project));
   return fetch(`/api/v1${url}`, { ...init, headers }).catch((cause) => {
     throw new UnreachableError(url, { cause });
   });

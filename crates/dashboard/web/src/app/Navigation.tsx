@@ -1,3 +1,6 @@
+import { standing } from "../api/standing";
+import { signOut } from "../api/token";
+import { Select } from "../ui/fields";
 import { formatCompact } from "../ui/format";
 import { Icon, type IconName } from "../ui/Icon";
 import { pageHref, sessionsHref } from "../ui/links";
@@ -7,7 +10,7 @@ import { Logo } from "./Logo";
 import { language } from "./language";
 import styles from "./Navigation.module.css";
 import { PAGES } from "./pages";
-import { navigate, route } from "./router";
+import { hrefOf, navigate, route } from "./router";
 import { facets } from "./scope";
 import { text } from "./text";
 import { THEMES, theme } from "./theme";
@@ -33,11 +36,30 @@ export function Navigation() {
         <Logo />
         <span class={styles.label}>Wakeline</span>
       </div>
+      <ProjectChoice />
       {entries.map(({ path, label, icon }) => (
         <PageLink key={path} path={path} label={label} icon={icon} />
       ))}
       <Preferences />
     </nav>
+  );
+}
+
+/** One who has only the default project is not shown that there are such things. */
+function ProjectChoice() {
+  if (!standing.value) return null;
+  const { project, projects } = standing.value;
+  if (project === "default" && projects.length === 1) return null;
+  return (
+    <div class={styles.project}>
+      <Select
+        label={text.project}
+        value={project}
+        options={projects.map((value) => ({ value, label: value }))}
+        // A new page, so that no answer of the old project stays.
+        onChange={(project) => location.assign(hrefOf("/", { project }))}
+      />
+    </div>
   );
 }
 
@@ -80,6 +102,9 @@ export function Preferences() {
       <Action icon="keyboard" label={text.shortcutsShort} run={showHelp} />
       <Action icon={THEME_ICONS[theme.value]} label={text.themes[theme.value]} run={nextTheme} />
       <Action icon="globe" label={text.otherLanguage} run={otherLanguage} />
+      {standing.value?.token && (
+        <Action icon="lock" label={text.signOut(standing.value.token)} run={signOut} />
+      )}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { token } from "../api/token";
+import { objection, token } from "../api/token";
 import { Button } from "../ui/Button";
 import { Command } from "../ui/Copy";
 import { Input } from "../ui/fields";
@@ -14,7 +14,11 @@ export function SignIn() {
     <main class={styles.signIn}>
       <Logo size={36} />
       <h1>{text.signIn}</h1>
-      {token.peek() && <Notice tone="warning">{text.signInRefused}</Notice>}
+      {token.peek() && (
+        <Notice tone="warning">
+          {text.signInRefused} {objection.value}
+        </Notice>
+      )}
       <p>{text.signInHow}</p>
       <Command>wakeline open</Command>
       <form onSubmit={signIn}>

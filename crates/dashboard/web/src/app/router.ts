@@ -47,9 +47,11 @@ export function hrefWith(changes: UrlParams): string {
   return hrefOf(path, { ...Object.fromEntries(query), ...changes });
 }
 
+/** It stays in the present project. */
 export function hrefOf(path: string, params: UrlParams): string {
   const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(params)) {
+  const project = route.peek().query.get("project");
+  for (const [name, value] of Object.entries<UrlParams[string]>({ project, ...params })) {
     if (value || value === 0) query.set(name, value === true ? "1" : `${value}`);
   }
   return `${prefix}${path}${query.size > 0 ? `?${query}` : ""}`;

@@ -34,7 +34,7 @@ export function Audit() {
           label={text.kind}
           none={text.usualKinds}
           value={kind}
-          options={optionsOf(names.stepKind)}
+          options={optionsOf({ ...names.stepKind, deed: text.deed })}
           onChange={(kind) => setFilters({ kind })}
         />
       </Toolbar>
@@ -56,8 +56,10 @@ function Steps({ entries, has_more }: Schema<"AuditPage">) {
             label={appText.pages.audit}
             columns={columns()}
             rows={entries}
-            rowKey={({ session_id, step_id }) => `${session_id} ${step_id}`}
-            rowHref={({ session_id, step_id }) => stepHref(session_id, step_id)}
+            rowKey={({ session_id, step_id, at }) => `${session_id} ${step_id ?? at}`}
+            rowHref={({ session_id, step_id }) =>
+              session_id ? stepHref(session_id, step_id) : undefined
+            }
           />
         </Card>
       )}

@@ -6,7 +6,7 @@ import { text as processText } from "../processes/text";
 import { InlineText } from "../recorded";
 import { Dot } from "../ui/Badge";
 import { formatDateTime, formatDuration, formatUsd, joinFacts, UNKNOWN } from "../ui/format";
-import { Icon } from "../ui/Icon";
+import { Icon, type IconName } from "../ui/Icon";
 import { names, STEP_KIND_ICONS, STEP_STATUS_TONES } from "../ui/names";
 import type { Column } from "../ui/Table";
 import styles from "./Audit.module.css";
@@ -49,16 +49,21 @@ function filterBy(name: "user" | "agent", value: string | null, place: string | 
   );
 }
 
-function call({ type, name, input, process }: Entry) {
+function kindOf({ type, name, process }: Entry): { icon: IconName; kind: string; title: string } {
+  if (type === "deed") return { icon: "shield", kind: text.deed, title: text.deeds[name] ?? name };
+  const kind = type as Schema<"StepKind">;
+  const icon = tracedIcon({ process: process ?? undefined }) ?? STEP_KIND_ICONS[kind];
+  return { icon, kind: names.stepKind[kind], title: name };
+}
+
+function call(entry: Entry) {
+  const [{ icon, kind, title }, { input }] = [kindOf(entry), entry];
   return (
     <span class={styles.call}>
-      <Icon
-        name={tracedIcon({ process: process ?? undefined }) ?? STEP_KIND_ICONS[type]}
-        size={14}
-      />
-      <span class="visually-hidden">{names.stepKind[type]}</span>
+      <Icon name={icon} size={14} />
+      <span class="visually-hidden">{kind}</span>
       <strong class="truncate">
-        <InlineText text={name} />
+        <InlineText text={title} />
       </strong>
       <span class="muted truncate">
         {input != null && (

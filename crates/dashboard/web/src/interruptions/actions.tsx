@@ -1,3 +1,4 @@
+import { mayChange } from "../api/standing";
 import type { Binding } from "../app/keys";
 import { Button } from "../ui/Button";
 import { inboxQuery } from "./inbox";
@@ -32,6 +33,7 @@ export function rulingKeys(target: Target | undefined): Binding[] {
 
 /** What is open can be closed in two ways, and what is closed can be opened. */
 function actionsOn(target: Target) {
+  if (!mayChange()) return [];
   const isOne = "id" in target;
   const isOpen = inboxQuery().state === "open";
   return ACTIONS.filter(({ state }) => isOpen !== (state === "open")).map(

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
+import { mayChange } from "../api/standing";
 import type { Schema } from "../api/types";
-import { isSnapshot } from "../snapshot/mode";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
@@ -13,7 +13,7 @@ import { text } from "./text";
 export function MarkButtons({ session }: { session: Schema<"SessionView"> }) {
   const [isEditing, setEditing] = useState(false);
   const { attempt, failure } = useAttempt();
-  if (isSnapshot) return session.pinned ? <Badge tone="accent">{text.pinned}</Badge> : null;
+  if (!mayChange()) return session.pinned ? <Badge tone="accent">{text.pinned}</Badge> : null;
   return (
     <span class={styles.buttons}>
       <Button

@@ -14,7 +14,7 @@ export const text = defineText({
     redactedHint: (digest: string) =>
       `Wakeline took out a secret before storing this; the agent had the real one. Equal secrets have the same digest: ${digest}.`,
     cutHint: "Wakeline kept only a part of this text. The agent had all of it.",
-    withheld: "Not kept, under the payload policy",
+    withheld: "Not kept, under the payload policy or the retention limits",
     invisible: {
       tag: "Tag characters: text that a model reads and a person does not see",
       bidi: "Changes the order in which text is shown",
@@ -58,7 +58,7 @@ export const text = defineText({
     redactedHint: (digest) =>
       `Wakeline 在存储前移除了一处机密，智能体收到的是原文。相同的机密摘要相同：${digest}。`,
     cutHint: "Wakeline 只保留了这段文本的一部分，智能体收到的是全文。",
-    withheld: "按内容保留策略，未保存",
+    withheld: "按内容保留策略或存储上限，未保存",
     invisible: {
       tag: "标签字符：模型能读到，人却看不见的文本",
       bidi: "会改变文本的显示顺序",

@@ -1,8 +1,8 @@
 import { useEffect } from "preact/hooks";
 import { connection } from "../api/changes";
+import { hasTheMachine } from "../api/standing";
 import type { Schema } from "../api/types";
 import { type Query, useQuery } from "../api/useQuery";
-import { isSnapshot } from "../snapshot/mode";
 
 export type LiveState = Schema<"LiveState">;
 export type Approval = Schema<"Approval">;
@@ -11,13 +11,13 @@ export type Approval = Schema<"Approval">;
 const POLL_MS = 3000;
 
 export function useLiveState(id: string, isLive: boolean): LiveState | undefined {
-  const params = isSnapshot ? null : { path: { id } };
+  const params = hasTheMachine() ? { path: { id } } : null;
   const query = useQuery("/sessions/{id}/live", params, { follows: { session: id } });
   return usePolled(query, isLive || Boolean(query.data?.course));
 }
 
 export function useApprovals(): Approval[] {
-  return usePolled(useQuery("/approvals", {}), true) ?? [];
+  return usePolled(useQuery("/approvals", hasTheMachine() ? {} : null), true) ?? [];
 }
 
 /** Gives nothing while the server does not answer, as nothing could be done about it then. */

@@ -87,6 +87,8 @@ impl Sender {
 
     fn pause_after(&self, round: &Round) -> Duration {
         match round {
+            // It may be the worker at any moment.
+            Round::Done if !self.store.home().duty().is_on() => FIRST_BACKOFF,
             Round::Done => IDLE,
             Round::Busy => BUSY,
             Round::Failed => {
@@ -143,7 +145,7 @@ impl Sender {
 
     fn next_due(&self) -> Result<Option<Alert>> {
         let is_taken = self.destination.is_terminal() && !self.client.console.is_free();
-        if is_taken || self.client.is_out_of_time() {
+        if is_taken || !self.store.home().duty().is_on() || self.client.is_out_of_time() {
             return Ok(None);
         }
         let (mark, now) = (self.destination.mark, Timestamp::now());

@@ -8,7 +8,7 @@ use crate::alert::{Alert, AlertKind};
 
 pub(super) struct Approvals;
 
-/// The start of a wait that Wakeline makes. An agent's own cannot be answered from outside.
+/// The start of a wait that Wakeline makes on this machine. No other can be answered from here.
 #[derive(Debug, Clone)]
 pub(in crate::alert) struct Wait {
     tool: String,
@@ -22,7 +22,8 @@ impl Wait {
         let summary = &activity.summary;
         let is_begun = (observation.source, summary.kind, summary.phase)
             == (Source::Run, StepKind::Approval, Phase::Begin);
-        let tool = summary.name.as_ref().filter(|_| is_begun)?.clone();
+        let is_here = observation.forwarded_by.is_none();
+        let tool = summary.name.as_ref().filter(|_| is_begun && is_here)?.clone();
         Some(Self { tool, step: observation.step_id(), details: observation.details })
     }
 }

@@ -66,7 +66,7 @@ impl Blindness {
         let (session, period) = (Some(id.clone()), Period { since: Some(since), until: None });
         let filter = SessionFilter { session, period, ..look.rule.scope.filter() };
         let reader = look.reader;
-        Ok(reader.store.visit_calls(&filter, &mut |session, step| {
+        Ok(reader.store.visit_calls(&reader.scoped(&filter), &mut |session, step| {
             if let Some((model, lack)) = self.lack(step, &reader.totals(step)) {
                 self.report(look, session, step, &model, lack);
                 self.told.insert((model, lack));

@@ -16,7 +16,6 @@ use wakeline_store::{Period, SessionFilter};
 
 use super::meter::Meter;
 use super::{Look, News, Watch};
-use crate::alert::journal::FRESH_FOR;
 use crate::alert::{Alert, AlertKind, Budget, Limit, Per, Spent};
 use crate::read::Grouping;
 
@@ -66,10 +65,11 @@ impl Spending {
 
     /// The tag or agent that brings a session into the rule's scope may come after its calls.
     fn add_stored(&mut self, look: &Look<'_, '_>, session: &Rc<Session>) -> Result<()> {
-        let since = self.budget.per.period(look.now - FRESH_FOR, &TimeZone::system())?.since;
+        let since = self.budget.per.period(look.since, &TimeZone::system())?.since;
         let (id, period) = (Some(session.id.clone()), Period { since, until: None });
         let filter = SessionFilter { session: id, period, ..look.rule.scope.filter() };
         let mut calls = Vec::new();
+        let filter = look.reader.scoped(&filter);
         look.reader.store.visit_calls(&filter, &mut |_, call| calls.push(call.clone()))?;
         calls.sort_by_key(|call| call.started_at);
         calls.iter().try_for_each(|call| self.add(session, call, &look.reader.totals(call)))

@@ -3,15 +3,12 @@
 use anyhow::Result;
 use hashlink::LruCache;
 use jiff::Timestamp;
-use wakeline_model::{
-    Interruption, InterruptionId, InterruptionKind, Mark, Project, Session, Severity,
-};
+use wakeline_model::{Interruption, InterruptionId, InterruptionKind, Mark, Session, Severity};
 use wakeline_store::SessionFilter;
 use wakeline_store::alerts::Cause;
 
 use super::causes::{cause, outage_behind};
 use super::{Finding, Look, Watch, recurring};
-use crate::alert::journal::FRESH_FOR;
 use crate::alert::{Alert, AlertKind, Condition, Rule};
 
 /// It only saves writes: the store knows a repeat of one that is forgotten here.
@@ -38,11 +35,11 @@ impl Interruptions {
 
 impl Watch for Interruptions {
     fn look(&mut self, look: &mut Look<'_, '_>) -> Result<()> {
-        let (store, since) = (&look.reader.store, look.now - FRESH_FOR);
+        let (store, since) = (&look.reader.store, look.since);
         let sessions = look.news.clone().into_iter().map(|news| &news.session);
         // A replay is run to see what went wrong again.
         for session in sessions.filter(|session| !session.is_replay()) {
-            let recent = store.recent_interruptions(&Project::default(), &session.id, since)?;
+            let recent = store.recent_interruptions(look.reader.project(), &session.id, since)?;
             for (found, call) in &recent {
                 let model = call.as_ref().map(|call| call.name.as_str());
                 if self.is_news(found) && is_of_model(look, session, model)? {

@@ -11,6 +11,7 @@ mod meter;
 mod news;
 mod silence;
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::Result;
@@ -36,15 +37,27 @@ const LONGEST_EPISODE: SignedDuration = SignedDuration::from_hours(24);
 
 pub(super) struct Watches<'a> {
     plan: &'a Plan,
-    watches: Vec<(&'a Rule, Box<dyn Watch>)>,
+    /// Every rule holds for each project apart.
+    watches: BTreeMap<Project, Vec<Post<'a>>>,
     outages: StoreOutages,
 }
+
+type Post<'a> = (&'a Rule, Box<dyn Watch>);
 
 /// An alert, unless the store knows its cause already.
 pub(super) struct Finding<'a> {
     pub(super) rule: &'a Rule,
     pub(super) cause: Cause,
     pub(super) alert: Alert,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Moment {
+    pub(super) now: Timestamp,
+    /// Anything earlier is history.
+    pub(super) since: Timestamp,
+    /// No later look is in sight.
+    pub(super) is_closing: bool,
 }
 
 trait Watch {
@@ -65,39 +78,46 @@ struct Look<'l, 'a> {
     /// Of the sessions that the rule covers.
     news: Vec<&'l News<'l>>,
     now: Timestamp,
-    /// No later look is in sight.
+    since: Timestamp,
     is_closing: bool,
     findings: &'l mut Vec<Finding<'a>>,
 }
 
 impl<'a> Watches<'a> {
     pub(super) fn of(plan: &'a Plan) -> Self {
-        let of_rule =
-            |rule: &'a Rule| watches(&rule.condition).into_iter().map(move |it| (rule, it));
-        let watches = plan.rules.iter().flat_map(of_rule).collect();
-        Self { plan, watches, outages: StoreOutages::default() }
+        Self { plan, watches: BTreeMap::new(), outages: StoreOutages::default() }
     }
 
     pub(super) fn is_waiting(&self) -> bool {
-        self.watches.iter().any(|(_, watch)| watch.is_waiting())
+        self.watches.values().flatten().any(|(_, watch)| watch.is_waiting())
     }
 
     pub(super) fn look(
         &mut self,
         reader: &mut Reader,
         arrivals: &[Arrival],
-        now: Timestamp,
-        is_closing: bool,
+        Moment { now, since, is_closing }: Moment,
         findings: &mut Vec<Finding<'a>>,
     ) -> Result<()> {
         let plan = self.plan;
         if !arrivals.is_empty() && plan.rules.iter().any(interruptions::wants_cost_spikes) {
             reader.store.weigh_costs()?;
         }
-        let news = News::of(arrivals, reader)?;
-        for (rule, watch) in &mut self.watches {
-            let news = news.iter().filter(|it| rule.scope.covers(&it.session.labels)).collect();
-            watch.look(&mut Look { plan, rule, reader, news, now, is_closing, findings })?;
+        for Arrival { project, .. } in arrivals {
+            self.watches.entry(project.clone()).or_insert_with(|| posts(plan));
+        }
+        for (project, posts) in &mut self.watches {
+            reader.turn_to(project);
+            let all = News::of(arrivals, reader)?;
+            for (rule, watch) in posts {
+                let news = all.iter().filter(|it| rule.scope.covers(&it.session.labels)).collect();
+                let mut found = Vec::new();
+                let mut look =
+                    Look { plan, rule, reader, news, now, since, is_closing, findings: &mut found };
+                let outcome = watch.look(&mut look);
+                findings.extend(found.into_iter().map(|finding| finding.in_project(project)));
+                outcome?;
+            }
         }
         Ok(())
     }
@@ -117,6 +137,24 @@ impl<'a> Watches<'a> {
         let news = self.outages.news(outage, self.plan.quiet_for, now, is_closing);
         news.map_or(Vec::new(), |summary| self.on_loss(&summary, now))
     }
+}
+
+impl Finding<'_> {
+    /// One project's trouble is no repeat of another's.
+    fn in_project(self, project: &Project) -> Self {
+        if project.is_default() {
+            return self;
+        }
+        let Self { rule, cause, alert } = self;
+        let own = |shared: Mark| mark(&[project.as_str(), &shared.0.to_string()]);
+        let cause = Cause { mark: own(cause.mark), part_of: cause.part_of.map(own), ..cause };
+        Self { rule, cause, alert: alert.in_project(project) }
+    }
+}
+
+fn posts(plan: &Plan) -> Vec<Post<'_>> {
+    let rules = plan.rules.iter();
+    rules.flat_map(|rule| watches(&rule.condition).into_iter().map(move |it| (rule, it))).collect()
 }
 
 fn watches(condition: &Condition) -> Vec<Box<dyn Watch>> {

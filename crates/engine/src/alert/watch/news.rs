@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use anyhow::Result;
-use wakeline_model::{Project, Session, Source, Step, Totals};
+use wakeline_model::{Session, Source, Step, Totals};
 
 use crate::alert::journal::Arrival;
 use crate::read::Reader;
@@ -24,15 +24,18 @@ pub(super) struct NewCall<'l> {
 }
 
 impl<'l> News<'l> {
+    /// In the reader's project.
     pub(super) fn of(arrivals: &'l [Arrival], reader: &Reader) -> Result<Vec<Self>> {
+        let arrivals = Vec::from_iter(arrivals.iter().filter(|it| it.project == *reader.project()));
         let keys = Vec::from_iter(arrivals.iter().map(|arrival| &arrival.key));
         let news = |(session, mut positions): (Session, Vec<usize>)| {
             positions.sort_unstable();
-            let arrivals = Vec::from_iter(positions.iter().filter_map(|at| arrivals.get(*at)));
+            let arrivals =
+                Vec::from_iter(positions.iter().filter_map(|at| arrivals.get(*at).copied()));
             let calls = arrivals.iter().copied().filter_map(NewCall::of).collect();
             Self { session: Rc::new(session), arrivals, calls }
         };
-        Ok(reader.store.sessions_of(&Project::default(), &keys)?.into_iter().map(news).collect())
+        Ok(reader.store.sessions_of(reader.project(), &keys)?.into_iter().map(news).collect())
     }
 }
 

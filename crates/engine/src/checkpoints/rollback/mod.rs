@@ -22,10 +22,11 @@ pub use self::live::Lull;
 use self::preview::Done;
 pub use self::preview::Preview;
 pub use self::target::Aim;
-use self::target::{Purpose, Target};
+use self::target::{Order, Purpose, Target};
 use super::{Checkpoints, Moment, Note, step};
 use crate::Intake;
 use crate::config::Settings;
+use crate::deeds::{Deed, DeedKind};
 use crate::read::Reader;
 
 pub struct Rollback<'a> {
@@ -123,6 +124,24 @@ impl Rollback<'_> {
         let problem = self.record(&safety, plan).err().map(|error| format!("{error:#}"));
         let safety = to_finish.map_or(safety.id, |restore| restore.safety).as_str().to_owned();
         Ok(Preview { done: Some(Done { safety, problem }), ..preview })
+    }
+
+    /// The same on a person's order, which `audit` shows.
+    pub fn apply_by_hand(&self, fingerprint: &str) -> Result<Preview> {
+        let mut preview = self.apply(fingerprint)?;
+        let (session, what) = match self.target.order() {
+            Order::Session { id, step: None } => (Some(id), "the session".to_owned()),
+            Order::Session { id, step: Some(step) } => (Some(id), format!("to step {step}")),
+            Order::Checkpoint(id) => (None, format!("to checkpoint {id}")),
+            Order::Undo => (None, "the last rollback".to_owned()),
+        };
+        let (written, deleted) = (preview.write.len(), preview.delete.len());
+        let subject = format!("{what}: {written} written, {deleted} deleted");
+        let noted = Deed::own_up(&self.checkpoints.home, DeedKind::Rollback, session, subject);
+        if let (Err(error), Some(done)) = (noted, &mut preview.done) {
+            done.problem.get_or_insert(format!("{error:#}"));
+        }
+        Ok(preview)
     }
 
     /// In the history of the session, and as a step of it.

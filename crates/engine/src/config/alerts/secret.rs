@@ -19,7 +19,7 @@ static URL: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?<origin>https?://[^\s/?]+)[/?]\S+").expect("a valid pattern"));
 
 #[derive(Clone, PartialEq, Deserialize)]
-pub(crate) struct Secret(String);
+pub(crate) struct Secret(pub(in crate::config) String);
 
 /// The URL of a webhook, whose path or query is its key.
 #[derive(Debug, Clone, PartialEq, Deserialize)]

@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use tracing::debug;
 use wakeline_model::SessionId;
 
 use super::{Approval, ApprovalAnswer, Declined, LiveState, Request, Steering, ask};
 use crate::Home;
-use crate::holder::live_folders;
+use crate::deeds::{Deed, DeedKind};
+use crate::holder::{live_folders, project_of};
 use crate::read::Reader;
 
 /// For any sign of life: the process may be suspended.
@@ -38,7 +40,12 @@ impl<'a> Person<'a> {
         let has_it = |folder: &PathBuf| waiting_at(folder).iter().any(|it| it.id == id);
         let folder = live_folders(self.home).find(has_it);
         let folder = folder.ok_or_else(|| Declined::no_approval(&id))?;
-        ask(&folder, &Request::Answer { id, answer, clients: self.clients }, DEED_PATIENCE)
+        let kind = if answer.approve { DeedKind::Approval } else { DeedKind::Denial };
+        let request = Request::Answer { id, answer, clients: self.clients };
+        let approval: Approval = ask(&folder, &request, DEED_PATIENCE)?;
+        let subject = format!("{}, held by the rule {}", approval.id, approval.rule);
+        note(self.home, &folder, kind, &approval.session_id, subject);
+        Ok(approval)
     }
 
     pub fn state(&self, reader: &Reader, session: &SessionId) -> Result<LiveState> {
@@ -53,7 +60,11 @@ impl<'a> Person<'a> {
     ) -> Result<LiveState> {
         let names = reader.names(session)?;
         let (folder, _) = self.find(names.clone()).ok_or_else(Declined::not_live)?;
-        ask(&folder, &Request::Steer { names, steering, clients: self.clients }, DEED_PATIENCE)
+        let subject = steering.action.to_string();
+        let request = Request::Steer { names, steering, clients: self.clients };
+        let state = ask(&folder, &request, DEED_PATIENCE)?;
+        note(self.home, &folder, DeedKind::Steering, session, subject);
+        Ok(state)
     }
 
     fn find(&self, names: Vec<SessionId>) -> Option<(PathBuf, LiveState)> {
@@ -61,6 +72,14 @@ impl<'a> Person<'a> {
         live_folders(self.home).find_map(|folder| {
             ask(&folder, &request, LOOK_PATIENCE).ok().map(|state| (folder, state))
         })
+    }
+}
+
+/// It is done by now, and the run keeps a step of it whatever becomes of this.
+fn note(home: &Home, run: &Path, kind: DeedKind, session: &SessionId, subject: String) {
+    let home = home.in_project(project_of(run));
+    if let Err(error) = Deed::own_up(&home, kind, Some(session.clone()), subject) {
+        debug!(%error, "only the session has it");
     }
 }
 

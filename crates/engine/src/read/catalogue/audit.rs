@@ -1,23 +1,19 @@
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use wakeline_model::StepKind;
 
 use super::card::Card;
 use super::scope::listed;
 use super::{Catalogue, Paging, Scope};
-use crate::read::{AuditEntry, SessionFilter};
-
-const USUAL_KINDS: [StepKind; 4] =
-    [StepKind::Model, StepKind::Tool, StepKind::Approval, StepKind::Process];
+use crate::read::{AuditEntry, AuditKind, SessionFilter};
 
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct AuditQuery {
-    /// Kinds of step, with commas between: `model,tool,approval,process` unless given.
+    /// Kinds of step and `deed`, with commas between: `model,tool,approval,process,deed` unless given.
     #[serde(default, deserialize_with = "listed")]
     #[param(value_type = Option<String>)]
-    pub kind: Vec<StepKind>,
+    pub kind: Vec<AuditKind>,
     pub user: Option<String>,
 }
 
@@ -37,11 +33,12 @@ impl Catalogue {
         let sessions =
             cards.map(|card| (card.session(), || self.trees.steps(&reader, &card.listing)));
         let filter = SessionFilter {
-            step_kinds: if kind.is_empty() { USUAL_KINDS.into() } else { kind },
+            user: user.clone(),
             limit: Some(paging.reach().saturating_add(1)),
             ..scope.filter()
         };
-        let mut entries = reader.audit_among(sessions, &filter, paging.offset)?;
+        let kinds = if kind.is_empty() { AuditKind::USUAL.into() } else { kind };
+        let mut entries = reader.audit_among(sessions, &filter, &kinds, paging.offset)?;
         let has_more = entries.len() > paging.reach() - paging.offset;
         entries.truncate(paging.reach() - paging.offset);
         Ok(AuditPage { entries, has_more })

@@ -9,7 +9,7 @@ use wakeline_store::Listing;
 
 use crate::read::notes::Noted;
 use crate::read::stats::Note;
-use crate::read::{InterruptionFilter, InterruptionView, Period, Reader};
+use crate::read::{InterruptionView, Period};
 
 pub(super) struct Card {
     pub(super) listing: Listing,
@@ -37,7 +37,11 @@ pub(super) struct ToolUse {
 
 impl Card {
     /// `note` is that of the whole session.
-    pub(super) fn new(reader: &Reader, listing: Listing, note: &Note) -> Result<Self> {
+    pub(super) fn new(
+        listing: Listing,
+        note: &Note,
+        interruptions: Vec<InterruptionView>,
+    ) -> Result<Self> {
         let session = &listing.session;
         let rows = note.sheet.rows.iter().chain(&note.sheet.replayed_rows);
         let mut all = Tally::default();
@@ -49,8 +53,6 @@ impl Card {
                 has_failed: row.figures.tool_failures > 0,
             })
         });
-        let own = InterruptionFilter { session: Some(session.id.clone()), ..Default::default() };
-        let interruptions = reader.interruptions(&own)?;
         let ruled = |ruling| interruptions.iter().filter(|it| it.ruling() == ruling).count();
         Ok(Self {
             spend: all.figures.spend,

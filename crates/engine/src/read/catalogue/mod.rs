@@ -29,7 +29,7 @@ use anyhow::Result;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
-use wakeline_model::SessionId;
+use wakeline_model::{Project, SessionId};
 
 pub use self::agents::{AgentState, Recorder, TracedAgent};
 pub use self::audit::{AuditPage, AuditQuery};
@@ -47,8 +47,8 @@ pub use self::sessions::{SessionPage, SessionQuery};
 use self::shelves::Shelves;
 pub use self::tools::Tools;
 use super::Stamp;
-use crate::Home;
 use crate::config::Settings;
+use crate::{Home, Queue};
 
 pub struct Catalogue {
     readers: Readers,
@@ -88,6 +88,15 @@ impl Catalogue {
     pub fn warm_up(&self) -> Result<()> {
         self.facets(false)?;
         self.insights(&Scope::default(), None).map(drop)
+    }
+
+    /// All that the store has, whichever this is of.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        self.readers.lend()?.projects()
+    }
+
+    pub fn queue(&self) -> Result<Option<Queue>> {
+        self.readers.lend()?.queue()
     }
 
     pub fn changes(&self, after: Option<Stamp>) -> Result<Changes> {

@@ -39,9 +39,9 @@ pub struct Finding {
 impl Catalogue {
     pub fn search(&self, scope: &Scope, text: String, paging: Paging) -> Result<Findings> {
         let mut reader = self.readers.lend()?;
-        let progress = reader.store.index_progress()?;
-        let mut unindexed = progress.folded.abs_diff(progress.indexed);
-        if unindexed <= MOST_TO_INDEX && reader.catch_up_index(drop).is_ok() {
+        let mut unindexed = reader.unindexed()?;
+        let is_quick = unindexed <= MOST_TO_INDEX && !reader.home.is_on_clickhouse();
+        if is_quick && reader.catch_up_index(drop).is_ok() {
             unindexed = 0;
         }
         let filter = SessionFilter { limit: Some(paging.reach()), ..scope.filter() };

@@ -130,14 +130,15 @@ impl Shelves {
     fn replace(&mut self, reader: &Reader, touches: Vec<Touch>) -> Result<()> {
         let listings = Vec::from_iter(touches.iter().filter_map(|touch| touch.listing.as_ref()));
         let mut notes = reader.notes(&listings, Period::default())?.into_iter();
-        let zone = TimeZone::system();
+        let (mut interruptions, zone) = (reader.interruptions_in(&listings)?, TimeZone::system());
         for Touch { session: key, listing, .. } in touches {
             self.remove(key);
             self.busy.retain(|own| *own != key);
             if let Some(listing) = listing
                 && let Some(note) = notes.next()
             {
-                self.insert(key, Arc::new(Card::new(reader, listing, &note)?), true, &zone);
+                let own = interruptions.remove(&listing.session.id).unwrap_or_default();
+                self.insert(key, Arc::new(Card::new(listing, &note, own)?), true, &zone);
                 self.busy.push_back(key);
             }
             if self.busy.len() > BUSY_CARDS

@@ -38,7 +38,7 @@ pub struct DataSet<'a> {
 pub enum LeftOut {
     #[error("from the demo; name a session to have it")]
     Demo,
-    #[error("whose content was not kept; record with `content = \"full\"`")]
+    #[error("whose content was not kept, or was pruned; record with `content = \"full\"`")]
     Withheld,
     #[error("with no model call that has both its prompt and its reply")]
     NoConversation,
@@ -128,7 +128,7 @@ impl<'a> DataSet<'a> {
     }
 
     fn polish(&self) -> Polish<'_> {
-        Polish { store: self.reader.store.as_ref(), redaction: self.redactor.with(&[]) }
+        Polish { reader: self.reader, redaction: self.redactor.with(&[]) }
     }
 }
 

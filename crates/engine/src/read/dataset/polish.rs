@@ -6,8 +6,8 @@ use serde_json::Value;
 use wakeline_decode::dataset::{Actor, Conversation, Reply, Turn};
 use wakeline_model::redact::Redaction;
 use wakeline_model::{CallSummary, Outcome, Part, Session};
-use wakeline_store::Store;
 
+use crate::read::Reader;
 use crate::record::media;
 
 /// An address gives no other hint of what is there.
@@ -20,7 +20,7 @@ const IMAGE_ENDINGS: [(&str, &str); 5] = [
 ];
 
 pub(super) struct Polish<'a> {
-    pub(super) store: &'a dyn Store,
+    pub(super) reader: &'a Reader,
     pub(super) redaction: Redaction<'a>,
 }
 
@@ -96,7 +96,7 @@ impl Polish<'_> {
     }
 
     fn json(&self, value: &mut Value) {
-        media::restore(value, &mut |digest| self.store.content(digest).ok()?);
+        media::restore(value, &mut |digest| self.reader.media(digest).ok()?);
         self.redaction.json(value);
     }
 
@@ -107,7 +107,7 @@ impl Polish<'_> {
             *media_type = media_type.take().or_else(|| type_by_ending(source));
             return Ok(());
         };
-        let bytes = self.store.content(digest)?.unwrap_or_default();
+        let bytes = self.reader.media(digest)?.unwrap_or_default();
         *source = match infer::get(&bytes) {
             Some(kind) => {
                 let kind = media_type.insert(kind.mime_type().to_owned());

@@ -26,7 +26,8 @@ use crate::agents;
 use crate::checkpoints::{Checkpoints, compare_results};
 
 impl Reader {
-    pub fn diff(&self, [a, b]: [Session; 2], checkpoints: &Checkpoints) -> Result<Diff> {
+    /// Without `checkpoints`, it compares no files.
+    pub fn diff(&self, [a, b]: [Session; 2], checkpoints: Option<&Checkpoints>) -> Result<Diff> {
         let likeness = likeness([&a, &b]);
         let mut printer = Printer::new(self, &likeness);
         let scripts = [printer.script(&a)?, printer.script(&b)?];
@@ -35,7 +36,9 @@ impl Reader {
         let parting = diff::parting(&pairs).map(|at| self.parting([&a, &b], &scripts, &pairs, at));
         let parting = parting.transpose()?;
 
-        let history = |session: &Session| checkpoints.history_if_any(self, session.clone());
+        let history = |session: &Session| {
+            checkpoints.map_or(Ok(None), |it| it.history_if_any(self, session.clone()))
+        };
         let histories = [history(&a)?, history(&b)?];
         let traces = [self.trace(a)?, self.trace(b)?];
         let (tools, interruptions) = (tallies::tools(&traces), tallies::interruptions(&traces));

@@ -93,7 +93,8 @@ impl EventFeed {
             let own = [session.id.clone()];
             for name in if self.names.is_empty() { &own[..] } else { &self.names } {
                 let (name, now) = (Some(name.clone()), Timestamp::now());
-                let filter = SessionFilter { session: name, now, ..self.filter.clone() };
+                let filter =
+                    SessionFilter { session: name, now, ..self.reader.scoped(&self.filter) };
                 if self.reader.store.sessions(&filter)?.iter().any(|it| it.id == session.id) {
                     wanted.push(session);
                     break;

@@ -59,7 +59,7 @@ impl Reader {
         let details = contents.details(&step.remarks.details)?;
         let mut events = encode::step(session, step, StepContent { details, content });
         for event in &mut events {
-            media::restore(event, &mut |digest| self.store.content(digest).ok()?);
+            media::restore(event, &mut |digest| self.media(digest).ok()?);
         }
         Ok(events)
     }

@@ -9,6 +9,7 @@ use wakeline_model::{InterruptionKind, Severity};
 use super::groups::rows_by;
 use super::sheets::Account;
 use super::{Allowance, Allowances};
+use crate::Queue;
 use crate::read::{Period, Reader, SessionFilter};
 
 /// Names come from outside, and a monitor pays for every series. So there are only this many
@@ -29,6 +30,7 @@ pub struct Meters {
     /// With their repeats.
     pub interruptions: BTreeMap<(InterruptionKind, Severity), u64>,
     pub usage_windows: Vec<Allowance>,
+    pub queue: Option<Queue>,
 }
 
 pub type Series = BTreeMap<(String, String), Tally>;
@@ -47,7 +49,7 @@ impl Reader {
         for Allowance { user, .. } in &mut meters.usage_windows {
             *user = user.as_deref().map(|name| label(Some(name)));
         }
-        Ok(meters)
+        Ok(Meters { queue: self.queue()?, ..meters })
     }
 }
 

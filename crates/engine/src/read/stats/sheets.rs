@@ -48,7 +48,7 @@ impl Reader {
         let filter = SessionFilter { scripted: Some(false), now: self.now, limit: None, ..filter };
         let mut interruptions = self.interruptions_by_session(&filter)?;
         let mut surveyor = Surveyor::new(self, subject);
-        let listings = self.store.listings(&filter)?;
+        let listings = self.store.listings(&self.scoped(&filter))?;
         for listings in Vec::from_iter(listings.iter().rev()).chunks(SESSIONS_AT_ONCE) {
             for (Listing { session, .. }, note) in
                 listings.iter().zip(surveyor.notes(listings, filter.period)?)

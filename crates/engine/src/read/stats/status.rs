@@ -9,6 +9,8 @@ use serde::Serialize;
 use wakeline_model::{SessionStatus, Severity};
 
 use super::{Allowance, Allowances};
+use crate::Queue;
+use crate::forward::team::{self, Backlog};
 use crate::read::{Grouping, InterruptionFilter, Period, Reader, SessionFilter, Total};
 
 /// That of a subscription's longest window.
@@ -23,6 +25,10 @@ pub struct Status {
     pub open_interruptions: usize,
     pub open_by_severity: BTreeMap<Severity, usize>,
     pub usage_windows: Vec<Allowance>,
+    /// One for each team server that this store pushes to.
+    pub team: Vec<Backlog>,
+    /// Of a store on ClickHouse.
+    pub queue: Option<Queue>,
 }
 
 impl Reader {
@@ -49,6 +55,8 @@ impl Reader {
             open_interruptions: open.len(),
             open_by_severity,
             usage_windows: self.usage_windows()?,
+            team: team::backlogs(&self.home, self.store.as_ref())?,
+            queue: self.queue()?,
         })
     }
 

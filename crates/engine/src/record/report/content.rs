@@ -43,8 +43,7 @@ impl Pieces<'_> {
     /// Text in them can be of either kind, so it is kept only where both are.
     pub(in crate::record) fn details(&mut self, mut details: Details) -> Option<Digest> {
         if !self.policy.keeps_all() {
-            details.attributes.retain(|_, value| value.is_number() || value.is_boolean());
-            details = Details { attributes: details.attributes, ..Details::default() };
+            details = details.without_text();
         }
         if details.is_empty() {
             return None;

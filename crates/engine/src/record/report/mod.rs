@@ -4,6 +4,7 @@ mod activity;
 mod call;
 mod content;
 mod native;
+mod sampling;
 mod splice;
 
 use std::collections::HashSet;
@@ -23,6 +24,7 @@ use super::pieces::{PieceCache, Pieces};
 use super::request::title;
 use super::signs::Examiner;
 use crate::config::Settings;
+use crate::projects::ProjectKey;
 
 /// How many recent calls a later one can continue.
 const CONTINUABLE_CALLS: usize = 8 * 1024;
@@ -40,7 +42,10 @@ pub(crate) struct Stamp {
 
 pub(crate) struct Scribe {
     settings: Settings,
+    /// The most that the store has room for.
+    room: PayloadPolicy,
     stamp: Stamp,
+    project: Project,
     key: DigestKey,
     redactor: Redactor,
     cache: PieceCache,
@@ -51,11 +56,13 @@ pub(crate) struct Scribe {
 }
 
 impl Scribe {
-    pub(crate) fn new(stamp: Stamp, settings: Settings, rules: Vec<Rule>, secret: &[u8]) -> Self {
-        let key = DigestKey::new(secret, &Project::default());
+    pub(crate) fn new(stamp: Stamp, settings: Settings, rules: Vec<Rule>, key: ProjectKey) -> Self {
+        let ProjectKey { project, digests: key } = key;
         Self {
+            project,
             examiner: Examiner::new(&settings),
             settings,
+            room: PayloadPolicy::default(),
             stamp,
             redactor: Redactor::new(key.clone(), rules),
             key,
@@ -68,6 +75,7 @@ impl Scribe {
 
     /// Content is in a batch only the first time that it is seen, so none of it may be lost.
     pub(crate) fn record(&mut self, report: Report, batch: &mut Batch) {
+        let report = sampling::sample(report, self.settings.share_of_thoughts());
         let policy = self.policy(&report.labels);
         let (key, redaction) = (&self.key, self.redactor.with(&[]));
         let (cache, blobs) = (&mut self.cache, &mut batch.blobs);
@@ -101,6 +109,7 @@ impl Scribe {
             Subject::Exit(_, exit) => Event::RunEnded(exit),
         };
         let mut observation = Observation {
+            project: self.project.clone(),
             revision: report.revision,
             channel: report.channel,
             names: report.names,
@@ -147,8 +156,9 @@ impl Scribe {
         self.conversations.insert(stored.key, conversation);
     }
 
-    /// For when the store may not hold the content of earlier batches.
-    pub(crate) fn forget_content(&mut self) {
+    /// See [`Lookout::news`](crate::retention::Lookout::news).
+    pub(crate) fn start_afresh(&mut self, room: PayloadPolicy) {
+        self.room = room;
         self.cache = PieceCache::default();
         self.conversations.clear();
         self.transcripts = Transcripts::default();
@@ -158,6 +168,7 @@ impl Scribe {
         let names = [labels, &self.stamp.labels].map(|it| [&it.agent, &it.guessed_agent]);
         self.settings
             .policy(&Vec::from_iter(names.into_iter().flatten().filter_map(Option::as_deref)))
+            .stricter(self.room)
     }
 }
 

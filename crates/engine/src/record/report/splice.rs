@@ -1,6 +1,6 @@
 //! Puts together a prompt that is told by how it differs from an earlier call's.
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use hashlink::LruCache;
 use wakeline_model::{
     Context, Digest, Input, ObservationKey, Project, Report, Splice, SplicedPrompt,
@@ -43,14 +43,26 @@ impl Transcripts {
         prompt.after.as_ref().filter(|after| !self.has(after))
     }
 
-    pub(crate) fn recall(&mut self, key: &ObservationKey, store: &dyn Store) -> Result<()> {
-        let observation = store.observation(&Project::default(), key)?;
+    pub(crate) fn recall(
+        &mut self,
+        project: &Project,
+        key: &ObservationKey,
+        store: &dyn Store,
+    ) -> Result<()> {
+        let observation = store.observation(project, key)?;
         let Some(call) = observation.as_ref().and_then(|it| it.model_call()) else { return Ok(()) };
         let Some(Context { system, tools, messages, .. }) = call.context.clone() else {
             return Ok(());
         };
-        let branch = |it| store.content(it)?.context("part of a stored history is missing");
-        let mut messages = messages.leaves(branch)?;
+        let mut is_whole = true;
+        let mut messages = messages.leaves(|branch| {
+            let bytes = store.content(branch).inspect(|bytes| is_whole &= bytes.is_some());
+            bytes.map(Option::unwrap_or_default)
+        })?;
+        // A history that was pruned is as good as never stored.
+        if !is_whole {
+            return Ok(());
+        }
         messages.extend(call.reply);
         self.recent.insert(key.clone(), Transcript { system, tools, messages });
         Ok(())

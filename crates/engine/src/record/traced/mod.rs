@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use wakeline_ebpf::sighting::{Act, AgentId, News, Unread};
 use wakeline_model::redact::Rule;
 use wakeline_model::{
-    ActivitySummary, Details, Event, Exchange, Labels, Note, Observation, SessionId, Source, Step,
-    StepKind, Vitals,
+    ActivitySummary, Details, Event, Exchange, Labels, Note, Observation, PayloadPolicy, SessionId,
+    Source, Step, StepKind, Vitals,
 };
 use wakeline_store::Batch;
 
@@ -18,6 +18,7 @@ use self::causes::Causes;
 use super::attribution::{Attribution, Owner};
 use super::clerk::Clerk;
 use crate::config::Settings;
+use crate::projects::ProjectKey;
 
 const GAP: &str = "the agent ran while it was not traced, so calls and processes may be missing";
 
@@ -43,8 +44,13 @@ struct Followed {
 }
 
 impl Witness {
-    pub(crate) fn new(id: SessionId, settings: Settings, rules: Vec<Rule>, secret: &[u8]) -> Self {
-        Self { clerk: Clerk::new(id, settings, rules, secret), agents: HashMap::new() }
+    pub(crate) fn new(
+        id: SessionId,
+        settings: Settings,
+        rules: Vec<Rule>,
+        key: ProjectKey,
+    ) -> Self {
+        Self { clerk: Clerk::new(id, settings, rules, key), agents: HashMap::new() }
     }
 
     pub(crate) fn meet(&mut self, id: AgentId, introduction: Introduction) -> Batch {
@@ -92,6 +98,11 @@ impl Witness {
             }
         };
         Batch::of(clerk.event(Source::Ebpf, &agent.attribution, event))
+    }
+
+    /// See [`Lookout::news`](crate::retention::Lookout::news).
+    pub(crate) fn start_afresh(&mut self, room: PayloadPolicy) {
+        self.clerk.start_afresh(room);
     }
 
     /// For when the store may not hold the content of earlier batches.

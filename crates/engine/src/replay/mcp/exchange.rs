@@ -91,7 +91,7 @@ fn read(
     let mut answer =
         answer.map_or(Answer::None, |it| it.map_or_else(Answer::Error, Answer::Result));
     for json in answer.json().into_iter().chain([&mut params]) {
-        media::restore(json, &mut |digest| reader.store.content(digest).ok()?);
+        media::restore(json, &mut |digest| reader.media(digest).ok()?);
     }
     Ok(Some(Exchange { step, server: locator.context(NO_LOCATOR)?, method, params, answer }))
 }

@@ -22,6 +22,7 @@ pub(super) struct Original {
 impl Original {
     pub(super) fn read(reader: &Reader, session: Session, reference: &str) -> Result<Self> {
         let steps = reader.steps(&session.id)?;
+        let is_pruned = session.pruned_until.is_some();
         let mut trace = reader.trace(session)?;
         reader.narrow_to_step(&mut trace, reference)?;
         let view = trace.steps.pop().context("the step is gone")?;
@@ -36,7 +37,7 @@ impl Original {
         let sightings = reader.sightings(step.observations())?;
         let is_own = sightings
             .iter()
-            .filter(|it| it.source.is_tap())
+            .filter(|it| it.source.is_tap() && it.forwarded_by.is_none())
             .any(|sighting| sighting.model_call().is_some_and(|seen| seen.summary.url == call.url));
         let betas = sightings.iter().find_map(|it| it.model_call()?.betas.clone());
         let CallContent { raw_request, output, .. } = model.content.unwrap_or_default();
@@ -49,6 +50,7 @@ impl Original {
         };
         let body = raw_request.with_context(|| match &call.problem {
             Some(problem) => format!("the request of step {number} is not stored: {problem}"),
+            None if is_pruned => format!("the request of step {number} was pruned"),
             None => format!("the request of step {number} was not kept; see the payload policy"),
         })?;
         let answer = Answer::new(call, output, model.cost_usd);

@@ -22,7 +22,7 @@ pub(in crate::assistant) struct Args {
 
 pub(super) fn answer(ledger: &Ledger, args: &Args) -> Result<Value> {
     let sessions = [ledger.session(&args.a)?, ledger.session(&args.b)?];
-    let diff = ledger.reader.diff(sessions, &ledger.checkpoints()?)?;
+    let diff = ledger.reader.diff(sessions, Some(&ledger.checkpoints()?))?;
     let parting = diff.parting.as_ref().map(|at| json!({"a": at.a, "b": at.b}));
     let facts = json!({"a": diff.a.session.id, "b": diff.b.session.id, "part_at_steps": parting});
     Ok(joined([brief(facts), args.cursor.page(&ui::diff::render(&diff, args.all))?]))

@@ -40,6 +40,7 @@ pub(super) fn row(ledger: &Ledger, session: &SessionView) -> Value {
         "replay_of": session.replay_of,
         "scripted_model": session.scripted.then_some(true),
         "tool_calls": session.tool_calls,
+        "pruned_until": session.pruned_until,
         "dropped_calls": Some(session.dropped_calls).filter(|calls| *calls > 0),
     });
     joined([facts, figures(&session.totals)])

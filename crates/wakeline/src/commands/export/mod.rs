@@ -135,6 +135,7 @@ impl Export<'_> {
         if sessions.is_empty() {
             ui::note("No sessions match.");
         }
+        ui::retention::about_pruned(&sessions);
         Ok(sessions)
     }
 }

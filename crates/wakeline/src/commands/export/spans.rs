@@ -9,7 +9,7 @@ use wakeline_engine::forward::Client;
 use wakeline_model::{Keep, Session};
 
 use super::{Export, write_line};
-use crate::commands::forwarding;
+use crate::commands::forwarding::{self, Receiver};
 use crate::ui;
 
 pub(super) fn write(export: &Export<'_>, out: &mut impl Write) -> Result<()> {
@@ -27,10 +27,11 @@ fn send(export: &Export<'_>, sessions: &[Session], flags: Forward) -> Result<()>
     let destination = context.settings()?.destination(flags, None)?;
     let destination = destination.context("`--endpoint` needs a URL")?;
     let (name, content) = (destination.to_string(), destination.content);
+    let receiver = Receiver::endpoint(&destination);
     let mut client = Client::new(destination)?;
     reader.export_spans(sessions, content, &mut |mut batch| client.send(&mut batch.spans))?;
     ui::note(format!("Sent {} to {name}.", ui::format::count(client.tally.sent, "span")));
     forwarding::about_shrunk(&client.tally);
-    ensure!(client.tally.rejected == 0, forwarding::rejection(&name, &client.tally));
+    ensure!(client.tally.rejected == 0, receiver.rejection(&client.tally));
     Ok(())
 }

@@ -6,18 +6,19 @@ use anyhow::{Context as _, Result};
 use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::trace::users::Account;
 use wakeline_engine::trace::{self, Escort, Notice, Recorder, Selection, Target, known_agent};
+use wakeline_model::Project;
 
 use super::{Args, Part};
 use crate::commands::alert::{Alerting, Terminal};
 use crate::commands::forwarding::{Beside, Forwarding};
-use crate::commands::{Context, block_on, health};
+use crate::commands::{Context, block_on, health, janitor};
 use crate::ui;
 
-pub(in crate::commands) fn execute(args: &Args) -> Result<ExitCode> {
+pub(in crate::commands) fn execute(project: &Project, args: &Args) -> Result<ExitCode> {
     match args.part {
-        Some(Part::Recorder) => record(args),
+        Some(Part::Recorder) => record(project, args),
         Some(Part::Escort) => Escort::serve(),
-        None if args.dry_run => list(args),
+        None if args.dry_run => list(project, args),
         None => return trace(args),
     }?;
     Ok(ExitCode::SUCCESS)
@@ -38,10 +39,11 @@ fn trace(args: &Args) -> Result<ExitCode> {
     Ok(u8::try_from(code)?.into())
 }
 
-fn record(args: &Args) -> Result<()> {
+fn record(project: &Project, args: &Args) -> Result<()> {
     Account::store_owner(args.owner.as_deref())?.assume()?;
-    let context = Context::new()?;
+    let context = Context::new(project)?;
     let settings = settings(&context, args)?;
+    let _janitor = janitor::start(&context, &settings);
     let _forwarding = Forwarding::start(&context, &settings, &args.forward, Beside::Service)?;
     let alerting = Alerting::start(&context, &settings, Terminal::Own)?;
     let (labels, journal) = (args.record.labels(), alerting.journal());
@@ -55,9 +57,9 @@ fn record(args: &Args) -> Result<()> {
     })
 }
 
-fn list(args: &Args) -> Result<()> {
+fn list(project: &Project, args: &Args) -> Result<()> {
     Account::store_owner(args.owner.as_deref())?.adopt_home()?;
-    let settings = settings(&Context::new()?, args)?;
+    let settings = settings(&Context::new(project)?, args)?;
     let selection = Selection::new(args.selection.users()?, &settings.trace_rules(), known_agent)?;
     ui::discovery::print(&trace::discover(&selection, &settings, args.pid)?, args.json)
 }

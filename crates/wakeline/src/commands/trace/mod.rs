@@ -37,7 +37,10 @@ enum Part {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn execute(_: &Args) -> anyhow::Result<std::process::ExitCode> {
+pub(super) fn execute(
+    _: &wakeline_model::Project,
+    _: &Args,
+) -> anyhow::Result<std::process::ExitCode> {
     Err(wakeline_engine::doctor::needs_linux("trace"))
 }
 

@@ -22,7 +22,9 @@ pub(crate) fn print(call: &CallInsight) -> Result<()> {
     ];
     ui::print(&String::from_iter(sections.into_iter().flatten()))?;
     if call.has_context && !call.has_content {
-        ui::note("\nSome or all of its content was not kept; see the payload policy.");
+        ui::note(
+            "\nSome or all of its content was not kept: withheld by the payload policy, or pruned.",
+        );
     }
     Ok(())
 }

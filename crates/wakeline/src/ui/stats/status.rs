@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use wakeline_engine::forward::team::Backlog;
 use wakeline_engine::read::Total;
 use wakeline_engine::read::stats::{CostBasis, Status, UsageWindow};
 use wakeline_model::Severity;
@@ -14,7 +15,13 @@ pub(crate) fn status_line(status: &Status) -> String {
     let windows = status.usage_windows.iter().map(|allowance| &allowance.window);
     let fullest = windows
         .max_by(|a, b| a.is_subscription.cmp(&b.is_subscription).then(a.used.total_cmp(&b.used)));
-    let parts = [Some(live), Some(cost(&status.today)), interruptions(status), fullest.map(window)];
+    let parts = [
+        Some(live),
+        Some(cost(&status.today)),
+        interruptions(status),
+        fullest.map(window),
+        backlog(&status.team),
+    ];
     Vec::from_iter(parts.into_iter().flatten()).join(" · ") + "\n"
 }
 
@@ -38,6 +45,19 @@ fn interruptions(status: &Status) -> Option<String> {
         open += &format!(" ({} {worst})", format::number(count as u64));
     }
     Some(style::paint(style::of_severity(worst), open))
+}
+
+/// Nothing while pushing works, when a session waits only for a moment.
+fn backlog(queues: &[Backlog]) -> Option<String> {
+    let stuck = queues.iter().filter(|queue| queue.error.is_some());
+    let waiting = stuck.map(|queue| queue.waiting_sessions as u64).sum();
+    let rejected = queues.iter().map(|queue| queue.rejected).sum();
+    let words = match (waiting, rejected) {
+        (0, 0) => return None,
+        (0, _) => format!("{} rejected by the team server", format::count(rejected, "record")),
+        _ => format!("{} not pushed", format::count(waiting, "session")),
+    };
+    Some(style::paint(style::of_severity(Severity::Medium), words))
 }
 
 fn window(window: &UsageWindow) -> String {

@@ -22,7 +22,7 @@ use crate::support::{Answer, Call, Recorder, User, chat};
 const ON_ERRORS: &str = "type = 'llm_error'";
 
 /// A plain webhook named `hook`, and one rule for it.
-fn settings(hook: &Endpoint, rule: &str) -> String {
+pub(crate) fn settings(hook: &Endpoint, rule: &str) -> String {
     format!(
         "[alerts.destinations.hook]\nwebhook = '{}/alerts'\n[alerts.rules.main]\nto = 'hook'\n{rule}\n",
         hook.url
@@ -39,12 +39,12 @@ fn change_settings(me: &User, settings: &str) {
 }
 
 /// The body of each request, as a list.
-fn received(hook: &Endpoint) -> Value {
+pub(crate) fn received(hook: &Endpoint) -> Value {
     let bodies = hook.requests().into_iter().map(|request| request.body);
     bodies.map(|body| serde_json::from_str::<Value>(&body).unwrap()).collect()
 }
 
-fn wait_for(hook: &Endpoint, count: usize) -> Value {
+pub(crate) fn wait_for(hook: &Endpoint, count: usize) -> Value {
     hook.wait_until(|it| it.requests().len() >= count);
     received(hook)
 }

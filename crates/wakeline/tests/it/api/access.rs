@@ -17,7 +17,7 @@ fn every_route_refuses_a_missing_token_a_foreign_origin_and_a_foreign_host() {
                 "get" => server.get(&path, headers).status,
                 _ => server.post(&path, headers, "{}").status,
             };
-            if (method.as_str(), path.as_str()) != ("post", "/api/v1/events") {
+            if method != "post" || !["/api/v1/events", "/api/v1/observations"].contains(&&*path) {
                 assert_eq!(status(&[]), 401, "{path}");
                 assert_eq!(status(&[("authorization", "Bearer guess")]), 401, "{path}");
             }

@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 use super::{Answer, Call};
 
 pub(crate) const PATH: &str = "/v1/chat/completions";
+/// Of one pixel.
+pub(crate) const PICTURE: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 pub(crate) fn user(text: &str) -> Value {
     json!({"role": "user", "content": text})

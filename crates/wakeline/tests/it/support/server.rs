@@ -11,6 +11,8 @@ use super::{Process, User};
 
 pub(crate) const JSON: (&str, &str) = ("content-type", "application/json");
 pub(crate) const GRPC: (&str, &str) = ("content-type", "application/grpc");
+pub(crate) const TRACE_SERVICE: &str =
+    "/opentelemetry.proto.collector.trace.v1.TraceService/Export";
 
 pub(crate) struct Server {
     pub(crate) process: Process,

@@ -53,6 +53,8 @@ export function Header({ structure }: { structure: Structure }) {
             {text.dropped(session.dropped_calls)}
           </Badge>
         )}
+        {session.pruned_until && <Badge title={text.prunedMeans}>{text.pruned}</Badge>}
+        {session.skipped_thoughts > 0 && <Badge>{text.sampled(session.skipped_thoughts)}</Badge>}
         {lost > 0 && (
           <Badge tone="warning" title={traced.lostMeans}>
             {traced.lostEvents(lost)}

@@ -8,9 +8,10 @@ use crate::read::diff::{Diff, Passage};
 use crate::read::insights::find_step;
 
 impl Catalogue {
-    pub fn diff(&self, [a, b]: [&SessionId; 2]) -> Result<Diff> {
+    pub fn diff(&self, [a, b]: [&SessionId; 2], with_files: bool) -> Result<Diff> {
         let reader = self.readers.lend()?;
-        reader.diff([reader.listing(a)?.session, reader.listing(b)?.session], &self.checkpoints()?)
+        let checkpoints = with_files.then(|| self.checkpoints()).transpose()?;
+        reader.diff([reader.listing(a)?.session, reader.listing(b)?.session], checkpoints.as_ref())
     }
 
     /// Each step is an id or a number.

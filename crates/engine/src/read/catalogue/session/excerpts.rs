@@ -66,14 +66,9 @@ impl Catalogue {
     ) -> Result<Vec<Excerpt>> {
         let reader = self.readers.lend()?;
         let edition = reader.listing(session)?.edition;
-        let mut excerpts = Vec::new();
-        for id in ids {
-            if let Some(step) = reader.store.step(edition, id)? {
-                let bodies = Bodies::of(&reader, &step)?;
-                excerpts.push(Excerpt::new(step, bodies, length));
-            }
-        }
-        Ok(excerpts)
+        let excerpt =
+            |step| Bodies::of(&reader, &step).map(|bodies| Excerpt::new(step, bodies, length));
+        reader.store.steps_among(edition, ids)?.into_iter().map(excerpt).collect()
     }
 }
 

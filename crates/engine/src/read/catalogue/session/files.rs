@@ -70,7 +70,7 @@ impl Catalogue {
             false => Aim::Session { session: reader.listing(session)?.session, step: order.step },
         };
         let outcome = checkpoints.rollback(&reader, aim, order.choices).and_then(|rollback| {
-            order.confirm.map_or_else(|| rollback.preview(), |it| rollback.apply(&it))
+            order.confirm.map_or_else(|| rollback.preview(), |it| rollback.apply_by_hand(&it))
         });
         outcome.map_err(|error| {
             if error.is::<Missing>() || error.is::<Outdated>() {

@@ -18,7 +18,7 @@ pub use self::structure::Structure;
 pub(super) use self::trees::Trees;
 use super::readers::Readers;
 use super::{Catalogue, Missing};
-use crate::read::{Reader, SessionFilter, SessionView};
+use crate::read::{Reader, SessionFilter, SessionView, WORKER_PATIENCE};
 
 /// An image, sound or file that a message refers to.
 pub struct Media {
@@ -31,13 +31,14 @@ impl Catalogue {
     pub fn annotate(&self, name: &SessionId, annotation: Annotation) -> Result<SessionView> {
         let (reader, Readers { home, settings, .. }) = (self.readers.lend()?, &self.readers);
         crate::annotate(home, settings, &reader.listing(name)?.session, annotation)?;
+        reader.store.await_fold(WORKER_PATIENCE)?;
         reader.session(name)
     }
 
     pub fn media(&self, digest: &str) -> Result<Media> {
         let missing = || Missing(format!("no media is stored as `{digest}`"));
         let stored = Digest(hex::FromHex::from_hex(digest).map_err(|_| missing())?);
-        let bytes = self.readers.lend()?.store.content(stored)?.ok_or_else(missing)?;
+        let bytes = self.readers.lend()?.media(stored)?.ok_or_else(missing)?;
         Ok(Media { media_type: infer::get(&bytes).ok_or_else(missing)?.mime_type(), bytes })
     }
 }
@@ -46,7 +47,7 @@ impl Reader {
     /// By any of its names.
     pub(super) fn listing(&self, name: &SessionId) -> Result<Listing> {
         let named = SessionFilter { session: Some(name.clone()), ..SessionFilter::default() };
-        let found = self.store.listings(&named)?.pop();
+        let found = self.store.listings(&self.scoped(&named))?.pop();
         Ok(found.ok_or_else(|| Missing(format!("there is no session `{name}`")))?)
     }
 }

@@ -1,4 +1,7 @@
-//! Who had which agent call which model, tool or process.
+//! Who had which agent call which model, tool or process, and what people did themselves.
+
+mod deeds;
+mod kind;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -8,10 +11,10 @@ use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 use wakeline_model::{
-    Detail, ProcessView, Session, SessionId, Source, Step, StepId, StepKind, StepStatus, Totals,
-    Usage,
+    Detail, ProcessView, Session, SessionId, Source, Step, StepId, StepStatus, Totals, Usage,
 };
 
+pub use self::kind::AuditKind;
 use super::content::Contents;
 use super::{Reader, SessionFilter, Whereabouts};
 
@@ -27,15 +30,19 @@ pub struct AuditEntry {
     pub folder: Option<String>,
     #[serde(flatten)]
     pub place: Whereabouts,
-    pub session_id: SessionId,
-    pub step_id: StepId,
-    pub step_number: usize,
+    /// Only a deed can lack one, and no deed has a step.
+    pub session_id: Option<SessionId>,
+    pub step_id: Option<StepId>,
+    pub step_number: Option<usize>,
+    /// A kind of step, or `deed` for what a person did.
     #[serde(rename = "type")]
-    pub kind: StepKind,
+    #[schema(value_type = String)]
+    pub kind: AuditKind,
     pub name: String,
     pub status: StepStatus,
     pub duration_ms: Option<i64>,
-    /// A tool's arguments, the title of a model call's task, or what any other step says.
+    /// A tool's arguments, the title of a model call's task, what any other step says, or what a
+    /// deed was done to.
     pub input: Value,
     /// Of a step that the kernel saw.
     pub process: Option<ProcessView>,
@@ -52,6 +59,12 @@ struct Found<'a> {
     number: usize,
 }
 
+/// A step's content is read only once it is known to be on the page.
+enum Row<'a> {
+    Step(Found<'a>),
+    Deed(Box<AuditEntry>),
+}
+
 impl Found<'_> {
     fn step(&self) -> &Step {
         &self.steps[self.number - 1]
@@ -59,15 +72,16 @@ impl Found<'_> {
 }
 
 impl Reader {
-    /// The latest first. The filter's period, model, kinds, process and limit apply to the steps.
-    pub fn audit(&self, filter: &SessionFilter) -> Result<Vec<AuditEntry>> {
+    /// The latest first. The filter's period, model, process and limit apply to the entries.
+    pub fn audit(&self, filter: SessionFilter, kinds: &[AuditKind]) -> Result<Vec<AuditEntry>> {
+        let step_kinds = kinds.iter().filter_map(AuditKind::of_step).collect();
         let mut sessions =
-            self.store.sessions(&SessionFilter { now: self.now, limit: None, ..filter.clone() })?;
+            self.matching(SessionFilter { limit: None, step_kinds, ..filter.clone() })?;
         sessions.sort_by_key(|session| Reverse(session.last_seen_at));
         let with_steps = sessions
             .iter()
             .map(|session| (session, || Ok(self.store.steps(&self.project, &session.id)?.into())));
-        self.audit_among(with_steps, filter, 0)
+        self.audit_among(with_steps, &filter, kinds, 0)
     }
 
     /// `sessions` have the one that was seen last first, each with a way to get its steps. The
@@ -76,12 +90,35 @@ impl Reader {
         &self,
         sessions: impl Iterator<Item = (&'a Session, impl FnOnce() -> Result<Arc<[Step]>>)>,
         filter: &SessionFilter,
+        kinds: &[AuditKind],
         skipped: usize,
     ) -> Result<Vec<AuditEntry>> {
+        let step_kinds = kinds.iter().filter_map(AuditKind::of_step).collect();
+        let steps = self.latest_steps(sessions, &SessionFilter { step_kinds, ..filter.clone() })?;
+        let deeds = kinds.contains(&AuditKind::Deed).then(|| self.audited_deeds(filter));
+        let deeds =
+            deeds.transpose()?.into_iter().flatten().map(|it| (it.at, Row::Deed(it.into())));
+        let steps = steps.into_iter().map(|found| (found.step().started_at, Row::Step(found)));
+        let mut rows = Vec::from_iter(deeds.chain(steps));
+        rows.sort_by_key(|(at, _)| Reverse(*at));
+        let page = rows.into_iter().take(filter.limit.unwrap_or(usize::MAX)).skip(skipped);
+        page.map(|(_, row)| match row {
+            Row::Step(found) => self.entry(&found),
+            Row::Deed(entry) => Ok(*entry),
+        })
+        .collect()
+    }
+
+    /// As many as the limit, or more.
+    fn latest_steps<'a>(
+        &self,
+        sessions: impl Iterator<Item = (&'a Session, impl FnOnce() -> Result<Arc<[Step]>>)>,
+        filter: &SessionFilter,
+    ) -> Result<Vec<Found<'a>>> {
         let limit = filter.limit.unwrap_or(usize::MAX);
         let latest_first = |found: &Found<'_>| Reverse((found.step().started_at, found.number));
         let mut found: Vec<Found<'_>> = Vec::new();
-        for (session, steps) in sessions {
+        for (session, steps) in sessions.take_while(|_| !filter.step_kinds.is_empty()) {
             if found.len() >= limit {
                 found.sort_by_key(latest_first);
                 found.truncate(limit);
@@ -93,7 +130,7 @@ impl Reader {
             found.extend(self.audited_steps(session, &steps()?, filter)?);
         }
         found.sort_by_key(latest_first);
-        found.iter().take(limit).skip(skipped).map(|found| self.entry(found)).collect()
+        Ok(found)
     }
 
     fn audited_steps<'a>(
@@ -107,7 +144,7 @@ impl Reader {
             let of_session = SessionFilter {
                 session: Some(session.id.clone()),
                 now: self.now,
-                ..filter.clone()
+                ..self.scoped(filter)
             };
             self.store
                 .visit_calls(&of_session, &mut |_, call| calls_of_model.push(call.id.clone()))?;
@@ -136,9 +173,9 @@ impl Reader {
             pid: step.remarks.pid.or(labels.pid),
             folder: labels.folder.clone(),
             place: Whereabouts::of(labels),
-            session_id: session.id.clone(),
-            step_number: found.number,
-            kind: step.kind(),
+            session_id: Some(session.id.clone()),
+            step_number: Some(found.number),
+            kind: AuditKind::Step(step.kind()),
             status: step.status,
             duration_ms: step.duration().map(|duration| duration.as_millis() as i64),
             input: self.input_of(step)?,
@@ -146,7 +183,7 @@ impl Reader {
             usage: totals.usage,
             cost_usd: totals.cost_usd,
             totals,
-            step_id: step.id.clone(),
+            step_id: Some(step.id.clone()),
             name: step.name.clone(),
             sources: step.sources.clone(),
         })

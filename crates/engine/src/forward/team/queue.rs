@@ -1,0 +1,108 @@
+//! What a server is owed. The observations stay in the ledger: this only says from where on.
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use wakeline_model::{Project, Session};
+use wakeline_store::{Cursor, Entry, Store};
+
+use super::{Backlog, Server};
+use crate::Home;
+use crate::config::has_own_team;
+use crate::forward::Reach;
+
+pub(crate) const REGISTER: &str = "pushes";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(in crate::forward) struct Queue {
+    pub(super) server: String,
+    pub(super) project: Project,
+    reach: Reach,
+    /// The server has answered for everything up to here.
+    pub(super) cursor: Cursor,
+    pub(in crate::forward) used_at: Timestamp,
+    /// What the server asked for binds every process.
+    pub(super) not_before: Option<Timestamp>,
+    /// Why the last try failed.
+    pub(super) trouble: Option<String>,
+    pub(super) rejected: u64,
+    pub(super) rejection: Option<String>,
+    /// It then counts as none.
+    pub(super) is_forgotten: bool,
+}
+
+pub(in crate::forward) fn queues(store: &dyn Store, project: &Project) -> Result<Vec<Queue>> {
+    let mut queues: Vec<Queue> = store.entries()?;
+    queues.retain(|queue| queue.project == *project && !queue.is_forgotten);
+    Ok(queues)
+}
+
+impl Server {
+    /// A new one starts from now: naming a server must not send it months of history.
+    pub(in crate::forward) fn queue(
+        &self,
+        store: &mut dyn Store,
+        project: &Project,
+    ) -> Result<Queue> {
+        if let Some(saved) = queues(store, project)?.into_iter().find(|it| it.is_for(self)) {
+            return Ok(saved);
+        }
+        let queue = Queue { cursor: store.head()?, ..Queue::new(self, project) };
+        store.enter(&queue)?;
+        Ok(queue)
+    }
+}
+
+impl Queue {
+    /// With all that is stored.
+    pub(super) fn new(server: &Server, project: &Project) -> Self {
+        Self {
+            server: server.to_string(),
+            project: project.clone(),
+            reach: server.reach.clone(),
+            cursor: Cursor::default(),
+            used_at: Timestamp::now(),
+            not_before: None,
+            trouble: None,
+            rejected: 0,
+            rejection: None,
+            is_forgotten: false,
+        }
+    }
+
+    pub(super) fn is_for(&self, server: &Server) -> bool {
+        self.server == server.to_string() && self.reach == server.reach
+    }
+
+    pub(super) fn takes(&self, home: &Home, session: &Session) -> bool {
+        let folder = session.labels.folder.as_deref();
+        let goes_its_own_way =
+            || self.reach == Reach::All && folder.is_some_and(|it| has_own_team(home, it.as_ref()));
+        !session.labels.scripted && self.reach.covers(folder) && !goes_its_own_way()
+    }
+
+    pub(in crate::forward) fn owed(&self, home: &Home, store: &dyn Store) -> Result<Vec<Session>> {
+        let mut changed = store.changed_after(&self.project, self.cursor)?;
+        changed.retain(|session| self.takes(home, session));
+        Ok(changed)
+    }
+
+    pub(super) fn backlog(self, home: &Home, store: &dyn Store) -> Result<Backlog> {
+        Ok(Backlog {
+            waiting_sessions: self.owed(home, store)?.len(),
+            folder: self.reach.folder().map(|folder| folder.display().to_string()),
+            server: self.server,
+            error: self.trouble,
+            rejected: self.rejected,
+            rejection: self.rejection,
+        })
+    }
+}
+
+impl Entry for Queue {
+    const REGISTER: &str = REGISTER;
+
+    fn name(&self) -> String {
+        format!("{} {} {}", self.project, self.server, self.reach.name())
+    }
+}

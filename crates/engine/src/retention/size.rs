@@ -1,0 +1,34 @@
+//! What counts towards the size limit. Other files in the home do not, as they may be the user's.
+
+use std::fs;
+use std::path::Path;
+
+use crate::{Home, holder};
+
+/// The store with its search index and its log, and what runs hold beside it.
+pub(super) fn size(home: &Home) -> u64 {
+    if home.is_on_clickhouse() {
+        let footprint = home.open_store().ok().and_then(|store| store.footprint().ok());
+        return footprint.unwrap_or_default().total;
+    }
+    ["", "-wal", "-shm"].map(|ending| of_store(home, ending)).iter().sum::<u64>() + of_runs(home)
+}
+
+pub(super) fn of_log(home: &Home) -> u64 {
+    of_store(home, "-wal")
+}
+
+pub(super) fn of_runs(home: &Home) -> u64 {
+    let files = holder::folders(home).filter_map(|(_, folder)| fs::read_dir(folder).ok());
+    files.flatten().flatten().map(|file| of_file(&file.path())).sum()
+}
+
+fn of_store(home: &Home, ending: &str) -> u64 {
+    let mut path = home.store_path().into_os_string();
+    path.push(ending);
+    of_file(path.as_ref())
+}
+
+fn of_file(path: &Path) -> u64 {
+    path.metadata().map_or(0, |file| file.len())
+}

@@ -1,0 +1,49 @@
+//! The product on the current engine of ClickHouse.
+
+mod alerts;
+mod corpus;
+mod keeping;
+mod pages;
+mod settings;
+mod worker;
+
+use serde_json::Value;
+use wakeline_e2e::clickhouse::fresh_store;
+
+use crate::support::server::Server;
+use crate::support::{User, wait_until};
+
+/// The address of an empty store.
+struct Fleet(String);
+
+impl Fleet {
+    fn new() -> Option<Self> {
+        fresh_store(std::thread::current().name()?).map(Self)
+    }
+
+    /// On a machine of their own.
+    fn user(&self) -> User {
+        self.user_with("")
+    }
+
+    fn user_with(&self, settings: &str) -> User {
+        User::with_settings(&format!("store = '{}'\n{settings}", self.0))
+    }
+}
+
+impl User {
+    /// Returns once it has the lease.
+    fn work(&self) -> Server {
+        let mut worker = self.serve(&["--worker"]);
+        worker.process.wait_for_notice("This is the worker");
+        worker
+    }
+
+    fn queue(&self) -> Value {
+        self.json(&["status"])["queue"].take()
+    }
+
+    fn wait_for_fold(&self) {
+        wait_until(|| self.queue()["batches"] == 0);
+    }
+}
