@@ -16,7 +16,7 @@ use clap::{Parser, ValueEnum};
 
 use crate::parts::{
     Bench, Peers, checkpoint, dashboard, detection, disk, export, healing, hook, import, latency,
-    otlp, replay, throughput, tracing,
+    otlp, replay, stores, throughput, tracing,
 };
 
 #[derive(Parser)]
@@ -56,6 +56,8 @@ struct Args {
 enum Apart {
     /// What healing gains with a real model
     Heal(gain::Args),
+    /// SQLite beside ClickHouse
+    Stores(stores::Args),
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -96,6 +98,9 @@ async fn main() -> Result<()> {
         Bench { upstream, wakeline: args.wakeline.clone(), settings: "", quick: args.quick };
 
     println!("{}", report::preamble(args.quick)?);
+    if let Some(Apart::Stores(sizes)) = &args.apart {
+        return stores::measure(&bench, sizes).await;
+    }
     if wants(Part::Latency) || wants(Part::Throughput) {
         let peers = Peers::start(upstream, args.litellm.as_ref().context("no --litellm")?).await?;
         if wants(Part::Latency) {

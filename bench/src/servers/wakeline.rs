@@ -47,7 +47,7 @@ impl Wakeline {
     }
 
     pub(crate) async fn serve(program: &Path, settings: &str) -> Result<Self> {
-        Self::start(program, settings, &["serve", "--no-otlp-ports"]).await
+        Self::serve_with(program, settings, &[]).await
     }
 
     /// With the store in `home`, which outlasts it. Its token is [`API_KEY`].
@@ -62,9 +62,15 @@ impl Wakeline {
         Ok(Self { server: server.await?, program: program.to_owned() })
     }
 
+    /// Its token is [`API_KEY`].
+    pub(crate) async fn serve_with(program: &Path, settings: &str, flags: &[&str]) -> Result<Self> {
+        Self::start(program, settings, &[&["serve", "--no-otlp-ports"], flags].concat()).await
+    }
+
     async fn start(program: &Path, settings: &str, arguments: &[&str]) -> Result<Self> {
         let server = Server::start("/healthz", |sandbox, address| {
             configure(sandbox, settings)?;
+            fs::write(sandbox.wakeline_home().join("server.token"), &*API_KEY)?;
             let mut command = sandbox.command(program);
             command.args(arguments).args(["--listen", &address.to_string()]);
             Ok(command)
@@ -86,6 +92,11 @@ impl Wakeline {
     /// Returns its peak memory, in MiB.
     pub(crate) async fn stop(&mut self) -> Result<f64> {
         self.server.stop().await
+    }
+
+    /// In MiB.
+    pub(crate) fn peak_memory(&self) -> Result<f64> {
+        self.server.peak_memory()
     }
 
     pub(crate) fn disk_bytes(&self) -> Result<u64> {

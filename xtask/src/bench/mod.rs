@@ -2,6 +2,7 @@
 //! the sandbox.
 
 mod heal;
+mod stores;
 
 use std::env;
 use std::ffi::OsString;
@@ -40,6 +41,8 @@ pub(crate) struct Args {
 enum Apart {
     /// What healing gains with a real model; takes about an hour, and is no part of the others
     Heal(heal::Args),
+    /// Ingest and pages on SQLite and on ClickHouse; no part of the others
+    Stores(stores::Args),
 }
 
 impl Args {
@@ -52,9 +55,15 @@ impl Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<ExitCode> {
-    if let Some(Apart::Heal(heal)) = &args.apart {
-        return heal::run(heal, &args.wakeline()?, args.quick).map(|()| ExitCode::SUCCESS);
-    }
+    match &args.apart {
+        Some(Apart::Heal(heal)) => heal::run(heal, &args.wakeline()?, args.quick),
+        Some(Apart::Stores(stores)) => stores::run(stores, &args.wakeline()?, args.quick),
+        None => run_parts(args),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn run_parts(args: &Args) -> Result<()> {
     let sandbox = Sandbox::try_new()?;
     let wants = |part| args.parts.is_empty() || args.parts.iter().any(|it| it == part);
     let mut peers: Vec<OsString> = Vec::new();
@@ -89,8 +98,7 @@ pub(crate) fn run(args: &Args) -> Result<ExitCode> {
     let mut bench = sandbox.isolated_command(build("wakeline-bench", args.quick)?)?;
     bench.arg("--wakeline").arg(wakeline).args(peers);
     bench.envs(env::var_os("CHROMIUM").map(|path| ("CHROMIUM", path)));
-    project::run(bench.args(args.quick.then_some("--quick")).args(&args.parts))?;
-    Ok(ExitCode::SUCCESS)
+    project::run(bench.args(args.quick.then_some("--quick")).args(&args.parts))
 }
 
 /// The command that measures the dashboard in a browser.

@@ -1,22 +1,15 @@
 //! How long each page waits for its data, and how that grows with the store.
 
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
-use futures_util::future::try_join_all;
-use serde_json::json;
 
-use super::pages::{self, Page};
-use super::stores::{DAYS, LATEST, SESSION_STEPS, Store, Stores};
+use super::pages::{self, Page, load, median};
+use super::stores::{DAYS, SESSION_STEPS, Store, Stores, one_more_step};
 use crate::report::{Table, verdict};
 use crate::traffic::Client;
 
 const STEPS: [usize; 2] = [100_000, 1_000_000];
 const MOST_MS: f64 = 100.0;
 const MOST_GROWTH: f64 = 3.0;
-const ROUNDS: usize = 15;
-/// A slow page gets fewer rounds.
-const TIME_FOR_ROUNDS: Duration = Duration::from_secs(5);
 
 /// In milliseconds.
 struct Times {
@@ -101,32 +94,9 @@ async fn of_page(store: &Store<'_>, page: &Page, unread: f64) -> Result<Times> {
         first,
         quiet: median(async || load(&client, page).await).await?,
         recording: median(async || {
-            record_a_step(store)?;
+            store.run(&["event", &one_more_step()])?;
             load(&client, page).await
         })
         .await?,
     })
-}
-
-/// The calls go out together, as in a browser.
-async fn load(client: &Client, page: &Page) -> Result<f64> {
-    let started = Instant::now();
-    try_join_all(page.calls.iter().map(|call| client.read(call))).await?;
-    Ok(started.elapsed().as_secs_f64() * 1e3)
-}
-
-async fn median(round: impl AsyncFn() -> Result<f64>) -> Result<f64> {
-    let (started, mut times) = (Instant::now(), Vec::new());
-    while times.len() < ROUNDS && started.elapsed() < TIME_FOR_ROUNDS {
-        times.push(round().await?);
-    }
-    times.sort_by(f64::total_cmp);
-    Ok(times[times.len() / 2])
-}
-
-fn record_a_step(store: &Store<'_>) -> Result<()> {
-    let usage = json!({ "input_tokens": 900, "output_tokens": 40 });
-    let call =
-        json!({ "type": "model_call", "session_id": LATEST, "model": "gpt-5", "usage": usage });
-    store.run(&["event", &call.to_string()])
 }

@@ -2,7 +2,9 @@
 
 pub(crate) mod api;
 pub(crate) mod browser;
-mod pages;
+pub(crate) mod pages;
 mod stores;
 
-pub(crate) use self::stores::{SESSION_STEPS, Store, Stores};
+pub(crate) use self::stores::{
+    DAYS, LATEST, SESSION_STEPS, Store, Stores, many_sessions, one_more_step,
+};

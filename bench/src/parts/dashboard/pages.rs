@@ -1,6 +1,9 @@
 //! The API calls that each page of the dashboard makes when it opens.
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Context, Result};
+use futures_util::future::try_join_all;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use serde_json::Value;
@@ -9,6 +12,9 @@ use super::stores::{DAYS, LATEST};
 use crate::traffic::Client;
 
 const ROWS_IN_SIGHT: usize = 40;
+const ROUNDS: usize = 15;
+/// A slow page gets fewer rounds.
+const TIME_FOR_ROUNDS: Duration = Duration::from_secs(5);
 
 const PAGES: [(&str, &[&str]); 12] = [
     (
@@ -41,13 +47,13 @@ const PAGES: [(&str, &[&str]); 12] = [
     ("Every page's filters", &["facets"]),
 ];
 
-pub(super) struct Page {
-    pub(super) name: &'static str,
-    pub(super) calls: Vec<String>,
+pub(crate) struct Page {
+    pub(crate) name: &'static str,
+    calls: Vec<String>,
 }
 
 /// Each over all the days that the store has.
-pub(super) async fn all(client: &Client) -> Result<Vec<Page>> {
+pub(crate) async fn all(client: &Client) -> Result<Vec<Page>> {
     let session = format!("sessions/{LATEST}");
     let outline: Value = serde_json::from_slice(&client.read(&session).await?)?;
     let steps = outline["steps"].as_array().context("the session has no steps")?;
@@ -61,6 +67,22 @@ pub(super) async fn all(client: &Client) -> Result<Vec<Page>> {
         blanks.iter().fold((*call).to_owned(), |call, (blank, value)| call.replace(blank, value))
     };
     Ok(PAGES.map(|(name, calls)| Page { name, calls: calls.iter().map(filled).collect() }).into())
+}
+
+/// In milliseconds. The calls go out together, as in a browser.
+pub(crate) async fn load(client: &Client, page: &Page) -> Result<f64> {
+    let started = Instant::now();
+    try_join_all(page.calls.iter().map(|call| client.read(call))).await?;
+    Ok(started.elapsed().as_secs_f64() * 1e3)
+}
+
+pub(crate) async fn median(round: impl AsyncFn() -> Result<f64>) -> Result<f64> {
+    let (started, mut times) = (Instant::now(), Vec::new());
+    while times.len() < ROUNDS && started.elapsed() < TIME_FOR_ROUNDS {
+        times.push(round().await?);
+    }
+    times.sort_by(f64::total_cmp);
+    Ok(times[times.len() / 2])
 }
 
 /// Whole days, as the dashboard asks for.

@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
 use wakeline_e2e::Sandbox;
 
 use crate::parts::Bench;
@@ -15,10 +16,10 @@ use crate::servers::Wakeline;
 use crate::traffic::Client;
 use crate::traffic::events::Session;
 
-pub(super) const DAYS: i64 = 30;
+pub(crate) const DAYS: i64 = 30;
 pub(crate) const SESSION_STEPS: usize = 100;
 /// The last session of a store of many.
-pub(super) const LATEST: &str = "run-0";
+pub(crate) const LATEST: &str = "run-0";
 pub(super) const LONG_SESSION: &str = "long";
 pub(super) const LARGE_RESULT: &str = "large";
 
@@ -50,18 +51,8 @@ impl<'a> Stores<'a> {
         self.bench.scaled(self.bench.scaled(count))
     }
 
-    /// Sessions of one size, spread evenly over the last days.
     pub(crate) async fn of_many_sessions(&self, steps: usize) -> Result<Store<'_>> {
-        let ages = Vec::from_iter((0..steps / SESSION_STEPS).rev());
-        let latest = Timestamp::now() - SignedDuration::from_mins(10);
-        let gap = SignedDuration::from_hours(24 * (DAYS - 1)) / ages.len() as i32;
-        let session = |&age: &usize| {
-            let session =
-                Session::start(&format!("run-{age}"), age as u64, latest - gap * age as i32);
-            session.work(SESSION_STEPS).end().join("\n") + "\n"
-        };
-        let requests = ages.chunks(SESSIONS_PER_REQUEST).map(|it| it.iter().map(session).collect());
-        self.store(&format!("{steps}-steps"), 2, requests).await
+        self.store(&format!("{steps}-steps"), 2, many_sessions(steps)).await
     }
 
     /// [`LONG_SESSION`] with so many steps, and [`LARGE_RESULT`] with a result of so many bytes.
@@ -86,6 +77,27 @@ impl<'a> Stores<'a> {
         }
         Ok(store)
     }
+}
+
+/// Requests with sessions of one size, spread evenly over the last days.
+pub(crate) fn many_sessions(steps: usize) -> impl DoubleEndedIterator<Item = String> {
+    let count = steps / SESSION_STEPS;
+    let latest = Timestamp::now() - SignedDuration::from_mins(10);
+    let gap = SignedDuration::from_hours(24 * (DAYS - 1)) / count as i32;
+    let session = move |number: usize| {
+        let age = count - 1 - number;
+        let session = Session::start(&format!("run-{age}"), age as u64, latest - gap * age as i32);
+        session.work(SESSION_STEPS).end().join("\n") + "\n"
+    };
+    let firsts = (0..count).step_by(SESSIONS_PER_REQUEST);
+    firsts.map(move |first| (first..count.min(first + SESSIONS_PER_REQUEST)).map(session).collect())
+}
+
+/// An event for [`LATEST`].
+pub(crate) fn one_more_step() -> String {
+    let usage = json!({ "input_tokens": 900, "output_tokens": 40 });
+    json!({ "type": "model_call", "session_id": LATEST, "model": "gpt-5", "usage": usage })
+        .to_string()
 }
 
 impl Store<'_> {
