@@ -21,7 +21,7 @@ use super::{Reader, SessionFilter, WORKER_PATIENCE};
 use crate::index::{Form, Indexer, Passage, Terms, TextKind};
 
 const OBSERVATIONS_AT_ONCE: i64 = 1_024;
-const MENTIONS_AT_ONCE: usize = 128;
+const MENTIONS_AT_ONCE: usize = 64;
 const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 /// In characters, on either side of what was found.
 const CONTEXT: usize = 80;

@@ -2,11 +2,12 @@
 //! rows. So each query also fetches what is likely to be asked for next.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::ops::{Range, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use wakeline_model::{BlobKind, Digest, Observation, ObservationKey, Project, SessionId, StepKind};
 
-use super::database::Database;
+use super::database::{Database, LARGEST_SET};
 use super::novelty::grouped;
 use super::rows::{ContentRow, ObservationRow, SessionRow, StepRow};
 use super::sql::{Value, live, sql};
@@ -17,9 +18,9 @@ use crate::{Blob, Mention, Result};
 /// How many observations the sessions that are read together may have.
 const TOUR_WEIGHT: i64 = 8192;
 const OBSERVATIONS_AT_ONCE: usize = 256;
-/// Those whose content is fetched together.
-const OPENED_AT_ONCE: usize = 256;
-const BLOBS_AT_ONCE: usize = 2048;
+/// Those whose content is fetched together. It grows for a reader that goes on, as ten times the
+/// digests take only about twice the time.
+const OPENED_AT_ONCE: RangeInclusive<usize> = 256..=8192;
 const TOOLS_NEAR_A_FAILURE: usize = 8;
 const KEPT_BYTES: usize = 16 << 20;
 /// What was revised or erased may still be read for this long.
@@ -51,8 +52,9 @@ struct Tour {
 struct Observations {
     rows: Vec<ObservationRow>,
     places: HashMap<String, usize>,
-    /// The first whose content has not been asked for.
-    unopened: usize,
+    /// Those whose content has been asked for.
+    opened: Range<usize>,
+    last_read: usize,
 }
 
 #[derive(Default)]
@@ -96,7 +98,7 @@ impl Ahead {
     pub(super) fn keep(&mut self, rows: Vec<ObservationRow>) {
         self.forget_the_old();
         let places = rows.iter().map(|row| row.key.clone()).zip(0..).collect();
-        self.observations = Observations { rows, places, unopened: 0 };
+        self.observations = Observations { rows, places, ..Observations::default() };
     }
 
     pub(super) fn observation(
@@ -211,17 +213,22 @@ fn arguments_near_failures(steps: &[StepRow]) -> Result<Vec<Digest>> {
 impl Observations {
     fn get(&mut self, project: &Project, key: &ObservationKey) -> Result<Option<Observation>> {
         let Some(&place) = self.places.get(key.as_str()) else { return Ok(None) };
-        if place.abs_diff(self.unopened) > OPENED_AT_ONCE {
-            self.unopened = place;
+        if !(self.opened.start..self.opened.end + OPENED_AT_ONCE.start()).contains(&place) {
+            self.opened = place..place;
         }
+        self.last_read = place;
         Ok(Some(self.rows[place].observation()?).filter(|it| it.project == *project))
     }
 
     fn open_next(&mut self) -> Result<Vec<Digest>> {
+        let count = (4 * self.opened.len()).clamp(*OPENED_AT_ONCE.start(), *OPENED_AT_ONCE.end());
         let mut references = Vec::new();
-        for row in self.rows.iter().skip(self.unopened).take(OPENED_AT_ONCE) {
+        if self.opened.end > self.last_read + count {
+            return Ok(references);
+        }
+        for row in self.rows.iter().skip(self.opened.end).take(count) {
             references.extend(row.observation()?.references().into_iter().map(|digest| *digest));
-            self.unopened += 1;
+            self.opened.end += 1;
         }
         Ok(references)
     }
@@ -237,7 +244,7 @@ impl Content {
             (self.kept, self.bytes) = Default::default();
         }
         let mut wanted = HashSet::from([digest]);
-        while wanted.len() < BLOBS_AT_ONCE
+        while wanted.len() < LARGEST_SET
             && let Some(likely) = self.expected.pop_front()
         {
             wanted.extend(Some(likely).filter(|it| !self.kept.contains_key(it)));
