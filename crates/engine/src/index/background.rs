@@ -8,7 +8,7 @@ use tracing::debug;
 
 use super::Indexer;
 use crate::Home;
-use crate::retention::is_pruning;
+use crate::config::Settings;
 use crate::shared_store::SharedStore;
 
 /// Few enough that a writer never waits long for the store.
@@ -20,11 +20,11 @@ pub struct BackgroundIndex(Option<(Sender<()>, JoinHandle<()>)>);
 
 impl BackgroundIndex {
     /// On ClickHouse it leaves that to the worker.
-    pub fn start(home: &Home) -> Self {
+    pub fn start(home: &Home, settings: &Settings) -> Self {
         if home.is_on_clickhouse() {
             return Self(None);
         }
-        let (stop, stopped) = mpsc::channel();
+        let ((stop, stopped), limits) = (mpsc::channel(), settings.retention(home));
         // A connection of its own, so that reading holds up no writer.
         let store = SharedStore::new(home.clone());
         let thread = thread::spawn(move || {
@@ -32,7 +32,7 @@ impl BackgroundIndex {
             while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
                 pause = PAUSE;
                 // It would take the room that is being made, and keep the log from being emptied.
-                if is_pruning(store.home()) {
+                if limits.are_pressing(store.home()) {
                     continue;
                 }
                 match store.lock().with(|store| indexer.advance(store, OBSERVATIONS_AT_ONCE)) {

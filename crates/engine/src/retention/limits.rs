@@ -2,6 +2,7 @@
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::shift::is_pruning;
 use super::size::size;
 use crate::Home;
 
@@ -23,6 +24,11 @@ pub struct Fill {
 }
 
 impl Limits {
+    /// Whether work that can wait should, as a round is due or under way.
+    pub(crate) fn are_pressing(self, home: &Home) -> bool {
+        is_pruning(home) || self.fill(home).is_some_and(|fill| fill.reaches(Fill::PRUNED_AT))
+    }
+
     pub(crate) fn fill(self, home: &Home) -> Option<Fill> {
         self.bytes.map(|limit| Fill { bytes: size(home), limit })
     }

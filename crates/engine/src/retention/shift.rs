@@ -70,7 +70,7 @@ impl Standing {
 }
 
 /// Whether any process of this home has one.
-pub(crate) fn is_pruning(home: &Home) -> bool {
+pub(super) fn is_pruning(home: &Home) -> bool {
     File::open(home.path().join(FOLDER).join(LOCK))
         .is_ok_and(|lock| lock.try_lock_shared().is_err())
 }

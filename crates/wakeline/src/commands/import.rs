@@ -45,7 +45,7 @@ pub(super) fn execute(context: &Context, args: Args) -> Result<ExitCode> {
     let _forwarding = Forwarding::start(context, &settings, &args.forward, beside)?;
     let places = places(args.paths);
     if args.watch {
-        let _index = BackgroundIndex::start(&context.home);
+        let _index = BackgroundIndex::start(&context.home, &settings);
         let _alerting = Alerting::beside(&intake, context, &settings)?;
         return block_on(watch(intake, places)).map(|()| ExitCode::SUCCESS);
     }

@@ -57,7 +57,7 @@ pub(super) fn execute(context: &Context, mut args: Args) -> Result<()> {
     ui::steering::about_rules(&settings, false);
     let _janitor = super::janitor::start(context, &settings);
     let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Service)?;
-    let _index = BackgroundIndex::start(&context.home);
+    let _index = BackgroundIndex::start(&context.home, &settings);
     let alerting = Alerting::start(context, &settings, Terminal::Own)?;
     block_on(serve(context, &settings, alerting.journal(), args))
 }

@@ -88,7 +88,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let intake = Intake::open(&context.home, &settings, args.record.labels())?;
     let _janitor = super::janitor::beside(&intake, context, &settings);
     let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Service)?;
-    let _index = BackgroundIndex::start(&context.home);
+    let _index = BackgroundIndex::start(&context.home, &settings);
     let _alerting = Alerting::beside(&intake, context, &settings)?;
     block_on(serve(context, &settings, intake, args))
 }
