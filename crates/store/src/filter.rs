@@ -1,5 +1,7 @@
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use wakeline_model::{Project, SessionId, SessionStatus, StepKind};
+
+use crate::codec::nanos;
 
 /// From `since` up to, but not including, `until`. The default is all time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, utoipa::ToSchema)]
@@ -58,4 +60,16 @@ pub struct SessionFilter {
     pub pinned: Option<bool>,
     pub checks: Option<Checks>,
     pub limit: Option<usize>,
+}
+
+impl SessionFilter {
+    /// What a session's folder starts with, once that ends in a slash too.
+    pub(crate) fn folder_prefix(&self) -> Option<String> {
+        self.folder.as_ref().map(|folder| format!("{}/", folder.trim_end_matches('/')))
+    }
+
+    /// In nanoseconds, as times are stored.
+    pub(crate) fn before_now(&self, span: SignedDuration) -> i64 {
+        self.now.checked_sub(span).map_or(i64::MIN, nanos)
+    }
 }

@@ -30,20 +30,28 @@ pub fn fresh_store(test: &str) -> Option<String> {
 
 /// Asks the database of a [`fresh_store`]. The answer is tab-separated text.
 pub fn query_store(address: &str, sql: &str) -> io::Result<String> {
+    let (port, database) = place_of(address)?;
+    post(port, &format!("/?database={database}"), sql)
+}
+
+/// How many statements the database of a [`fresh_store`] has been sent.
+pub fn queries_to(address: &str) -> io::Result<u64> {
+    let (port, database) = place_of(address)?;
+    post(port, &format!("/queries?database={database}"), "")?.parse().map_err(io::Error::other)
+}
+
+fn place_of(address: &str) -> io::Result<(u16, &str)> {
     let place = address.rsplit_once(':').and_then(|(_, place)| place.split_once('/'));
     let (port, database) = place.ok_or_else(|| io::Error::other("it names no port"))?;
-    query_in(port.parse().map_err(io::Error::other)?, database, sql)
+    Ok((port.parse().map_err(io::Error::other)?, database))
 }
 
 fn query(port: u16, sql: &str) -> io::Result<String> {
-    query_in(port, "default", sql)
+    post(port, "/?database=default", sql)
 }
 
-fn query_in(port: u16, database: &str, sql: &str) -> io::Result<String> {
-    let request = format!(
-        "POST /?database={database} HTTP/1.0\r\nContent-Length: {}\r\n\r\n{sql}",
-        sql.len()
-    );
+fn post(port: u16, path: &str, sql: &str) -> io::Result<String> {
+    let request = format!("POST {path} HTTP/1.0\r\nContent-Length: {}\r\n\r\n{sql}", sql.len());
     let answer = exchange(port, &request)?;
     match answer.split_once("\r\n\r\n") {
         Some((head, body)) if head.split(' ').nth(1) == Some("200") => Ok(body.trim().to_owned()),

@@ -4,13 +4,14 @@
 
 Keeps its data in FOLDER, prints the port that it took on loopback, and serves until its standard
 input is closed. It has no users and no compression, and holds each request and answer in memory.
+`/queries?database=NAME` tells how many statements a database has been sent.
 """
 
 import os
 import re
 import sys
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from email.parser import BytesParser
@@ -106,6 +107,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self, port: int, engine: Engine) -> None:
         super().__init__(("127.0.0.1", port), Handler)
         self.engine = engine
+        self.queries: Counter[str] = Counter()
 
     def handle_error(self, request: object, client_address: object) -> None:
         """A client that has hung up is no news."""
@@ -119,8 +121,12 @@ class Handler(BaseHTTPRequestHandler):
     server: Server
 
     def do_POST(self) -> None:
-        options = dict(parse_qsl(urlsplit(self.path).query, keep_blank_values=True))
-        body = self.read_body()
+        url = urlsplit(self.path)
+        options = dict(parse_qsl(url.query, keep_blank_values=True))
+        body, database = self.read_body(), options.get("database", "")
+        if url.path == "/queries":
+            return self.answer(HTTPStatus.OK, b"%d" % self.server.queries[database])
+        self.server.queries[database] += 1
         if self.headers.get_content_type() == "multipart/form-data":
             options, body = options | self.form_fields(body), b""
         if not body and "query" not in options:

@@ -148,6 +148,14 @@ impl Reader {
         Ok(self.store.sessions(&SessionFilter { now: self.now, ..self.scoped(&filter) })?)
     }
 
+    /// The same, for a caller that will read the steps of each in turn.
+    fn touring(&self, filter: SessionFilter) -> Result<Vec<Session>> {
+        let found =
+            self.store.listings(&SessionFilter { now: self.now, ..self.scoped(&filter) })?;
+        self.store.read_ahead(&Vec::from_iter(found.iter().map(|listing| listing.edition)))?;
+        Ok(found.into_iter().map(|listing| listing.session).collect())
+    }
+
     /// An id, a unique prefix of one, or `last`: the latest to start, in `folder` if it has any.
     pub fn resolve(&self, reference: &str, folder: &Path) -> Result<Session> {
         if reference == "last" {

@@ -12,9 +12,9 @@ use super::novelty::grouped;
 use super::rows::{InterruptionRow, tables};
 use super::sql::{Sql, live, sql};
 use super::{ClickHouseStore, now};
+use crate::Result;
 use crate::alerts::{AlertLog, Raising, StoredAlert};
 use crate::codec::{nanos, time};
-use crate::{Edition, Result, SessionKey};
 
 /// Within a process, the threads that raise and that send take turns.
 static CHANGING: Mutex<()> = Mutex::new(());
@@ -74,7 +74,7 @@ impl AlertLog for ClickHouseStore {
             let resolutions = self.database.resolutions(project)?;
             rows.retain(|row| resolutions.of(row).is_none());
         }
-        let edition = Edition { session: SessionKey(session.key), folded: Some(session.folded) };
+        let edition = session.edition();
         let call = |id: &StepId| Ok(self.read_step(edition, id)?.filter(|it| it.call().is_some()));
         let with_call = |row: &InterruptionRow| -> Result<_> {
             let found: Interruption = serde_json::from_str(&row.body)?;

@@ -1,6 +1,5 @@
 //! Blocking calls to whichever of the servers answers.
 
-use std::collections::BTreeSet;
 use std::error::Error as _;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -24,11 +23,6 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 const CALL_TIMEOUT: Duration = Duration::from_secs(120);
 /// Less than the server's, which would otherwise close a connection as it is reused.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
-/// How many values one `IN` takes. On a cluster a deletion goes through ZooKeeper, which takes up
-/// to a megabyte.
-pub(super) const LARGEST_SET: usize = 16_384;
-/// In bytes, but for its last value. A sender chooses how long a name is.
-const LONGEST_SET: usize = 1 << 20;
 
 /// Each is set where the server knows it, unless the address sets it.
 const SETTINGS: [(&str, &str); 10] = [
@@ -113,18 +107,9 @@ impl Database {
         values: impl IntoIterator<Item: Into<Value> + Ord>,
         query: impl Fn(Value) -> Sql,
     ) -> Result<Vec<R>> {
-        let (mut values, mut rows) =
-            (BTreeSet::from_iter(values).into_iter().map(Into::into), Vec::new());
-        while values.len() > 0 {
-            let (mut set, mut bytes) = (Vec::new(), 0);
-            while set.len() < LARGEST_SET
-                && bytes < LONGEST_SET
-                && let Some(value) = values.next()
-            {
-                bytes += Value::bytes(&value);
-                set.push(value);
-            }
-            rows.extend(self.select(query(Value::Set(set)))?);
+        let mut rows = Vec::new();
+        for set in Value::sets(values) {
+            rows.extend(self.select(query(set))?);
         }
         Ok(rows)
     }

@@ -6,6 +6,7 @@
 mod address;
 mod ahead;
 mod alerts;
+mod content;
 mod database;
 mod facets;
 mod feed;
@@ -225,21 +226,11 @@ impl Store for ClickHouseStore {
     }
 
     fn blobs(&self, digests: &[Digest]) -> Result<Vec<Blob>> {
-        let recent = |digest: &Digest| self.worker.as_ref()?.recent.get(*digest);
-        let others = Vec::from_iter(digests.iter().copied().filter(|it| recent(it).is_none()));
-        Ok(digests
-            .iter()
-            .filter_map(recent)
-            .cloned()
-            .chain(self.database.blobs(&others)?)
-            .collect())
+        self.read_blobs(digests)
     }
 
     fn content(&self, digest: Digest) -> Result<Option<Vec<u8>>> {
-        match self.worker.as_ref().and_then(|worker| worker.recent.get(digest)) {
-            Some(blob) => blob.bytes().map(Some),
-            None => self.ahead.borrow_mut().content(digest, |wanted| self.blobs(wanted)),
-        }
+        self.read_content(digest)
     }
 
     fn bookmark(&self, name: &str) -> Result<Option<String>> {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::database::{Database, LARGEST_SET};
+use super::database::Database;
 use super::rows::Table;
 use super::sql::{Sql, Value, sql};
 use super::wait_for;
@@ -19,17 +19,16 @@ impl Database {
     /// `condition` gets the values a set at a time.
     pub(super) fn delete_among<T: Table>(
         &self,
-        values: &[impl Into<Value> + Clone],
+        values: &[impl Into<Value> + Ord + Clone],
         condition: impl Fn(Value) -> Sql,
     ) -> Result<()> {
-        let mut sets = values.chunks(LARGEST_SET).map(|set| Value::set(set.iter().cloned()));
-        sets.try_for_each(|set| self.delete::<T>(condition(set)))
+        Value::sets(values.iter().cloned()).try_for_each(|set| self.delete::<T>(condition(set)))
     }
 
     pub(super) fn delete_with<T: Table>(
         &self,
         column: &str,
-        values: &[impl Into<Value> + Clone],
+        values: &[impl Into<Value> + Ord + Clone],
     ) -> Result<()> {
         self.delete_among::<T>(values, |set| sql!(format!("{column} IN ?"), set))
     }

@@ -202,9 +202,12 @@ impl SessionRow {
         Ok(serde_json::from_str(&self.body)?)
     }
 
+    pub(super) fn edition(&self) -> Edition {
+        Edition { session: SessionKey(self.key), folded: Some(self.folded) }
+    }
+
     pub(super) fn listing(&self) -> Result<Listing> {
-        let edition = Edition { session: SessionKey(self.key), folded: Some(self.folded) };
-        Ok(Listing { session: self.session()?, edition, memo: None })
+        Ok(Listing { session: self.session()?, edition: self.edition(), memo: None })
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use wakeline_model::{Digest, Mark, Observation};
 
 use super::ClickHouseStore;
-use super::database::{Database, LARGEST_SET};
+use super::database::Database;
 use super::rows::{ObservationRow, tables};
 use super::sessions::Sessions;
 use super::sql::{Value, live, sql};
@@ -119,8 +119,7 @@ impl SearchIndex for ClickHouseStore {
         filter: &SessionFilter,
     ) -> Result<HashMap<SessionKey, Listing>> {
         let mut taken = HashMap::new();
-        for sessions in sessions.chunks(LARGEST_SET) {
-            let only = Value::set(sessions.iter().map(|key| key.0));
+        for only in Value::sets(sessions.iter().map(|key| key.0)) {
             taken.extend(
                 self.picked(filter, Some(only))?.into_iter().map(|it| (it.edition.session, it)),
             );

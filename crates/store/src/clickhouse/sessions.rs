@@ -134,11 +134,10 @@ fn own_conditions(filter: &SessionFilter) -> Vec<Sql> {
         filter.scripted.map(Facet::Scripted),
         filter.pinned.map(Facet::Pinned),
     ];
-    let folder = filter.folder.as_ref().map(|it| format!("{}/", it.trim_end_matches('/')));
     let others = [
         filter.period.since.map(|since| sql!("last_seen_at >= ?", nanos(since))),
         filter.period.until.map(|until| sql!("started_at < ?", nanos(until))),
-        folder.map(|folder| sql!("position(folder, ?) = 1", folder)),
+        filter.folder_prefix().map(|folder| sql!("position(folder, ?) = 1", folder)),
         (!filter.statuses.is_empty()).then(|| has_status(filter)),
     ];
     let facets = facets.into_iter().flatten().chain(tags).map(Facet::condition);
@@ -146,17 +145,16 @@ fn own_conditions(filter: &SessionFilter) -> Vec<Sql> {
 }
 
 fn has_status(filter: &SessionFilter) -> Sql {
-    let before_now = |span| filter.now.checked_sub(span).map_or(i64::MIN, nanos);
     sql!(
         "multiIf(verdict != '', verdict, last_seen_at > ?, 'running', last_seen_at > ?, 'idle',
                  'ended') IN ?",
-        before_now(Session::IDLE_AFTER),
-        before_now(Session::ENDED_AFTER),
+        filter.before_now(Session::IDLE_AFTER),
+        filter.before_now(Session::ENDED_AFTER),
         Value::set(filter.statuses.iter().map(ToString::to_string)),
     )
 }
 
-fn names_in(project: &Project, columns: &str) -> Sql {
+pub(super) fn names_in(project: &Project, columns: &str) -> Sql {
     live_columns::<NameRow>(columns).and(sql!("project = ?", project.as_str()))
 }
 

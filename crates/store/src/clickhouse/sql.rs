@@ -1,9 +1,17 @@
 //! Statements, put together from pieces. Every value is bound, so no recorded or typed text is
 //! ever SQL.
 
+use std::collections::BTreeSet;
+
 use serde::ser::{Serialize, SerializeTuple, Serializer};
 
 use super::rows::Table;
+
+/// How many values one `IN` takes. On a cluster a deletion goes through ZooKeeper, which takes up
+/// to a megabyte.
+pub(super) const LARGEST_SET: usize = 16_384;
+/// In bytes, but for its last value. A sender chooses how long a name is.
+const LONGEST_SET: usize = 512 << 10;
 
 /// A piece of SQL, and a value for each `?` in it.
 macro_rules! sql {
@@ -81,16 +89,34 @@ impl From<&str> for Sql {
 }
 
 impl Value {
-    pub(super) fn bytes(&self) -> usize {
+    pub(super) fn set(members: impl IntoIterator<Item: Into<Self>>) -> Self {
+        Self::Set(members.into_iter().map(Into::into).collect())
+    }
+
+    /// Each distinct member, in sets that a statement can take.
+    pub(super) fn sets(
+        members: impl IntoIterator<Item: Into<Self> + Ord>,
+    ) -> impl Iterator<Item = Self> {
+        let mut members = BTreeSet::from_iter(members).into_iter().map(Into::into);
+        std::iter::from_fn(move || {
+            let (mut set, mut bytes) = (Vec::new(), 0);
+            while set.len() < LARGEST_SET
+                && bytes < LONGEST_SET
+                && let Some(member) = members.next()
+            {
+                bytes += Self::bytes(&member);
+                set.push(member);
+            }
+            (!set.is_empty()).then_some(Self::Set(set))
+        })
+    }
+
+    fn bytes(&self) -> usize {
         match self {
             Self::Integer(integer) => size_of_val(integer),
             Self::Text(text) => text.len(),
             Self::Set(members) => members.iter().map(Self::bytes).sum(),
         }
-    }
-
-    pub(super) fn set(members: impl IntoIterator<Item: Into<Self>>) -> Self {
-        Self::Set(members.into_iter().map(Into::into).collect())
     }
 }
 
@@ -123,5 +149,25 @@ impl Serialize for Value {
                 tuple.end()
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn sizes(sets: impl Iterator<Item = Value>) -> Vec<usize> {
+        sets.map(|set| if let Value::Set(members) = set { members.len() } else { 0 }).collect()
+    }
+
+    #[test]
+    fn sets_are_bounded_in_members_and_in_bytes() {
+        assert_eq!(sizes(Value::sets(0..0)), [0; 0]);
+        assert_eq!(sizes(Value::sets([7, 7, 8])), [2]);
+        assert_eq!(sizes(Value::sets(0..=LARGEST_SET as i64)), [LARGEST_SET, 1]);
+        assert_eq!(
+            sizes(Value::sets(["a", "b", "c"].map(|it| it.repeat(LONGEST_SET / 2)))),
+            [2, 1]
+        );
     }
 }

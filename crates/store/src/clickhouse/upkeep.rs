@@ -14,6 +14,7 @@ use super::recent::Recent;
 use super::records::DeliveryRow;
 use super::rows::{ContentRow, InterruptionRow, NameRow, SessionRow, StepRow, Table};
 use super::search::{MentionRow, PassageRow, TermRow};
+use super::sessions::names_in;
 use super::sql::{Value, live_columns, sql};
 use super::worker::JournalRow;
 use crate::codec::{self, nanos};
@@ -21,8 +22,6 @@ use crate::{Footprint, Result, Stock, StoreError, Tombstone, Upkeep};
 
 const WORKER_PATIENCE: Duration = Duration::from_mins(10);
 const REPLICA_PATIENCE: Duration = Duration::from_secs(10);
-/// Content is listed in this many stretches of its marks.
-const STRETCHES: i128 = 16;
 
 #[derive(clickhouse::Row, serde::Deserialize)]
 struct StockRow {
@@ -67,11 +66,9 @@ impl Upkeep for ClickHouseStore {
     }
 
     fn visit_content(&self, visit: &mut dyn FnMut(Stock)) -> Result<()> {
-        let bound = |stretch: i128| i128::from(i64::MIN) + stretch * ((1 << 64) / STRETCHES);
-        for stretch in 0..STRETCHES {
-            let (first, last) = (bound(stretch) as i64, (bound(stretch + 1) - 1) as i64);
+        for marks in codec::stretches_of_marks() {
             let stock = live_columns::<ContentRow>("?fields");
-            let stock = stock.and(sql!("mark >= ? AND mark <= ?", first, last));
+            let stock = stock.and(sql!("mark >= ? AND mark <= ?", *marks.start(), *marks.end()));
             for StockRow { kind, bytes, digest } in self.database.select(stock)? {
                 visit(Stock { digest: Digest(digest), kind: codec::word(&kind)?, bytes });
             }
@@ -97,11 +94,7 @@ impl Upkeep for ClickHouseStore {
         self.ensure_is_whole()?;
         let database = self.look();
         let keys = database.among(sessions.iter().map(SessionId::as_str), |names| {
-            live_columns::<NameRow>("session").and(sql!(
-                "project = ? AND name IN ?",
-                project.as_str(),
-                names
-            ))
+            names_in(project, "session").and(sql!("name IN ?", names))
         })?;
         let doomed = database.sessions(keys)?.members();
         database.remove_what_refers_to(project, &doomed)?;

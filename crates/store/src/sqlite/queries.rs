@@ -9,7 +9,7 @@ use wakeline_model::{
 };
 
 use super::books::Tables;
-use super::codec::{self, nanos};
+use super::codec;
 use crate::tree::{standing_of_checks, with_parents};
 use crate::{Blob, Checks, Edition, Listing, Result, SessionFilter};
 
@@ -92,7 +92,6 @@ impl Queries<'_> {
             return Ok(Vec::new());
         };
         let (since, until) = codec::bounds(filter.period);
-        let before_now = |span| filter.now.checked_sub(span).map_or(i64::MIN, nanos);
         let params = named_params! {
             ":project": filter.project.as_str(),
             ":since": since,
@@ -103,10 +102,10 @@ impl Queries<'_> {
             ":pinned": filter.pinned,
             ":user": filter.user,
             ":agent": filter.agent,
-            ":folder": filter.folder.as_ref().map(|it| format!("{}/", it.trim_end_matches('/'))),
+            ":folder": filter.folder_prefix(),
             ":statuses": serde_json::to_string(&filter.statuses)?,
-            ":idle_since": before_now(Session::IDLE_AFTER),
-            ":ended_since": before_now(Session::ENDED_AFTER),
+            ":idle_since": filter.before_now(Session::IDLE_AFTER),
+            ":ended_since": filter.before_now(Session::ENDED_AFTER),
             ":tags": serde_json::to_string(&filter.tags)?,
             ":model": filter.model,
             ":kinds": serde_json::to_string(&filter.step_kinds)?,

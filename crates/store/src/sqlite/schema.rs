@@ -6,6 +6,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 use crate::{Result, StoreError};
@@ -51,6 +52,8 @@ fn open_with(path: &Path, migrations: &[&str]) -> Result<Connection> {
     let mut connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(64);
+    // Or a statement is compiled again whenever its `LIMIT` or `GLOB` is bound.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
     if !pending(&connection, migrations)?.is_empty() {
         // SQLite does not wait for a lock when it changes the journal mode.
         let turn: File = private_file().create(true).open(path.with_extension("lock"))?;

@@ -42,7 +42,7 @@ impl Reader {
         let (period, limit) = (filter.period, filter.limit);
         let filter = SessionFilter { scripted: Some(false), limit: None, ..filter };
         let mut survey = Survey::new(limit);
-        for session in self.matching(filter)? {
+        for session in self.touring(filter)? {
             self.survey(&mut survey, &session.id, period, drop)?;
         }
         Ok(PeriodInsights { period, insights: survey.finish() })

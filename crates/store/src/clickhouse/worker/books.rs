@@ -38,9 +38,9 @@ impl Books for Round<'_> {
         let earlier = self.keys.get(&(revision.project.clone(), revision.key.clone()));
         let Some(&KeyRow { session, seq, .. }) = earlier else { return Ok(None) };
         self.unfile(session, seq);
-        let heir = self.heir(session)?.key;
-        self.stale.insert(heir);
-        Ok(Some(SessionKey(heir)))
+        let heir = self.current(session)?;
+        self.stale.insert(heir.0);
+        Ok(Some(heir))
     }
 
     fn progress(&mut self, session: SessionKey) -> Result<(SessionKey, Progress)> {

@@ -68,10 +68,6 @@ impl Round<'_> {
         links.retain(|other| key(other) != key(&link) || other.source != link.source);
         links.push(LinkRow { version: self.state.version, ..link });
     }
-
-    fn current(&self, session: i64) -> Result<SessionKey> {
-        Ok(SessionKey(self.heir(session)?.key))
-    }
 }
 
 fn link(kind: Kind, Mark(mark): Mark, at: Timestamp, SessionKey(session): SessionKey) -> LinkRow {

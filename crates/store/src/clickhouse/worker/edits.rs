@@ -4,9 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::Result;
-use crate::clickhouse::database::{Database, LARGEST_SET};
+use crate::clickhouse::database::Database;
 use crate::clickhouse::rows::{InterruptionRow, SpellRow, StepRow, Table};
-use crate::clickhouse::sql::{Value, live, sql};
+use crate::clickhouse::sql::{LARGEST_SET, Value, live, sql};
 
 /// A row whose key is a session and an id.
 pub(super) trait Part: Table {

@@ -32,6 +32,7 @@ use crate::{Result, StoreError, codec};
 
 /// A fleet has far more sessions going than a laptop. This is about 250 MB at most.
 const CACHE_WEIGHT: usize = 250_000;
+const RECENT_BYTES: usize = 64 << 20;
 const REPLICA_PATIENCE: Duration = Duration::from_secs(3);
 /// After this, letters that keep coming wait for the next call, so that other work has its turn.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(2);
@@ -39,7 +40,8 @@ const LONGEST_CATCH_UP: Duration = Duration::from_secs(2);
 pub(super) struct Worker {
     lease: Lease,
     inbox: Inbox,
-    pub(super) recent: Recent,
+    /// What it has just stored, and indexes next.
+    pub(super) recent: Recent<RECENT_BYTES>,
     /// `None` at first, and after any failure.
     footing: Option<Footing>,
 }

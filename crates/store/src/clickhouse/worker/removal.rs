@@ -5,7 +5,7 @@ use crate::Result;
 use crate::clickhouse::database::Database;
 use crate::clickhouse::figures::NoteRow;
 use crate::clickhouse::rows::{
-    InterruptionRow, KeyRow, LinkRow, NameRow, ObservationRow, SessionRow, SpellRow, StepRow, Table,
+    InterruptionRow, KeyRow, LinkRow, NameRow, ObservationRow, SessionRow, SpellRow, StepRow,
 };
 use crate::clickhouse::search::MentionRow;
 use crate::clickhouse::sql::sql;
@@ -18,29 +18,19 @@ impl Worker {
             return Ok(());
         }
         let keys = [doomed, &database.sessions(doomed.iter().copied())?.members()].concat();
-        for delete in [
-            Database::delete_of::<ObservationRow>,
-            Database::delete_of::<KeyRow>,
-            Database::delete_of::<NameRow>,
-            Database::delete_of::<LinkRow>,
-            Database::delete_of::<StepRow>,
-            Database::delete_of::<InterruptionRow>,
-            Database::delete_of::<SpellRow>,
-            Database::delete_of::<NoteRow>,
-            Database::delete_of::<MentionRow>,
-        ] {
-            delete(database, &keys)?;
-        }
+        database.delete_with::<ObservationRow>("session", &keys)?;
+        database.delete_with::<KeyRow>("session", &keys)?;
+        database.delete_with::<NameRow>("session", &keys)?;
+        database.delete_with::<LinkRow>("session", &keys)?;
+        database.delete_with::<StepRow>("session", &keys)?;
+        database.delete_with::<InterruptionRow>("session", &keys)?;
+        database.delete_with::<SpellRow>("session", &keys)?;
+        database.delete_with::<NoteRow>("session", &keys)?;
+        database.delete_with::<MentionRow>("session", &keys)?;
         self.round(database, |round| {
             keys.iter().for_each(|key| round.retire(*key));
             Ok(())
         })?;
         database.delete_among::<SessionRow>(&keys, |keys| sql!("key IN ? AND is_gone = 0", keys))
-    }
-}
-
-impl Database {
-    fn delete_of<T: Table>(&self, sessions: &[i64]) -> Result<()> {
-        self.delete_with::<T>("session", sessions)
     }
 }

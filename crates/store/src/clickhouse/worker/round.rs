@@ -88,6 +88,11 @@ impl<'a> Round<'a> {
         self.sessions.heir(key).ok_or_else(|| missing(key))
     }
 
+    /// The key of that.
+    pub(super) fn current(&self, key: i64) -> Result<SessionKey> {
+        Ok(SessionKey(self.heir(key)?.key))
+    }
+
     pub(super) fn change(&mut self, SessionKey(key): SessionKey) -> Result<&mut SessionRow> {
         self.touched.insert(key);
         self.sessions.0.get_mut(&key).ok_or_else(|| missing(key))

@@ -4,12 +4,11 @@ use std::time::{Duration, Instant};
 
 use rusqlite::{Connection, params};
 
+use crate::codec::stretches_of_marks;
 use crate::sqlite::SqliteStore;
 use crate::{Result, SessionKey};
 
 const LONGEST_WRITE: Duration = Duration::from_millis(20);
-/// The tables of links have no index by session, so each is gone through in this many stretches.
-const STRETCHES: i128 = 16;
 
 /// In this order, as the earlier ones read what the later ones remove. The session's row stays,
 /// empty: other processes remember its key, which must not be given again.
@@ -66,9 +65,9 @@ impl SqliteStore {
 
     /// So that no later call is routed to one of `keys`, a JSON list.
     fn remove_links(&mut self, keys: &str) -> Result<()> {
-        let bound = |stretch: i128| i128::from(i64::MIN) + stretch * ((1 << 64) / STRETCHES);
-        (0..STRETCHES).try_for_each(|stretch| {
-            let (first, last) = (bound(stretch) as i64, (bound(stretch + 1) - 1) as i64);
+        // These tables have no index by session.
+        stretches_of_marks().try_for_each(|marks| {
+            let (first, last) = marks.into_inner();
             self.write_briefly(|connection| {
                 for table in ["replies", "followers", "call_ids"] {
                     let sql = format!(

@@ -1,8 +1,11 @@
 //! What the dashboard reads and writes, through a server that is not the worker.
 
+use jiff::Timestamp;
 use serde_json::{Value, json};
+use wakeline_e2e::clickhouse::queries_to;
 
 use super::Fleet;
+use crate::import::jsonl;
 use crate::support::events::{model_call, tool_call};
 use crate::support::{User, column, wait_until};
 
@@ -63,6 +66,34 @@ fn timeless(mut page: Value) -> Value {
         fields.retain(|name, _| !["stamp", "now"].contains(&name.as_str()));
     }
     page
+}
+
+#[test]
+fn insights_over_many_sessions_take_fewer_queries_than_there_are_sessions() {
+    const SESSIONS: u64 = 150;
+    let Some(fleet) = Fleet::new() else { return };
+    let (author, reader) = (User::new(), fleet.user());
+    let call = |number: u64| {
+        let (session, turn) = (number / 4, number % 4);
+        let said = json!([{"role": "user", "content": format!("Question {number}")}]);
+        json!({
+            "type": "model_call", "session_id": format!("s{session}"), "id": turn,
+            "after": turn.checked_sub(1), "time": Timestamp::from_second(number as i64).unwrap(),
+            "model": "gpt-4o", "messages": said, "output": format!("Answer {number}"),
+            "usage": {"input_tokens": 1_000, "output_tokens": 100},
+        })
+    };
+    let server = author.serve(&[]);
+    let events = jsonl(&Vec::from_iter((0..4 * SESSIONS).map(call)));
+    assert_eq!(server.post("/api/v1/events", &[], events).status, 200);
+    author.text(&["store", "copy", &fleet.0]);
+
+    let before = queries_to(&fleet.0).unwrap();
+    let found = reader.json(&["insights"]);
+    let queries = queries_to(&fleet.0).unwrap() - before;
+    assert_eq!(found, author.json(&["insights"]));
+    assert_eq!(found["sessions"], SESSIONS, "{found}");
+    assert!(queries < SESSIONS / 3, "{queries} queries");
 }
 
 #[test]
