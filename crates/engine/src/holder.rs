@@ -26,7 +26,7 @@ use crate::record::end_key;
 use crate::{Health, Home, socket};
 
 const RUNS: &str = "runs";
-const LOCK: &str = "lock";
+pub(crate) const LOCK: &str = "lock";
 const SOCKET: &str = "socket";
 /// Holds the name of the project that the process records in.
 const PROJECT: &str = "project";
@@ -97,7 +97,7 @@ async fn flush_for(mut asker: tokio::net::UnixStream, pipeline: Handle) -> io::R
     asker.write_all(&serde_json::to_vec(&pipeline.health())?).await
 }
 
-/// Whether the process that made `folder` still runs.
+/// Whether the process that took the lock in `folder` still has it.
 pub(crate) fn is_held(folder: &Path) -> bool {
     File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }

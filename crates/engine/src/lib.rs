@@ -9,6 +9,7 @@ pub mod alert;
 mod annotate;
 mod backup;
 pub mod checkpoints;
+mod chore;
 pub mod config;
 pub mod copy;
 mod courier;

@@ -5,8 +5,6 @@ use std::fs::{File, TryLockError};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
@@ -14,6 +12,7 @@ use wakeline_store::{Store, StoreError};
 
 use crate::Home;
 use crate::alert::follower;
+use crate::chore::{Chore, Leash};
 use crate::index::Indexer;
 
 const PAUSE: Duration = Duration::from_millis(100);
@@ -29,7 +28,9 @@ const FOLDER: &str = "worker";
 pub(crate) struct Duty(Arc<AtomicBool>);
 
 /// Hands over when it is dropped.
-pub struct Worker(Option<(Sender<()>, JoinHandle<()>)>);
+pub struct Worker {
+    _chore: Chore,
+}
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum WorkerState {
@@ -41,7 +42,7 @@ pub enum WorkerState {
 
 struct Post<F> {
     home: Home,
-    stop: Receiver<()>,
+    leash: Leash,
     state: Option<WorkerState>,
     tell: F,
 }
@@ -59,19 +60,8 @@ impl Duty {
 impl Worker {
     /// For a home whose store is on ClickHouse. `tell` is called with each change.
     pub fn start(home: &Home, tell: impl Fn(&WorkerState) + Send + 'static) -> Self {
-        let (stop, stopped) = mpsc::channel();
-        let post = Post { home: home.clone(), stop: stopped, state: None, tell };
-        Self(Some((stop, thread::spawn(move || post.hold()))))
-    }
-}
-
-impl Drop for Worker {
-    fn drop(&mut self) {
-        if let Some((stop, thread)) = self.0.take() {
-            drop(stop);
-            // A panic has been reported already.
-            let _ = thread.join();
-        }
+        let home = home.clone();
+        Self { _chore: Chore::start(|leash| Post { home, leash, state: None, tell }.hold()) }
     }
 }
 
@@ -83,7 +73,7 @@ impl<F: Fn(&WorkerState)> Post<F> {
                 Some(StoreError::OtherWorker(name)) => WorkerState::StandingBy(name.clone()),
                 _ => WorkerState::Failing(format!("{error:#}")),
             });
-            if !self.rests(PAUSE_AFTER_FAILURE) {
+            if !self.leash.rests(PAUSE_AFTER_FAILURE) {
                 return;
             }
         }
@@ -103,7 +93,7 @@ impl<F: Fn(&WorkerState)> Post<F> {
         loop {
             let has_more = take_turn(store.as_mut(), &mut indexer)?;
             self.enter(WorkerState::Working);
-            if !self.rests(if has_more { Duration::ZERO } else { PAUSE }) {
+            if !self.leash.rests(if has_more { Duration::ZERO } else { PAUSE }) {
                 return Ok(());
             }
         }
@@ -114,11 +104,6 @@ impl<F: Fn(&WorkerState)> Post<F> {
         if self.state.as_ref() != Some(&state) {
             (self.tell)(self.state.insert(state));
         }
-    }
-
-    /// `false` if it is told to stop.
-    fn rests(&self, pause: Duration) -> bool {
-        self.stop.recv_timeout(pause) == Err(RecvTimeoutError::Timeout)
     }
 }
 

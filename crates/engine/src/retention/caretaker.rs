@@ -10,7 +10,7 @@ use super::limits::{Fill, Limits};
 use super::pruning::{Mode, Pruned, round};
 use super::relay::Relay;
 use super::shift::{CutShort, Shift, Standing};
-use super::{bulletin, relay, size};
+use super::{bulletin, log, relay, size};
 use crate::Home;
 use crate::config::Settings;
 
@@ -18,8 +18,6 @@ use crate::config::Settings;
 const WARNING_LASTS: SignedDuration = SignedDuration::from_hours(24);
 /// unless it grows by this many per cent of the limit.
 const GROWTH_AFTER_WARNING: u64 = 5;
-/// The log may take this many per cent of the limit. To empty it takes as much again for a moment.
-const LONGEST_LOG: u64 = 2;
 const BETWEEN_TIMED_ROUNDS: SignedDuration = SignedDuration::from_hours(1);
 const BETWEEN_LOOKS_AT_THE_CLOCK: Duration = Duration::from_mins(5);
 /// After a round that could not make room, this many times its length pass before the next.
@@ -101,10 +99,7 @@ impl Caretaker {
     }
 
     fn tend(&mut self, tell: &dyn Fn(Notice), goes_on: &dyn Fn() -> bool) -> Result<()> {
-        let fill = self.limits.fill(&self.home);
-        if fill.is_some_and(|fill| size::of_log(&self.home) > fill.at(LONGEST_LOG)) {
-            self.home.open_store()?.flush_log()?;
-        }
+        log::trim(&self.home, self.limits)?;
         let needs_room = self.take_stock(tell)?.is_some_and(|fill| self.needs_room(fill));
         if !needs_room && !self.is_time()? {
             return Ok(());

@@ -11,7 +11,8 @@ use parking_lot::Mutex;
 use super::bulletin::is_full;
 use super::caretaker::{Caretaker, Notice};
 use super::limits::{Fill, Limits};
-use super::relay;
+use super::{log, relay};
+use crate::chore::Chore;
 use crate::config::Settings;
 use crate::{Home, Intake};
 
@@ -29,6 +30,7 @@ pub struct Janitor {
     stop: Option<Sender<()>>,
     /// Closed as the thread ends.
     stopped: Receiver<()>,
+    _log_keeper: Option<Chore>,
 }
 
 /// For a writer that would rather wait than overfill the store.
@@ -60,6 +62,8 @@ impl Janitor {
             is_dismissed: AtomicBool::new(false),
         });
         let ((stop, told_to_stop), (alive, stopped)) = (mpsc::channel(), mpsc::channel());
+        let log_keeper = (!home.is_on_clickhouse())
+            .then(|| log::keep_trimmed(home.clone(), shared.limits, shared.pause()));
         let bell = Bell(Arc::clone(&shared));
         thread::spawn(move || {
             let _alive: Sender<()> = alive;
@@ -69,7 +73,7 @@ impl Janitor {
             }
             shared.look();
         });
-        Self { bell, stop: Some(stop), stopped }
+        Self { bell, stop: Some(stop), stopped, _log_keeper: log_keeper }
     }
 
     /// From now on [`Intake::make_room`] waits for this, if the store is a file.

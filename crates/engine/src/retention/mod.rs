@@ -11,6 +11,7 @@ mod erasure;
 mod inventory;
 mod janitor;
 mod limits;
+mod log;
 mod pruning;
 mod relay;
 mod shift;

@@ -16,7 +16,6 @@ use super::{bulletin, relay};
 use crate::{Home, holder};
 
 const FOLDER: &str = "retention";
-const LOCK: &str = "lock";
 const PAUSE: Duration = Duration::from_millis(20);
 const WORKER_PATIENCE: Duration = Duration::from_mins(2);
 const PIECES_AT_ONCE: usize = 1_024;
@@ -71,8 +70,7 @@ impl Standing {
 
 /// Whether any process of this home has one.
 pub(super) fn is_pruning(home: &Home) -> bool {
-    File::open(home.path().join(FOLDER).join(LOCK))
-        .is_ok_and(|lock| lock.try_lock_shared().is_err())
+    holder::is_held(&home.path().join(FOLDER))
 }
 
 impl<'a> Shift<'a> {
@@ -80,7 +78,7 @@ impl<'a> Shift<'a> {
     /// says no.
     pub(super) fn begin(home: &'a Home, goes_on: &'a dyn Fn() -> bool) -> Result<Self> {
         let mut store = home.open_store()?;
-        let lock = home.folder(FOLDER).and_then(|folder| File::create(folder.join(LOCK)));
+        let lock = home.folder(FOLDER).and_then(|folder| File::create(folder.join(holder::LOCK)));
         let lock = lock.with_context(|| format!("cannot write to {}", home.path().display()))?;
         loop {
             match lock.try_lock() {
