@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde_json::Value;
-use tokio::time::error::Elapsed;
 use tokio::time::sleep;
 use wakeline_e2e::clickhouse::Engine;
 
@@ -20,10 +19,11 @@ use crate::traffic::Client;
 const STEPS: [usize; 2] = [1_000_000, 10_000_000];
 const QUICK_STEPS: [usize; 1] = [5_000];
 const SENDERS: usize = 2;
+const PATIENCE: Duration = Duration::from_hours(4);
 const WITHOUT_RETENTION: &str = "retention.max_size_mb = 0";
 /// Its first answer takes far longer than any other's, which must not have to share the cores.
 const SLOWEST_PAGE: &str = "Insights";
-/// With more, that answer takes longer than a client waits.
+/// That answer reads all content, which with ten million steps would add over half an hour.
 const MOST_STEPS_FOR_SLOWEST: usize = 3_000_000;
 
 #[derive(clap::Args)]
@@ -40,8 +40,7 @@ struct Figures {
     ingest: Ingest,
     disk_bytes: u64,
     peak_memory: f64,
-    /// `None` for one that gave no first answer in time.
-    pages: Vec<(&'static str, Option<Times>)>,
+    pages: Vec<(&'static str, Times)>,
 }
 
 /// Each from the first request.
@@ -98,9 +97,10 @@ async fn of_server(
     steps: usize,
     disk_bytes: impl Fn(&Wakeline) -> Result<u64>,
 ) -> Result<Figures> {
-    let client = Client::new(server.address());
+    let client = Client::new(server.address()).with_patience(PATIENCE);
     let ingest = fill(&client, steps).await?;
     let disk_bytes = disk_bytes(&server)?;
+    eprintln!("stores: {disk_bytes} bytes");
 
     let mut all = pages::all(&client).await?;
     all.retain(|page| page.name != SLOWEST_PAGE || steps <= MOST_STEPS_FOR_SLOWEST);
@@ -133,11 +133,8 @@ async fn fill(client: &Client, steps: usize) -> Result<Ingest> {
     Ok(Ingest { acknowledged, readable, searchable })
 }
 
-async fn of_page(client: &Client, page: &Page) -> Result<Option<Times>> {
-    let first = match load(client, page).await {
-        Err(error) if error.is::<Elapsed>() => return Ok(None),
-        first => first?,
-    };
+async fn of_page(client: &Client, page: &Page) -> Result<Times> {
+    let first = load(client, page).await?;
     let quiet = median(async || load(client, page).await).await?;
     let after_a_step = async || {
         let stamp = read(client, "changes").await?["stamp"].take();
@@ -147,7 +144,7 @@ async fn of_page(client: &Client, page: &Page) -> Result<Option<Times>> {
     };
     let live = median(after_a_step).await?;
     eprintln!("stores: {} in {first:.1}, {quiet:.1} and {live:.1} ms", page.name);
-    Ok(Some(Times { first, quiet, live }))
+    Ok(Times { first, quiet, live })
 }
 
 async fn read(client: &Client, path: &str) -> Result<Value> {
@@ -155,7 +152,7 @@ async fn read(client: &Client, path: &str) -> Result<Value> {
 }
 
 async fn until(condition: impl AsyncFn() -> Result<bool>) -> Result<()> {
-    let deadline = Instant::now() + Duration::from_hours(4);
+    let deadline = Instant::now() + PATIENCE;
     while !condition().await? {
         ensure!(Instant::now() < deadline, "the server does not catch up");
         sleep(Duration::from_millis(250)).await;
@@ -190,14 +187,11 @@ fn pages_table(steps: usize, sqlite: &Figures, clickhouse: &Figures) -> Table<4>
         "Milliseconds until all of a page's calls are answered, with {steps} steps in {DAYS} days: \
          on SQLite, and in brackets on ClickHouse. *First* is before anything is added up, the \
          pages taken in turn. *Quiet* is a median, and so is *live*, where a step is stored before \
-         each round. A dash stands for no first answer within five minutes."
+         each round."
     );
     let mut table = Table::new("Pages on both stores", caption, ["Page", "First", "Quiet", "Live"]);
     for ((name, ours), (_, theirs)) in sqlite.pages.iter().zip(&clickhouse.pages) {
-        let both = |time: fn(&Times) -> f64| {
-            let ms = |it: Option<&Times>| it.map_or("–".into(), |it| format!("{:.1}", time(it)));
-            format!("{} ({})", ms(ours.as_ref()), ms(theirs.as_ref()))
-        };
+        let both = |time: fn(&Times) -> f64| format!("{:.1} ({:.1})", time(ours), time(theirs));
         let name = (*name).to_owned();
         table.push([name, both(|it| it.first), both(|it| it.quiet), both(|it| it.live)]);
     }

@@ -24,6 +24,7 @@ pub(crate) static API_KEY: LazyLock<String> =
 pub(crate) struct Client {
     address: SocketAddr,
     http: legacy::Client<HttpConnector, Full<Bytes>>,
+    patience: Duration,
     pub(crate) tally: Tally,
 }
 
@@ -39,7 +40,11 @@ impl Client {
         let mut connector = HttpConnector::new();
         connector.set_nodelay(true);
         let http = legacy::Client::builder(TokioExecutor::new()).build(connector);
-        Self { address, http, tally: Tally::default() }
+        Self { address, http, patience: PATIENCE, tally: Tally::default() }
+    }
+
+    pub(crate) fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
     }
 
     /// The response's body, and the time to its last byte.
@@ -92,7 +97,7 @@ impl Client {
             );
             Ok(body)
         };
-        timeout(PATIENCE, exchange).await.context("a request got no answer")?
+        timeout(self.patience, exchange).await.context("a request got no answer")?
     }
 }
 
