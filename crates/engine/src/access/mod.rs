@@ -8,5 +8,5 @@ mod tokens;
 pub(crate) use self::doorman::Doorman;
 pub use self::keyring::{Bearer, Keyring};
 pub use self::throttle::{Throttle, TooOften};
-pub(crate) use self::tokens::tokens_in;
 pub use self::tokens::{Role, Token, create, list, revoke};
+pub(crate) use self::tokens::{copy_revocations, tokens_in};

@@ -100,6 +100,14 @@ pub(crate) fn tokens_in(store: &dyn Store) -> Result<Vec<Token>> {
     Ok(tokens)
 }
 
+/// Of the tokens that both stores have.
+pub(crate) fn copy_revocations(source: &dyn Store, target: &mut dyn Store) -> Result<()> {
+    let (mut revoked, there) = (source.entries::<StoredToken>()?, target.entries::<StoredToken>()?);
+    let works_there = |hash: &str| there.iter().any(|it| it.hash == hash && it.token.is_in_force());
+    revoked.retain(|it| !it.token.is_in_force() && works_there(&it.hash));
+    Ok(revoked.iter().try_for_each(|stored| target.enter(stored))?)
+}
+
 /// A secret has 128 random bits, so it needs neither salt nor a slow hash.
 pub(super) fn hash(secret: &str) -> String {
     blake3::hash(secret.as_bytes()).to_string()

@@ -8,6 +8,7 @@ use wakeline_store::alerts::{RaisedAlert, Raising};
 use wakeline_store::{Case, InterruptionFilter, RawEntry, SqliteStore, Store};
 
 use super::ledger;
+use crate::access;
 use crate::forward::{self, team};
 
 /// These hold positions in one store's order of arrival, or its own state.
@@ -15,13 +16,14 @@ const OWN_BOOKMARKS: [&str; 2] = [forward::QUEUES, ledger::PREFIX];
 const OWN_REGISTERS: [&str; 2] = [team::QUEUES, crate::retention::REGISTER];
 const TOMBSTONES_AT_ONCE: usize = 10_000;
 
-/// Those that the target lacks: a token that was revoked there stays so.
+/// Those that the target lacks. A token that was revoked in either store is then so in the target.
 pub(super) fn copy_entries(source: &dyn Store, target: &mut dyn Store) -> Result<()> {
     let name = |entry: &RawEntry| (entry.register.clone(), entry.name.clone());
     let there: HashSet<_> = target.raw_entries(None, None)?.iter().map(name).collect();
     let mut entries = source.raw_entries(None, None)?;
     entries.retain(|it| !OWN_REGISTERS.contains(&&*it.register) && !there.contains(&name(it)));
-    Ok(target.put_entries(&entries)?)
+    target.put_entries(&entries)?;
+    access::copy_revocations(source, target)
 }
 
 /// Those that the target lacks.

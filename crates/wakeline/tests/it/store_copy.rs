@@ -80,6 +80,17 @@ fn a_new_home_gets_all_of_it_and_the_secret_and_a_second_copy_only_the_rest() {
 }
 
 #[test]
+fn a_token_that_is_revoked_between_two_copies_is_revoked_by_the_second() {
+    let (me, heir) = (User::new(), User::new());
+    me.text(&["access", "create", "leaked", "--role", "admin"]);
+    me.text(&["store", "copy", &home(&heir)]);
+    me.text(&["access", "revoke", "leaked"]);
+    assert_ne!(heir.json(&["access", "list"]), me.json(&["access", "list"]));
+    me.text(&["store", "copy", &home(&heir)]);
+    assert_eq!(heir.json(&["access", "list"]), me.json(&["access", "list"]));
+}
+
+#[test]
 fn a_store_in_use_keeps_its_own_and_shows_the_copy_with_its_pictures() {
     let (me, heir) = (User::new(), User::new());
     heir.report("own", "bot", &[model_call((0, 1), json!({}))]);
