@@ -49,8 +49,8 @@ pub use ids::{BadProjectName, InterruptionId, ObservationKey, Project, SessionId
 pub use interruption::{Interruption, InterruptionKind, Resolution, Ruling, Severity};
 pub use message::{CacheMarker, Message, Part, Role, ToolCall, ToolDefinition, ToolResult};
 pub use observation::{
-    Event, Exit, Labels, Launch, NameOrigin, Note, Observation, Placement, SessionName, Source,
-    UnknownRequest,
+    Event, Exit, Labels, Launch, NameOrigin, Note, Observation, Placement, PushLimit, SessionName,
+    Source, UnknownRequest,
 };
 pub use policy::{Keep, PayloadPolicy};
 pub use process::{Deed, ProcessFacts, ProcessView, Vitals};

@@ -1,6 +1,7 @@
 //! What one source saw. Observations are stored, redacted, and never updated; everything else
 //! is folded from them. Their JSON is therefore a storage format: only ever add to it.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -152,6 +153,18 @@ pub struct Labels {
     /// The model was a script, so the session stays out of totals.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub scripted: bool,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub push_limits: BTreeSet<PushLimit>,
+}
+
+/// What a run was told of pushing to a team's server. It binds whichever process pushes later.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PushLimit {
+    Never,
+    OnlyMetadata,
+    /// As its folder's own file had a `[team]`.
+    OnlyFromItsFolder,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -348,6 +361,7 @@ impl Labels {
         self.replay_of = later.replay_of.clone().or(self.replay_of.take());
         self.tags.extend(later.tags.clone());
         self.scripted |= later.scripted;
+        self.push_limits.extend(&later.push_limits);
     }
 
     pub fn agent_name(&self) -> Option<&str> {

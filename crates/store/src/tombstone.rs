@@ -80,7 +80,7 @@ impl Remains {
         Ok(records)
     }
 
-    fn new(
+    pub fn new(
         project: &Project,
         key: &ObservationKey,
         names: &[SessionName],

@@ -12,7 +12,7 @@ mod team;
 mod trace;
 mod trust;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -22,7 +22,7 @@ use etcetera::BaseStrategy;
 use serde::Serialize;
 use wakeline_model::prices::Prices;
 use wakeline_model::redact::Rule;
-use wakeline_model::{Keep, PayloadPolicy, Tags, Tuning};
+use wakeline_model::{Keep, PayloadPolicy, PushLimit, Tags, Tuning};
 use wakeline_proxy::{HostList, MODEL_HOSTS, Route};
 
 pub use self::file::Layer;
@@ -115,10 +115,24 @@ impl Settings {
     /// The team server to push to, if any.
     pub fn team(&self, flags: Team, run_in: Option<&Path>) -> Result<Option<Server>> {
         // Its token and its choice of content are for its own sessions, whoever names the server.
-        let is_own = self.files.iter().any(SettingsFile::has_own_team);
-        let is_flag = !is_own && (flags.server.is_some() || flags.content.is_some());
+        let is_flag =
+            !self.has_folders_team() && (flags.server.is_some() || flags.content.is_some());
         let reach = self.reach(is_flag, run_in, |it| it.team != Team::default());
         Server::new(self.layers().fold(flags, |above, layer| above.over(&layer.team)), reach)
+    }
+
+    /// For the session of a run with these flags.
+    pub fn push_limits(&self, flags: &Team) -> BTreeSet<PushLimit> {
+        let limits = [
+            (flags.server.as_ref().is_some_and(|it| it.trim().is_empty()), PushLimit::Never),
+            (flags.content == Some(Keep::Metadata), PushLimit::OnlyMetadata),
+            (self.has_folders_team(), PushLimit::OnlyFromItsFolder),
+        ];
+        limits.into_iter().filter_map(|(holds, limit)| holds.then_some(limit)).collect()
+    }
+
+    fn has_folders_team(&self) -> bool {
+        self.files.iter().any(SettingsFile::has_own_team)
     }
 
     /// A receiver that a run's flags or a workspace's file name gets nothing of other folders.

@@ -117,7 +117,7 @@ pub(super) fn supervise(
     context: &Context,
     settings: &Settings,
     flags: &Flags,
-    run: Run,
+    mut run: Run,
 ) -> Result<Finished> {
     ui::steering::about_rules(settings, run.is_attended);
     if settings.healing(|it| &it.mode) == Mode::DryRun {
@@ -129,6 +129,7 @@ pub(super) fn supervise(
     let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let uses_proxy = run.uses_proxy;
+    run.labels.push_limits = settings.push_limits(&flags.forward.team.settings());
     let run = Run { baseline: super::checkpoint::baseline(context, settings), ..run };
     let mut finished =
         block_on(run.record::<RunCollector>(&context.home, settings, alerting.journal()))?;

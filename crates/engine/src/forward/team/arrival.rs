@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use wakeline_model::{BlobKind, Digest, Event, Keep, Note, Observation, Sequence};
 use wakeline_store::{Appended, Batch, Blob, Remains, Store};
 
-use super::item::Item;
+use super::item::{Item, Owner};
 use crate::Intake;
 use crate::projects::ProjectKey;
 use crate::retention::is_full;
@@ -43,8 +43,16 @@ struct Arrival<'a> {
     key: ProjectKey,
     sender: &'a str,
     keep: Keep,
-    /// Each with the content that came just before it, and so is its own.
-    observations: Vec<(Observation, Vec<Blob>)>,
+    parcels: Vec<Parcel>,
+    /// Until it is known whose it is.
+    content: Vec<Blob>,
+}
+
+/// An observation with the content that came just before it, and so is its own.
+struct Parcel {
+    owner: Owner,
+    /// `None` if a later request brings it.
+    observation: Option<Observation>,
     content: Vec<Blob>,
 }
 
@@ -54,8 +62,8 @@ impl Intake {
         self.make_room();
         let home = self.home();
         let keep = if is_full(home) { Keep::Metadata } else { self.settings().keep_of_pushes() };
-        let (observations, content) = Default::default();
-        let mut arrival = Arrival { key: home.project_key()?, sender, keep, observations, content };
+        let (parcels, content) = Default::default();
+        let mut arrival = Arrival { key: home.project_key()?, sender, keep, parcels, content };
         let receipt = arrival.read(body)?;
         let mut turn = self.store_turn();
         let batch = turn.with(|store| arrival.unburied(store))?;
@@ -74,17 +82,18 @@ impl Arrival<'_> {
                 rejected.push(Rejection { line, error });
             }
         }
-        Ok(Receipt { accepted: self.observations.len() as u64, rejected })
+        let observations = self.parcels.iter().filter(|parcel| parcel.observation.is_some());
+        Ok(Receipt { accepted: observations.count() as u64, rejected })
     }
 
     /// The store would ignore what was erased, but not its content.
     fn unburied(self, store: &dyn Store) -> Result<Batch> {
-        let find = |marks: &[_]| store.tombstones(marks);
-        let unburied = Remains::keep_unburied(self.observations, |(it, _)| Remains::of(it), find)?;
+        let remains = |parcel: &Parcel| parcel.owner.remains(&self.key.project);
+        let unburied = Remains::keep_unburied(self.parcels, remains, |it| store.tombstones(it))?;
         let mut batch = Batch { blobs: self.content, ..Batch::default() };
-        for (observation, content) in unburied {
+        for Parcel { observation, content, .. } in unburied {
             batch.blobs.extend(content);
-            batch.observations.push(observation);
+            batch.observations.extend(observation);
         }
         Ok(batch)
     }
@@ -106,6 +115,7 @@ impl Arrival<'_> {
                 let bytes = BASE64_STANDARD.decode(base64).context("media must be in base64")?;
                 self.take_content(digest, BlobKind::Media, bytes);
             }
+            Some(Item::Upcoming(owner)) => self.close_parcel(owner, None),
             None => {}
         }
         Ok(())
@@ -114,13 +124,23 @@ impl Arrival<'_> {
     fn take_observation(&mut self, mut observation: Observation) -> Result<()> {
         check(&observation)?;
         observation.forwarded_by = Some(self.sender.to_owned());
+        // Whether this store pushes on is its own affair.
+        observation.labels.push_limits.clear();
         // To pin, or to write as someone else, is not for whoever may only send.
         if let Event::Note(Note { annotation: Some(annotation), .. }) = &mut observation.event {
             (annotation.pinned, annotation.author) = (None, Some(self.sender.to_owned()));
         }
         self.key.adopt(&mut observation);
-        self.observations.push((observation, std::mem::take(&mut self.content)));
+        self.close_parcel(Owner::of(&observation), Some(observation));
         Ok(())
+    }
+
+    fn close_parcel(&mut self, owner: Owner, observation: Option<Observation>) {
+        self.parcels.push(Parcel {
+            owner,
+            observation,
+            content: std::mem::take(&mut self.content),
+        });
     }
 
     /// Content is stored by its digest alone, which only the sender can check. Under the project's

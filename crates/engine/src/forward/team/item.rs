@@ -2,18 +2,57 @@
 
 use anyhow::{Context, Result};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wakeline_model::{BlobKind, Digest, DigestKey, Document, Keep, Observation, Project};
-use wakeline_store::Blob;
+use wakeline_model::{
+    BlobKind, Digest, DigestKey, Document, Keep, Observation, ObservationKey, Project, SessionName,
+};
+use wakeline_store::{Blob, Remains};
 
 /// Its digests are the sender's own. Other versions read it, so only ever add to it.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Item {
     Observation(Box<Observation>),
-    Document { digest: Digest, body: Document },
-    Branch { digest: Digest, children: Vec<Digest> },
-    Media { digest: Digest, base64: String },
+    Document {
+        digest: Digest,
+        body: Document,
+    },
+    Branch {
+        digest: Digest,
+        children: Vec<Digest>,
+    },
+    Media {
+        digest: Digest,
+        base64: String,
+    },
+    /// Ends a request that stops short of an observation, as erased content must stay out too.
+    Upcoming(Owner),
+}
+
+/// What a tombstone knows an observation by.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Owner {
+    key: ObservationKey,
+    names: Vec<SessionName>,
+    user: Option<String>,
+    observed_at: Timestamp,
+}
+
+impl Owner {
+    pub(super) fn of(observation: &Observation) -> Self {
+        let Observation { key, names, labels, observed_at, .. } = observation;
+        Self {
+            key: key.clone(),
+            names: names.clone(),
+            user: labels.user.clone(),
+            observed_at: *observed_at,
+        }
+    }
+
+    pub(super) fn remains(&self, project: &Project) -> Remains {
+        Remains::new(project, &self.key, &self.names, self.user.as_deref(), self.observed_at)
+    }
 }
 
 impl Item {
@@ -42,7 +81,7 @@ impl Item {
                 digest: of_figures(digest),
                 body: Document::Details(details.without_text()),
             }),
-            Self::Branch { .. } => Some(self),
+            Self::Branch { .. } | Self::Upcoming(_) => Some(self),
             Self::Document { .. } | Self::Media { .. } => None,
         }
     }

@@ -1,12 +1,12 @@
 //! Sends what a server is owed, in the order in which it was stored.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use jiff::Timestamp;
-use wakeline_store::{Cursor, Filed, SessionFilter, Store};
+use wakeline_store::{Cursor, Filed, Listing, SessionFilter, SessionKey, Store};
 
-use super::packer::Packer;
+use super::packer::{Line, Packer};
 use super::queue::Queue;
 use super::{Receipt, Rejection, Server};
 use crate::Home;
@@ -82,9 +82,10 @@ impl Pusher {
         let head = store.head()?;
         while queue.cursor < head && !self.link.is_out_of_time(deadline) {
             let end = head.min(Cursor(queue.cursor.0 + STRIDE));
-            for filed in owed(&self.home, store, queue, end)? {
-                let place = Cursor(filed.seq);
-                packer.add(store, filed)?;
+            let (owed, sessions) = owed(&self.home, store, queue, end)?;
+            for filed in owed {
+                let (place, labels) = (Cursor(filed.seq), &sessions[&filed.session].session.labels);
+                packer.add(store, filed, labels)?;
                 if packer.bytes() >= REQUEST_BYTES {
                     self.deliver(&packer.take(), place, store, queue)?;
                     if self.link.is_out_of_time(deadline) {
@@ -101,7 +102,7 @@ impl Pusher {
     /// Moves the queue on to `end`, once the server has answered for every line.
     fn deliver(
         &mut self,
-        mut lines: &[Vec<u8>],
+        mut lines: &[Line],
         end: Cursor,
         store: &mut dyn Store,
         queue: &mut Queue,
@@ -127,7 +128,7 @@ impl Pusher {
 
     /// Returns how many of the first lines the receipt is for. A request that is refused whole is
     /// halved, so that one line holds up no other.
-    fn post_some(&self, lines: &[Vec<u8>]) -> Result<(usize, Receipt), Failure> {
+    fn post_some(&self, lines: &[Line]) -> Result<(usize, Receipt), Failure> {
         let mut count = fitting(lines);
         loop {
             match self.server.post(&self.link, &lines[..count]) {
@@ -146,17 +147,22 @@ impl Pusher {
 }
 
 /// How many of the first lines go in one request.
-fn fitting(lines: &[Vec<u8>]) -> usize {
+fn fitting(lines: &[Line]) -> usize {
     let mut bytes = 0;
-    let fits = |line: &&Vec<u8>| {
-        bytes += line.len();
+    let fits = |line: &&Line| {
+        bytes += line.text.len();
         bytes <= 2 * REQUEST_BYTES
     };
     lines.iter().take_while(fits).count().max(1)
 }
 
-/// The queue's observations up to `end`, in order.
-fn owed(home: &Home, store: &dyn Store, queue: &Queue, end: Cursor) -> Result<Vec<Filed>> {
+/// The queue's observations up to `end`, in order, and their sessions.
+fn owed(
+    home: &Home,
+    store: &dyn Store,
+    queue: &Queue,
+    end: Cursor,
+) -> Result<(Vec<Filed>, HashMap<SessionKey, Listing>)> {
     let filter = SessionFilter { project: queue.project.clone(), ..SessionFilter::default() };
     let mut owed = store.filed_between(queue.cursor.0, end.0)?;
     let sessions = BTreeSet::from_iter(owed.iter().map(|filed| filed.session));
@@ -164,5 +170,5 @@ fn owed(home: &Home, store: &dyn Store, queue: &Queue, end: Cursor) -> Result<Ve
     taken.retain(|_, listing| queue.takes(home, &listing.session));
     owed.retain(|it| taken.contains_key(&it.session) && !it.observation.tells_of_pruning());
     owed.sort_by_key(|filed| filed.seq);
-    Ok(owed)
+    Ok((owed, taken))
 }

@@ -1,9 +1,11 @@
 //! What a server is owed. The observations stay in the ledger: this only says from where on.
 
+use std::path::Path;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use wakeline_model::{Project, Session};
+use wakeline_model::{Labels, Project, PushLimit, Session};
 use wakeline_store::{Cursor, Entry, Store};
 
 use super::{Backlog, Server};
@@ -75,10 +77,12 @@ impl Queue {
     }
 
     pub(super) fn takes(&self, home: &Home, session: &Session) -> bool {
-        let folder = session.labels.folder.as_deref();
-        let goes_its_own_way =
-            || self.reach == Reach::All && folder.is_some_and(|it| has_own_team(home, it.as_ref()));
-        !session.labels.scripted && self.reach.covers(folder) && !goes_its_own_way()
+        let Labels { folder, scripted, push_limits, .. } = &session.labels;
+        let is_within = |top: &Path| self.reach.folder().is_some_and(|own| own.starts_with(top));
+        !scripted
+            && !push_limits.contains(&PushLimit::Never)
+            && self.reach.covers(folder.as_deref())
+            && folder_with_terms(home, &session.labels).is_none_or(is_within)
     }
 
     pub(in crate::forward) fn owed(&self, home: &Home, store: &dyn Store) -> Result<Vec<Session>> {
@@ -97,6 +101,15 @@ impl Queue {
             rejection: self.rejection,
         })
     }
+}
+
+/// The folder whose own `[team]` says how a session is pushed, even if its file is gone by now.
+fn folder_with_terms<'a>(home: &Home, labels: &'a Labels) -> Option<&'a Path> {
+    let folder = Path::new(labels.folder.as_ref()?);
+    if labels.push_limits.contains(&PushLimit::OnlyFromItsFolder) {
+        return Some(folder);
+    }
+    folder.ancestors().find(|folder| has_own_team(home, folder))
 }
 
 impl Entry for Queue {

@@ -11,6 +11,7 @@ use wakeline_decode::otlp::encode::Encoding;
 use wakeline_model::{DigestKey, Keep, Mark, Project};
 
 use super::Receipt;
+use super::packer::{self, Line};
 use crate::config::Team;
 use crate::config::alerts::Secret;
 use crate::forward::Reach;
@@ -60,8 +61,7 @@ impl Server {
         DigestKey::new(b"team server", &Project::default()).mark([self.to_string()])
     }
 
-    /// Each line ends in its line break.
-    pub(super) fn post(&self, link: &Link, lines: &[Vec<u8>]) -> Result<Receipt, Failure> {
+    pub(super) fn post(&self, link: &Link, lines: &[Line]) -> Result<Receipt, Failure> {
         let unusable = |reason: &str| Failure::new(FailureKind::Unusable, reason);
         let request = self.request(lines).map_err(|error| unusable(&format!("{error:#}")))?;
         let answer = link.fetch(Ok(request))?;
@@ -78,7 +78,7 @@ impl Server {
             .map_err(|_| unusable("it does not answer as `wakeline serve` does; check the URL"))
     }
 
-    fn request(&self, lines: &[Vec<u8>]) -> Result<Request<Bytes>> {
+    fn request(&self, lines: &[Line]) -> Result<Request<Bytes>> {
         let mut head = Request::post(format!("{self}{PATH}"))
             .header(CONTENT_TYPE, "application/jsonl")
             .header(CONTENT_ENCODING, "zstd");
@@ -88,7 +88,7 @@ impl Server {
             bearer.set_sensitive(true);
             head = head.header(AUTHORIZATION, bearer);
         }
-        Ok(head.body(zstd::bulk::compress(&lines.concat(), LEVEL)?.into())?)
+        Ok(head.body(zstd::bulk::compress(&packer::body(lines)?, LEVEL)?.into())?)
     }
 }
 

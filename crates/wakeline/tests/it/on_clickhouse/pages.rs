@@ -93,7 +93,7 @@ fn insights_over_many_sessions_take_fewer_queries_than_there_are_sessions() {
     let queries = queries_to(&fleet.0).unwrap() - before;
     assert_eq!(found, author.json(&["insights"]));
     assert_eq!(found["sessions"], SESSIONS, "{found}");
-    assert!(queries < SESSIONS / 3, "{queries} queries");
+    assert!((1..SESSIONS / 3).contains(&queries), "{queries} queries");
 }
 
 #[test]

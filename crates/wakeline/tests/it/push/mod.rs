@@ -2,7 +2,9 @@
 
 mod content;
 mod distrust;
+mod erasure;
 mod queue;
+mod terms;
 mod wire;
 
 use serde_json::Value;

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::wire::{State, Wire};
 use super::{Team, member_of, one_call, say, sessions, total};
 use crate::support::events::{model_call, pick};
-use crate::support::{Answer, Process, User, column, wait_until};
+use crate::support::{Answer, Process, User, wait_until};
 
 #[test]
 fn a_forwarder_that_is_cut_off_and_killed_catches_up_exactly() {
@@ -139,23 +139,6 @@ fn a_folder_names_no_server_until_it_is_trusted_and_a_bad_address_is_named() {
     assert!(me.failure(&["push", "--team", "localhost:1"]).1.contains("must be a URL"));
     let (_, said) = me.failure(&["push", "--team", "http://127.0.0.1:1/?token=open-sesame"]);
     assert!(said.contains("not in its URL") && !said.contains("open-sesame"), "{said}");
-}
-
-#[test]
-fn a_folder_with_its_own_token_goes_to_its_project_alone_and_takes_nothing_else_along() {
-    let team = Team::start();
-    let me = team.member(&format!("token = '{}'", team.token("shop")));
-    one_call(&me, "first");
-    me.report("waiting", "bot", &[model_call((0, 1), json!({}))]);
-    me.save("wakeline.toml", format!("team.token = '{}'", team.token("bank")));
-    me.text(&["config", "trust"]);
-    let run = me.run(&[]);
-    say(&run, "secret", "hi");
-    run.stop();
-    assert!(me.command(&["push"]).current_dir(me.sandbox.scratch()).status().unwrap().success());
-
-    let ids = |project| column(&team.owner.json(&["sessions", "--project", project]), "id");
-    assert_eq!([ids("bank"), ids("shop")], [json!(["secret"]), json!(["first", "waiting"])]);
 }
 
 #[test]
