@@ -8,6 +8,8 @@
   <keep_alive_timeout>3</keep_alive_timeout>
   <path>$FOLDER/data/</path>
   <mark_cache_size>268435456</mark_cache_size>
+  <!-- In tables this small, one part that a kill has cut short would keep the server from starting. -->
+  <merge_tree><replicated_max_ratio_of_wrong_parts>1</replicated_max_ratio_of_wrong_parts></merge_tree>
 
   <profiles><default/></profiles>
   <quotas><default/></quotas>
