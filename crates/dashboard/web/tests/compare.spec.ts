@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { expect, expectAccessible, run, test } from "./support";
 import { TAG } from "./support/markup";
-import { exported, stepPanel } from "./support/recordings";
+import { openExport, stepPanel } from "./support/recordings";
 
 const ROUNDS = 300;
 
@@ -79,7 +79,7 @@ test("a replay leads to its origin, and does not pass for a saving", async ({ pa
   await page.getByRole("link", { name: /^other/ }).click();
   await expect(difference(page).locator("mark")).toHaveText(["gpt-4o", "o3"]);
 
-  await page.goto((await exported(wakeline, "again")).url);
+  await openExport(page, wakeline, "again");
   await expect(page.getByText("Replay of first")).toBeVisible();
   await expect(page.getByRole("link", { name: /Compare|Replay of/ })).toHaveCount(0);
 });

@@ -2,7 +2,7 @@ import type { Page } from "@playwright/test";
 import { expect, expectAccessible, test, type Wakeline } from "./support";
 import { expectInert, TAG } from "./support/markup";
 import { Project } from "./support/project";
-import { exported, stepPanel } from "./support/recordings";
+import { openExport, stepPanel } from "./support/recordings";
 
 const rows = (page: Page, kind: string) => page.locator(`[data-kind=${kind}]`);
 
@@ -41,7 +41,7 @@ test("a dry run says so, in an exported page too, which has no controls", async 
   wakeline,
 }) => {
   const project = await recordLoop(wakeline, "--heal=dry-run");
-  await page.goto((await exported(wakeline, project.session)).url);
+  await openExport(page, wakeline, project.session);
   await expect(rows(page, "fold")).toContainText("Replan · Dry run");
   await rows(page, "fold").click();
   await rows(page, "heal").click();

@@ -1,6 +1,6 @@
 import { expect, expectAccessible, listedSessions, run, test } from "./support";
 import { TAG } from "./support/markup";
-import { exported } from "./support/recordings";
+import { openExport } from "./support/recordings";
 
 test("a session is tagged, annotated and pinned, and an export only shows that", async ({
   page,
@@ -36,7 +36,7 @@ test("a session is tagged, annotated and pinned, and an export only shows that",
   await expect(listedSessions(page)).toHaveText(["kept"]);
   await expect(page.getByRole("img", { name: "Pinned" })).toBeVisible();
 
-  await page.goto((await exported(wakeline, "kept")).url);
+  await openExport(page, wakeline, "kept");
   for (const shown of ["Pinned", "ticket=A=7", TAG])
     await expect(page.getByText(shown)).toBeVisible();
   await expect(page.getByRole("button", { name: /Pin|Tags and notes|Remove/ })).toHaveCount(0);

@@ -22,6 +22,12 @@ export async function exported(wakeline: Wakeline, session: string) {
   return { html, url: pathToFileURL(file).href };
 }
 
+/** Leaves the dashboard first, which would complain of the server's end. */
+export async function openExport(page: Page, wakeline: Wakeline, session: string) {
+  await page.goto("about:blank");
+  await page.goto((await exported(wakeline, session)).url);
+}
+
 export function toolCall(id: string, name: string, given: object) {
   return { id, type: "function", function: { name, arguments: JSON.stringify(given) } };
 }
