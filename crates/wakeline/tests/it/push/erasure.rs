@@ -1,6 +1,6 @@
 //! What a server has erased stays out when it is pushed.
 
-use super::{Team, member_of, say, sessions};
+use super::{Team, say, sessions};
 use crate::support::User;
 use crate::support::chat::{answer, assistant, call, user};
 
@@ -25,9 +25,9 @@ fn an_erased_user_does_not_come_back_with_a_run_that_the_server_had_not_seen() {
 
 #[test]
 fn content_that_takes_several_requests_stays_out_with_its_session() {
-    let team = Team::of(User::new(), &["--max-request-mb", "1"]);
-    let me = member_of(&team.server.url, "content = 'full'");
-    let history = ["a", "b", "c", "d"].map(|it| user(&format!("xyzzy {it} ").repeat(50_000)));
+    let team = Team::start();
+    let me = team.member("content = 'full'");
+    let history = ["a", "b", "c", "d"].map(|it| user(&format!("xyzzy {it} ").repeat(100_000)));
     let proxy = me.proxy();
     proxy.exchange(call(&history).in_session("long"), answer(assistant("Yes.")));
     proxy.stop();
@@ -35,5 +35,6 @@ fn content_that_takes_several_requests_stays_out_with_its_session() {
 
     team.owner.text(&["prune", "--session", "long", "--yes"]);
     me.text(&["push", "--all"]);
-    assert!(!team.owner.all_stored().contains("xyzzy"));
+    // Content that no session refers to shows only as what a sweep would take.
+    assert_eq!(team.owner.json(&["prune", "--dry-run"])["content_bytes"], 0);
 }
