@@ -62,7 +62,7 @@ impl Janitor {
             is_dismissed: AtomicBool::new(false),
         });
         let ((stop, told_to_stop), (alive, stopped)) = (mpsc::channel(), mpsc::channel());
-        let log_keeper = (!home.is_on_clickhouse())
+        let log_keeper = (shared.limits.bytes.is_some() && !home.is_on_clickhouse())
             .then(|| log::keep_trimmed(home.clone(), shared.limits, shared.pause()));
         let bell = Bell(Arc::clone(&shared));
         thread::spawn(move || {
