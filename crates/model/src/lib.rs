@@ -13,8 +13,10 @@ mod exchange;
 mod generated_names;
 mod ids;
 mod interruption;
+mod labels;
 mod message;
 mod observation;
+mod placement;
 mod policy;
 pub mod prices;
 mod process;
@@ -22,10 +24,12 @@ pub mod redact;
 mod references;
 mod reply;
 mod report;
+mod run;
 mod sample;
 mod sequence;
 mod session;
 mod signs;
+mod source;
 mod step;
 mod tags;
 #[cfg(any(test, feature = "testing"))]
@@ -47,11 +51,10 @@ pub use exchange::{Arrival, CapturedRequest, CapturedResponse, Ending, Exchange}
 pub use generated_names::{GeneratedNames, GeneratedPattern};
 pub use ids::{BadProjectName, InterruptionId, ObservationKey, Project, SessionId, StepId};
 pub use interruption::{Interruption, InterruptionKind, Resolution, Ruling, Severity};
+pub use labels::{Labels, NameOrigin, PushLimit, SessionName};
 pub use message::{CacheMarker, Message, Part, Role, ToolCall, ToolDefinition, ToolResult};
-pub use observation::{
-    Event, Exit, Labels, Launch, NameOrigin, Note, Observation, Placement, PushLimit, SessionName,
-    Source, UnknownRequest,
-};
+pub use observation::{Event, Note, Observation, UnknownRequest};
+pub use placement::Placement;
 pub use policy::{Keep, PayloadPolicy};
 pub use process::{Deed, ProcessFacts, ProcessView, Vitals};
 pub use references::MEDIA_REFERENCE;
@@ -60,6 +63,7 @@ pub use report::{
     Details, Input, NativeCall, NativeRequest, Prompt, Report, ReportedActivity, ReportedCall,
     Splice, SplicedPrompt, SubAgent, Subject,
 };
+pub use run::{Exit, Launch};
 pub use sample::Sample;
 pub use sequence::Sequence;
 pub use session::{Crash, Session, SessionStatus};
@@ -67,6 +71,7 @@ pub use signs::{
     Act, Complaint, ComplaintKind, FileSigns, Intent, Material, ReplySigns, ResultSigns, Signs,
     TestRun,
 };
+pub use source::Source;
 pub use step::{Detail, Remarks, Step, StepKind, StepStatus, Task, Thread, ThreadKind, ToolUse};
 pub use tags::{Tags, format_tag, parse_tag};
 pub use totals::Totals;
