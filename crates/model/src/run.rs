@@ -50,7 +50,8 @@ impl Exit {
     /// terminate, or exits as a shell does after one.
     #[must_use]
     pub fn unless_told_to_stop(self) -> Self {
-        let code = self.code().filter(|code| [1, 2, 13, 15].contains(&(code - 128)));
+        let is_stop = |code: &i32| [1, 2, 13, 15].contains(&code.saturating_sub(128));
+        let code = self.code().filter(is_stop);
         code.map_or(self, Self::Stopped)
     }
 
@@ -69,5 +70,16 @@ impl Exit {
             Self::OutOfMemory => Some(Self::SIGKILL),
             Self::Code(_) | Self::Stopped(_) | Self::Unseen => None,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_to_stop_is_told_from_any_other_code() {
+        assert_eq!(Exit::Signal(15).unless_told_to_stop(), Exit::Stopped(143));
+        assert_eq!(Exit::Code(i32::MIN).unless_told_to_stop(), Exit::Code(i32::MIN));
     }
 }
