@@ -37,9 +37,11 @@ const TOKENS: &[(&str, &str)] = &[
 
 /// Credentials that are recognisable by what stands around them.
 const IN_CONTEXT: &[(&str, &str)] = &[
+    // With no end, it runs to the last key that is cut short. Searching for an end again from each
+    // would take quadratic time.
     (
         "private_key",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.)*?-----END [A-Z ]*-----|(?:[A-Za-z0-9+/=\r\n]|\\[nr])+)",
+        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.)*?-----END [A-Z ]*-----|(?:(?s:.)*-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)?(?:[A-Za-z0-9+/=\r\n]|\\[nr])+)",
     ),
     ("token", r"Bearer (?<secret>[A-Za-z0-9._~+/=-]{20,})"),
     (

@@ -29,6 +29,11 @@ fn recognisable_credentials_are_replaced_and_their_surroundings_kept() {
         (r#"{"password":""#, "open sesame".to_owned(), r#""}"#),
         ("", "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----".into(), "\n$"),
         ("", "-----BEGIN PRIVATE KEY-----\nMIIE\nQUJD".to_owned(), " [cut]"),
+        (
+            "",
+            "-----BEGIN PRIVATE KEY-----\nMIIE …\n".repeat(3) + "-----BEGIN PRIVATE KEY-----\nQUJD",
+            ".",
+        ),
     ];
     let redactor = redactor([]);
     for (before, secret, after) in cases {
