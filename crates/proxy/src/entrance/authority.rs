@@ -12,8 +12,9 @@ use rcgen::{
 };
 use rustls::ServerConfig;
 
+use super::tls::config_for;
 use crate::ProxyError;
-use crate::network::{Protocols, bare_host, cryptography};
+use crate::network::bare_host;
 
 const CACHED_HOSTS: usize = 256;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -64,13 +65,7 @@ impl Authority {
         params.use_authority_key_identifier_extension = true;
         let key = KeyPair::generate()?;
         let certificate = params.signed_by(&key, &self.issuer)?;
-
-        let mut config = ServerConfig::builder_with_provider(cryptography())
-            .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
-            .with_single_cert(vec![certificate.into()], key.into())?;
-        config.alpn_protocols = Protocols::Any.alpn();
-        Ok(config)
+        Ok(config_for(vec![certificate.into()], key.into())?)
     }
 }
 

@@ -13,6 +13,7 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::either::Either;
 use tracing::debug;
 
+use super::tls::HANDSHAKE_RECORD;
 use super::{Authority, Diversion, HostList, Sightings};
 use crate::Network;
 use crate::body::{Request, Response, error_response};
@@ -21,9 +22,6 @@ use crate::layers::{Stacks, bad_gateway};
 use crate::network::{Io, default_port};
 use crate::server::{self, Handler};
 use crate::tasks::Tasks;
-
-/// The first byte of every TLS connection.
-const TLS_HANDSHAKE: u8 = 0x16;
 
 pub(crate) struct Interceptor {
     pub(crate) authority: Arc<Authority>,
@@ -94,7 +92,7 @@ impl StandIn {
     /// Takes TLS off the tunnel, if it has any: Node's proxy agents tunnel plain HTTP too.
     async fn greet(&mut self, client: OnUpgrade, ca: &Authority) -> io::Result<impl Io + use<>> {
         let mut client = BufReader::new(TokioIo::new(client.await.map_err(io::Error::other)?));
-        if client.fill_buf().await?.first() != Some(&TLS_HANDSHAKE) {
+        if client.fill_buf().await?.first() != Some(&HANDSHAKE_RECORD) {
             self.origin.scheme = Scheme::HTTP;
             return Ok(Either::Left(client));
         }

@@ -21,7 +21,7 @@ use crate::network::{Protocols, cryptography};
 
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
 /// The first byte that a client of TLS sends.
-const HANDSHAKE_RECORD: u8 = 22;
+pub(super) const HANDSHAKE_RECORD: u8 = 22;
 const USE_HTTPS: &str = "HTTP/1.1 400 Bad Request\r\nconnection: close\r\ncontent-length: 36\r\n\r\n\
                          This port takes TLS: use https://.\r\n";
 const LONGEST_PLAIN_REQUEST: u64 = 1 << 20;
@@ -91,19 +91,27 @@ impl Files {
             if chain.is_empty() { Err(pem::Error::NoItemsFound) } else { Ok(chain) }
         })?;
         let key = read_pem(&self.key, "unencrypted private key", PrivateKeyDer::from_pem_slice)?;
-        let config = ServerConfig::builder_with_provider(cryptography())
-            .with_safe_default_protocol_versions()?
-            .with_no_client_auth()
-            .with_single_cert(chain, key);
-        let mut config = config.map_err(|error| match error {
+        let config = config_for(chain, key).map_err(|error| match error {
             rustls::Error::InconsistentKeys(InconsistentKeys::KeyMismatch) => {
                 unusable(&self.key, format!("it is not the key of {}", self.certificate.display()))
             }
             error => error.into(),
         })?;
-        config.alpn_protocols = Protocols::Any.alpn();
         Ok(Arc::new(config).into())
     }
+}
+
+/// For a server of HTTP/2 and HTTP/1.1.
+pub(super) fn config_for(
+    chain: Vec<CertificateDer<'static>>,
+    key: PrivateKeyDer<'static>,
+) -> Result<ServerConfig, rustls::Error> {
+    let mut config = ServerConfig::builder_with_provider(cryptography())
+        .with_safe_default_protocol_versions()?
+        .with_no_client_auth()
+        .with_single_cert(chain, key)?;
+    config.alpn_protocols = Protocols::Any.alpn();
+    Ok(config)
 }
 
 fn read_pem<T>(
