@@ -45,7 +45,7 @@ pub enum Passage {
 #[derive(Debug, Clone, Copy)]
 pub struct ExchangeNumber(pub u64);
 
-struct Door {
+struct Forwarder {
     routes: Vec<Route>,
     is_local: bool,
     upstream: Arc<dyn Upstream>,
@@ -67,7 +67,7 @@ impl Relay {
         sink: impl Fn(u64, Passage) + Send + Sync + 'static,
     ) -> Self {
         let tasks = Tasks::default();
-        let door = Door {
+        let forwarder = Forwarder {
             routes,
             is_local: listener.local_addr().is_ok_and(|address| address.ip().is_loopback()),
             upstream: stack(layers, unwatched(network, tasks.clone())),
@@ -75,7 +75,7 @@ impl Relay {
             exchanges: AtomicU64::new(0),
             tasks: tasks.clone(),
         };
-        server::listen(listener, None, door, &tasks);
+        server::listen(listener, None, forwarder, &tasks);
         Self(tasks)
     }
 
@@ -86,7 +86,7 @@ impl Relay {
     }
 }
 
-impl Handler for Door {
+impl Handler for Forwarder {
     async fn handle(&self, mut request: Request) -> Response {
         if self.is_local && is_from_foreign_page(request.headers()) {
             let advice = "a web page must address this proxy as localhost, or by its IP address";
@@ -116,7 +116,7 @@ impl Handler for Door {
     }
 }
 
-impl Door {
+impl Forwarder {
     /// A stream that a client only listens to has no end that shutdown could wait for.
     fn until_closing(&self, body: Body) -> Body {
         Until { body, end: Box::pin(self.tasks.closing()) }.boxed()
