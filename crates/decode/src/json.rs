@@ -203,6 +203,11 @@ pub(crate) fn into_items(mut array: Value) -> Vec<Value> {
     std::mem::take(array.make_array())
 }
 
+/// A short name for content that has none.
+pub(crate) fn fingerprint(content: &Value) -> String {
+    blake3::hash(content.to_string().as_bytes()).to_hex()[..20].to_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;

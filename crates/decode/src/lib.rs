@@ -32,6 +32,7 @@ mod schemas;
 mod setup;
 mod text;
 mod think_tags;
+mod time;
 mod wire;
 
 pub use endpoint::{Endpoint, endpoint};

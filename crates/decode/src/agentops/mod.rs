@@ -10,7 +10,8 @@ use wakeline_model::{ActivitySummary, NameOrigin, Report, Source, StepKind, Subj
 
 pub use self::event::events;
 pub use self::session::{agent, session, session_id};
-use crate::json::Read;
+use crate::json::{Read, fingerprint};
+use crate::time::parse_time;
 
 /// The calls and steps of 0.3 are its own spans, in another envelope.
 const CHANNEL: &str = "agentops";
@@ -47,11 +48,10 @@ fn time(value: &Value) -> Option<Timestamp> {
     if let Some(seconds) = value.as_f64() {
         return Timestamp::from_microsecond((seconds * 1e6) as i64).ok();
     }
-    let text = value.text()?;
-    text.parse().or_else(|_| format!("{text}Z").parse()).ok()
+    parse_time(value.text()?)
 }
 
 /// For what has no id of its own.
 fn digest(value: &Value) -> String {
-    blake3::hash(value.to_string().as_bytes()).to_hex()[..16].to_owned()
+    fingerprint(value)[..16].to_owned()
 }

@@ -12,6 +12,7 @@ use super::fields::{Fields, Names, Result};
 use super::messages;
 use super::scope::Scope;
 use crate::json::Read;
+use crate::providers::parts;
 use crate::{failure, read_reply};
 
 /// The words with which providers say that a reply was cut off.
@@ -101,8 +102,7 @@ fn native_passes(usage: &Value) -> Option<Vec<Pass>> {
 }
 
 fn only_pass(fields: &mut Fields) -> Result<Vec<Pass>> {
-    let usage = usage(fields)?;
-    Ok(Vec::from_iter((usage != Usage::default()).then(|| Pass { usage, ..Pass::default() })))
+    Ok(parts::only_pass(Pass { usage: usage(fields)?, ..Pass::default() }))
 }
 
 /// In Wakeline's words, or as OpenAI or Anthropic gave it.

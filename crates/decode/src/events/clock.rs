@@ -7,12 +7,12 @@ use serde_json::Value;
 
 use super::fields::{Fields, Names, Reading, Result};
 use crate::json::Read;
+use crate::time::tick_after;
 
 pub(super) const TIME: Names = &["time", "started_at", "start_time", "timestamp", "ts"];
 pub(super) const END: Names = &["ended_at", "end_time"];
 const DURATION: Names = &["duration_ms", "latency_ms", "elapsed_ms"];
 
-const TICK: SignedDuration = SignedDuration::from_nanos(1);
 /// No count of seconds since 1970 is this large, so it counts something smaller.
 const TOO_MANY_SECONDS: f64 = 1e11;
 
@@ -86,10 +86,6 @@ impl Clock {
         self.last = tick_after(self.last);
         self.last
     }
-}
-
-fn tick_after(time: Timestamp) -> Timestamp {
-    time.checked_add(TICK).unwrap_or(time)
 }
 
 fn ending_at(end: Timestamp, duration: SignedDuration) -> Span {

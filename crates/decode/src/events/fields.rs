@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::json::Read;
+use crate::json::{Read, fingerprint};
 
 /// Why an event was refused.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -47,7 +47,7 @@ impl Fields {
     pub(super) fn digest(&self) -> String {
         let mut sorted = Value::Object(self.0.clone());
         sorted.sort_all_objects();
-        blake3::hash(sorted.to_string().as_bytes()).to_hex()[..20].to_owned()
+        fingerprint(&sorted)
     }
 
     /// A field of any type. One that is null is absent.

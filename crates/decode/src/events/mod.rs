@@ -23,7 +23,7 @@ pub use self::split::{is_unfinished, split};
 
 /// Whether a record of a file is one of these events. A synonym for its type, such as `tool`, is
 /// too common a word to go by alone.
-pub fn is_event(record: &Value) -> bool {
+pub(crate) fn is_event(record: &Value) -> bool {
     let Some(word) = TYPE.iter().find_map(|name| record[name].as_str()) else { return false };
     let has_session = ["session_id", "sessionId"].iter().any(|name| !record[name].is_null());
     Kind::named(word).is_some_and(|kind| has_session || word == kind.name())

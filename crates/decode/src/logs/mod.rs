@@ -22,6 +22,8 @@ use wakeline_model::Report;
 
 pub use self::any::{AnyLog, Decoded};
 pub use self::records::{BadRecord, Record, Splitter};
+use crate::json::fingerprint;
+use crate::time::parse_time;
 
 /// In the order in which they are tried.
 const FORMATS: &[Format] = &[
@@ -86,12 +88,7 @@ impl Format {
 /// RFC 3339, the same in UTC with no offset, or milliseconds since 1970.
 fn time(value: &Value) -> Option<Timestamp> {
     match value {
-        Value::String(text) => text.parse().or_else(|_| format!("{text}Z").parse()).ok(),
+        Value::String(text) => parse_time(text),
         number => Timestamp::from_millisecond(number.as_i64()?).ok(),
     }
-}
-
-/// A short name for content that has none.
-fn fingerprint(content: &Value) -> String {
-    blake3::hash(content.to_string().as_bytes()).to_hex()[..20].to_owned()
 }

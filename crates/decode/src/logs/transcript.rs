@@ -9,7 +9,9 @@ use wakeline_model::{
     StepStatus, SubAgent, Subject, ToolResult, Usage,
 };
 
-const TICK: SignedDuration = SignedDuration::from_nanos(1);
+use crate::providers::parts::only_pass;
+use crate::time::tick_after;
+
 /// A tool ends when the next call begins, unless its result came more than this much earlier.
 const PROMPTLY: SignedDuration = SignedDuration::from_secs(1);
 
@@ -83,7 +85,7 @@ impl Transcript {
 
     /// Adds a message to the next call's prompt.
     pub(super) fn hear(&mut self, message: Message, at: Option<Timestamp>) {
-        self.now = at.unwrap_or_else(|| tick(self.now));
+        self.now = at.unwrap_or_else(|| tick_after(self.now));
         let (results, parts): (Vec<_>, Vec<_>) =
             message.parts.into_iter().partition(|part| part.as_tool_result().is_some());
         for result in results {
@@ -109,7 +111,7 @@ impl Transcript {
         let started_at = self.now;
         self.close(Some(started_at), out);
         // Calls fold in the order of their ends, so no two may end together.
-        self.now = at.unwrap_or_else(|| tick(self.now)).max(tick(self.last_reply_at));
+        self.now = at.unwrap_or_else(|| tick_after(self.now)).max(tick_after(self.last_reply_at));
         self.last_reply_at = self.now;
         let call = ReportedCall {
             input: Input::Continued {
@@ -213,11 +215,6 @@ impl Transcript {
 impl Draft {
     /// Sets the usage of a call that has one pass.
     pub(super) fn bill(&mut self, usage: Usage) {
-        let pass = (usage != Usage::default()).then(|| Pass { usage, ..Pass::default() });
-        self.call.summary.passes = Vec::from_iter(pass);
+        self.call.summary.passes = only_pass(Pass { usage, ..Pass::default() });
     }
-}
-
-fn tick(time: Timestamp) -> Timestamp {
-    time.checked_add(TICK).unwrap_or(time)
 }

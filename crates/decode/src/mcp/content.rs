@@ -4,21 +4,20 @@ use serde_json::{Map, Value, json};
 use wakeline_model::{Part, ToolResult};
 
 use super::attributes::{IS_ONLY_STRUCTURED, OTHER_FIELDS};
+use crate::json::{Grow, Read};
 use crate::text::json_or_string;
 
 /// Also gives the structured content, where that is not all there is.
 pub(super) fn tool_result(mut result: Value) -> (ToolResult, Value) {
     let is_error = result["isError"] == true;
-    let mut take = |field: &str| {
-        result.as_object_mut().and_then(|it| it.shift_remove(field)).unwrap_or_default()
-    };
-    let (content, structured) = match (take("content"), take("structuredContent")) {
+    let (content, structured) = match (result.remove("content"), result.remove("structuredContent"))
+    {
         (Value::Array(blocks), structured) if !blocks.is_empty() || structured.is_null() => {
             (blocks.into_iter().map(part).collect(), structured)
         }
-        (Value::Null, Value::Null) => (vec![Part::text(text(&result))], Value::Null),
-        (unknown, Value::Null) => (vec![Part::text(text(&unknown))], Value::Null),
-        (_, structured) => (vec![Part::text(text(&structured))], Value::Null),
+        (Value::Null, Value::Null) => (vec![Part::text(result.to_text())], Value::Null),
+        (unknown, Value::Null) => (vec![Part::text(unknown.to_text())], Value::Null),
+        (_, structured) => (vec![Part::text(structured.to_text())], Value::Null),
     };
     (ToolResult { content, is_error, ..ToolResult::default() }, structured)
 }
@@ -65,15 +64,11 @@ pub(super) fn error_object(code: i64, message: &str, data: Value) -> Value {
 }
 
 pub(super) fn error_message(error: &Value) -> String {
-    let message = text(error.get("message").unwrap_or(error));
+    let message = error.get("message").unwrap_or(error).to_text();
     match error["code"].as_i64() {
         Some(code) if !message.contains(&code.to_string()) => format!("{message} ({code})"),
         _ => message,
     }
-}
-
-pub(super) fn text(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 fn part(block: Value) -> Part {

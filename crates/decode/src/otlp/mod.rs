@@ -97,7 +97,7 @@ pub fn from_json(body: &[u8]) -> Result<Decoded, DecodeError> {
 }
 
 /// Whether a JSON document is one for [`from_json`].
-pub fn is_export(document: &Value) -> bool {
+pub(crate) fn is_export(document: &Value) -> bool {
     json::TOP_KEYS.iter().any(|key| document[key].is_array())
 }
 

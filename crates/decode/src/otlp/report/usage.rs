@@ -5,6 +5,7 @@ use wakeline_model::{Pass, Usage};
 use crate::json::Read;
 use crate::otlp::draft::Draft;
 use crate::otlp::field::Field;
+use crate::providers::parts::only_pass;
 
 /// Empty if the record has no counts.
 pub(super) fn passes(draft: &mut Draft<'_>) -> Vec<Pass> {
@@ -18,8 +19,7 @@ pub(super) fn passes(draft: &mut Draft<'_>) -> Vec<Pass> {
     };
     let usage = inclusive(usage, count(Field::TotalTokens));
     let hour_cache_write_tokens = count(Field::HourCacheWriteTokens).filter(|it| *it > 0);
-    let pass = Pass { usage, hour_cache_write_tokens, ..Pass::default() };
-    Vec::from_iter((usage != Usage::default()).then_some(pass))
+    only_pass(Pass { usage, hour_cache_write_tokens, ..Pass::default() })
 }
 
 /// A part was left out if it is larger than its whole, or is just what the total has more.
