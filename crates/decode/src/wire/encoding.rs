@@ -75,6 +75,9 @@ impl ContentDecoder {
     /// Leaves what was decoded so far out of the cap.
     pub(crate) fn restart_count(&mut self) {
         self.decoded_bytes = 0;
+        for codec in self.layers.iter_mut().filter_map(|layer| layer.codec.as_mut()) {
+            codec.output().total = 0;
+        }
     }
 
     pub(crate) fn into_problem(self) -> Option<DecodeError> {
@@ -224,3 +227,23 @@ impl_codec!(ZlibDecoder<Output>, get_mut, try_finish);
 impl_codec!(DeflateDecoder<Output>, get_mut, try_finish);
 impl_codec!(DecompressorWriter<Output>, get_mut, close);
 impl_codec!(zio::Writer<Output, raw::Decoder<'static>>, writer_mut, finish);
+
+#[cfg(test)]
+mod tests {
+    use http::HeaderValue;
+
+    use super::*;
+
+    #[test]
+    fn a_compressed_stream_goes_on_past_the_cap_while_its_count_restarts() {
+        let headers = HeaderMap::from_iter([(CONTENT_ENCODING, HeaderValue::from_static("zstd"))]);
+        let mut decoder = ContentDecoder::new(&headers).unwrap();
+        let plain = vec![b' '; 1 << 20];
+        let message = zstd::encode_all(plain.as_slice(), 1).unwrap();
+        for _ in 0..=MAX_BODY_BYTES / plain.len() {
+            decoder.push(&message);
+            decoder.restart_count();
+        }
+        assert_eq!(decoder.into_problem(), None);
+    }
+}
