@@ -30,18 +30,21 @@ struct Documents<'a> {
     rest: &'a str,
     /// How much of the text lies beyond the furthest fault so far.
     unread: usize,
+    /// How much of it lies beyond the last block that was measured.
+    after_block: usize,
     met_the_end: bool,
 }
 
 impl<'a> Documents<'a> {
     fn of(text: &'a str) -> Self {
-        Self { rest: text.trim_start_matches('\u{feff}'), unread: text.len(), met_the_end: false }
+        let rest = text.trim_start_matches('\u{feff}');
+        Self { rest, unread: text.len(), after_block: text.len(), met_the_end: false }
     }
 
     fn first_len(&mut self) -> Option<usize> {
         // Reading on to a known fault from each line before it would take quadratic time.
         let is_before_fault = self.rest.len() > self.unread;
-        let text = if is_before_fault { first_block(self.rest) } else { self.rest };
+        let text = if is_before_fault { self.rest_of_block() } else { self.rest };
         let mut documents = Deserializer::from_str(text).into_iter::<IgnoredAny>();
         let Err(fault) = documents.next()? else { return Some(documents.byte_offset()) };
         if !is_before_fault {
@@ -50,6 +53,15 @@ impl<'a> Documents<'a> {
             self.met_the_end = fault.is_eof();
         }
         Some(first_block(text).len())
+    }
+
+    /// A block may hold any number of documents, and is measured once for all of them.
+    fn rest_of_block(&mut self) -> &'a str {
+        let rest = self.rest;
+        if rest.len() <= self.after_block {
+            self.after_block = rest.len() - first_block(rest).len();
+        }
+        &rest[..rest.len() - self.after_block]
     }
 }
 

@@ -13,6 +13,7 @@ mod errors;
 mod fixtures;
 mod framing;
 mod gemini;
+mod growth;
 mod mcp;
 mod notes;
 mod ollama;
