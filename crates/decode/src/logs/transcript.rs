@@ -1,5 +1,6 @@
 //! One line of conversation in a log that writes each message once. Every format builds on it.
 
+use std::collections::HashMap;
 use std::mem;
 
 use jiff::{SignedDuration, Timestamp};
@@ -42,6 +43,9 @@ pub(super) struct Draft {
     pub(super) revision: u32,
     pub(super) call: ReportedCall,
 }
+
+/// By the id that a result gives, the name of the first tool that it may answer.
+type ToolNames = HashMap<Option<String>, String>;
 
 impl Transcript {
     pub(super) fn new(agent: Option<&str>, session: impl Into<SessionId>, now: Timestamp) -> Self {
@@ -179,16 +183,22 @@ impl Transcript {
     /// The next call tells of the results that it follows promptly. The others are told here.
     fn tool_ends(&self, next_call_at: Option<Timestamp>) -> Vec<Report> {
         let is_early = |at| next_call_at.is_none_or(|next| next.duration_since(at) > PROMPTLY);
-        let early = self.results.iter().filter(|(at, _)| is_early(*at));
-        early.filter_map(|&(at, place)| self.tool_end(at, place)).collect()
+        let mut early = self.results.iter().filter(|(at, _)| is_early(*at)).peekable();
+        let (Some(draft), Some(_)) = (&self.draft, early.peek()) else { return Vec::new() };
+        let tools = draft.tool_names();
+        early.filter_map(|&(at, place)| self.tool_end(at, place, &draft.key, &tools)).collect()
     }
 
-    fn tool_end(&self, at: Timestamp, place: usize) -> Option<Report> {
-        let Draft { key, call, .. } = self.draft.as_ref()?;
+    fn tool_end(
+        &self,
+        at: Timestamp,
+        place: usize,
+        key: &ObservationKey,
+        tools: &ToolNames,
+    ) -> Option<Report> {
         let result = self.prompt.messages.get(place)?.parts.first()?.as_tool_result()?;
-        let mut called = call.output.iter().filter_map(Part::as_tool_call);
-        let tool = called.find(|tool| result.call_id.is_none() || tool.id == result.call_id)?;
-        let name = result.name.clone().unwrap_or_else(|| tool.name.clone());
+        let called = tools.get(&result.call_id)?;
+        let name = result.name.as_ref().unwrap_or(called).clone();
         let summary = ActivitySummary {
             phase: Phase::End,
             status: if result.is_error { StepStatus::Error } else { StepStatus::Ok },
@@ -216,5 +226,15 @@ impl Draft {
     /// Sets the usage of a call that has one pass.
     pub(super) fn bill(&mut self, usage: Usage) {
         self.call.summary.passes = only_pass(Pass { usage, ..Pass::default() });
+    }
+
+    fn tool_names(&self) -> ToolNames {
+        let mut names = ToolNames::new();
+        for tool in self.call.output.iter().filter_map(Part::as_tool_call) {
+            for id in [tool.id.clone(), None] {
+                names.entry(id).or_insert_with(|| tool.name.clone());
+            }
+        }
+        names
     }
 }

@@ -1,6 +1,6 @@
 //! The steps of one agent, and through them those of its sub-agents.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -19,8 +19,10 @@ pub(super) struct Trajectory<'a> {
     to: Transcript,
     origin: &'a Origin,
     out: &'a mut Vec<Report>,
-    /// Those that no result has named yet.
-    sub_runs: Vec<&'a Value>,
+    /// `None` once a result has named it.
+    sub_runs: Vec<Option<&'a Value>>,
+    /// Their indexes, by their id.
+    sub_run_indexes: HashMap<&'a str, Vec<usize>>,
     /// Calls that an export lists beside its steps, and that are still to come.
     other_calls: VecDeque<&'a Value>,
     /// The files of a continued run share a session, and each numbers its steps from 1.
@@ -36,10 +38,27 @@ impl<'a> Trajectory<'a> {
         origin: &'a Origin,
         out: &'a mut Vec<Report>,
     ) -> Self {
-        let sub_runs = run["subagent_trajectories"].items().iter().collect();
+        let listed = run["subagent_trajectories"].items();
+        let mut sub_run_indexes = HashMap::<_, Vec<_>>::new();
+        for (index, sub_run) in listed.iter().enumerate() {
+            if let Some(id) = id_of(sub_run) {
+                sub_run_indexes.entry(id).or_default().push(index);
+            }
+        }
+        let sub_runs = listed.iter().map(Some).collect();
         let other_calls = run["extra"]["wakeline"]["other_calls"].items().iter().collect();
         let so_far = json!([to.session, run["trajectory_id"]]);
-        Self { run, to, origin, out, sub_runs, other_calls, so_far, is_opening: true }
+        Self {
+            run,
+            to,
+            origin,
+            out,
+            sub_runs,
+            sub_run_indexes,
+            other_calls,
+            so_far,
+            is_opening: true,
+        }
     }
 
     pub(super) fn read(mut self) -> Transcript {
@@ -48,7 +67,7 @@ impl<'a> Trajectory<'a> {
             self.read_step(step);
             step["observation"]["results"].items().iter().for_each(|it| self.read_result(it, step));
         }
-        for sub_run in std::mem::take(&mut self.sub_runs) {
+        for sub_run in std::mem::take(&mut self.sub_runs).into_iter().flatten() {
             self.read_sub_run(sub_run, None);
         }
         self.read_other_calls(Timestamp::MAX);
@@ -106,11 +125,7 @@ impl<'a> Trajectory<'a> {
 
     fn read_result(&mut self, result: &Value, step: &Value) {
         let (call_id, extra) = (result["source_call_id"].string(), &result["extra"]);
-        let is_named = |sub_run: &mut &Value| {
-            let named = result["subagent_trajectory_ref"].items();
-            named.iter().any(|it| id_of(it).is_some() && id_of(it) == id_of(sub_run))
-        };
-        for sub_run in Vec::from_iter(self.sub_runs.extract_if(.., is_named)) {
+        for sub_run in self.take_sub_runs(&result["subagent_trajectory_ref"]) {
             self.read_sub_run(sub_run, call_id.clone());
         }
         let content = step::content(&result["content"], self.origin);
@@ -122,6 +137,14 @@ impl<'a> Trajectory<'a> {
             let result = ToolResult { call_id, name: None, content, is_error };
             self.to.hear_result(result, time(&extra["ended_at"]));
         }
+    }
+
+    /// In the order in which the trajectory lists them.
+    fn take_sub_runs(&mut self, references: &Value) -> Vec<&'a Value> {
+        let ids = references.items().iter().filter_map(id_of);
+        let indexes: BTreeSet<usize> =
+            ids.filter_map(|id| self.sub_run_indexes.remove(id)).flatten().collect();
+        indexes.into_iter().filter_map(|index| self.sub_runs[index].take()).collect()
     }
 
     fn read_sub_run(&mut self, run: &Value, caller: Option<String>) {

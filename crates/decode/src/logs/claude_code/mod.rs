@@ -26,6 +26,8 @@ pub(super) const FORMAT: Format = Format {
 struct Log {
     written_at: Timestamp,
     threads: Vec<Thread>,
+    /// The index of each thread, by its session and its agent.
+    thread_indexes: HashMap<(String, Option<String>), usize>,
     /// By the uuid of each line so far.
     places: HashMap<String, Place>,
     /// By session.
@@ -122,14 +124,14 @@ impl Log {
         let of_parent = || self.threads[parent?.thread].agent.as_ref();
         let agent = line.agent_id.as_ref().or_else(of_parent).or(line.uuid.as_ref());
         let agent = agent.filter(|_| line.is_sidechain.unwrap_or(line.agent_id.is_some()));
-        let is_it =
-            |it: &Thread| it.transcript.session.as_str() == session && it.agent.as_ref() == agent;
-        if let Some(known) = self.threads.iter().rposition(is_it) {
+        let name = (session.to_owned(), agent.cloned());
+        if let Some(&known) = self.thread_indexes.get(&name) {
             return Some(known);
         }
-        let thread = Thread::new(session, agent.cloned(), line, self.written_at);
-        self.threads.push(thread);
-        Some(self.threads.len() - 1)
+        let index = self.threads.len();
+        self.threads.push(Thread::new(&name.0, name.1.clone(), line, self.written_at));
+        self.thread_indexes.insert(name, index);
+        Some(index)
     }
 
     fn retitle(&mut self, line: &Line) {

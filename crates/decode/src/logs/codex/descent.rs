@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use crate::json::Read;
 
+/// Every line is held against all of them. An older ancestor is read as a thread of its own.
+const MOST_THREADS: usize = 256;
+
 pub(super) struct Descent {
     /// This thread, the one that it was forked from, and so on.
     threads: Vec<String>,
@@ -26,7 +29,9 @@ impl Descent {
     /// Returns whether `meta` is of this thread or of an ancestor.
     pub(super) fn learn(&mut self, id: &str, meta: &Value) -> bool {
         let is_known = self.threads.iter().any(|thread| thread == id);
-        if self.threads.last().is_some_and(|oldest| oldest == id) {
+        if self.threads.len() < MOST_THREADS
+            && self.threads.last().is_some_and(|oldest| oldest == id)
+        {
             self.threads.extend(meta["forked_from_id"].string());
         }
         is_known
@@ -64,4 +69,19 @@ impl Descent {
 /// The digits of a version 7 UUID that are its time, which sort as times do.
 fn minted_at(id: &str) -> Option<&str> {
     id.get(..13).filter(|_| id.len() == 36 && id.get(13..15) == Some("-7"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_so_many_ancestors_are_kept() {
+        let meta = |thread: usize| json!({"forked_from_id": (thread + 1).to_string()});
+        let mut descent = Descent::of("0", &meta(0));
+        let known = (0..2 * MOST_THREADS).filter(|it| descent.learn(&it.to_string(), &meta(*it)));
+        assert_eq!(known.count(), MOST_THREADS);
+    }
 }

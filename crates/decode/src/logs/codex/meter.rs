@@ -3,7 +3,7 @@
 //! A `token_count` is repeated whenever the rate limits are, so it tells of a response only if its
 //! running total has moved. Later versions tell of the same response in a `token_usage_record` too.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 use wakeline_model::Usage;
@@ -15,8 +15,8 @@ pub(super) struct Meter {
     total: Option<Usage>,
     resets: u32,
     responses: HashSet<String>,
-    /// Responses that only one kind of line has told of so far.
-    unpaired: Vec<(Teller, Usage)>,
+    /// How many responses of each size only one kind of line has told of so far.
+    unpaired: HashMap<(Teller, (u64, u64)), usize>,
 }
 
 pub(super) enum Reading {
@@ -33,10 +33,19 @@ pub(super) struct Bill {
     pub(super) position: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Teller {
     Count,
     Record,
+}
+
+impl Teller {
+    fn other(self) -> Self {
+        match self {
+            Self::Count => Self::Record,
+            Self::Record => Self::Count,
+        }
+    }
 }
 
 impl Meter {
@@ -71,19 +80,19 @@ impl Meter {
 
     /// Both lines of a response come before the next begins.
     pub(super) fn begin_response(&mut self) {
-        self.unpaired.clear();
+        self.unpaired = HashMap::new();
     }
 
     fn bill(&mut self, teller: Teller, bill: Bill) -> Reading {
-        let is_twin = |it: &(Teller, Usage)| it.0 != teller && size(it.1) == size(bill.usage);
-        if let Some(twin) = self.unpaired.iter().position(is_twin) {
-            self.unpaired.remove(twin);
+        let twins = self.unpaired.get_mut(&(teller.other(), size(bill.usage)));
+        if let Some(twins) = twins.filter(|count| **count > 0) {
+            *twins -= 1;
             return Reading::Twin(bill.response);
         }
         if size(bill.usage) == (0, 0) {
             return Reading::Nothing;
         }
-        self.unpaired.push((teller, bill.usage));
+        *self.unpaired.entry((teller, size(bill.usage))).or_default() += 1;
         Reading::Bill(bill)
     }
 
