@@ -3,7 +3,7 @@
 //! A message of the model's is a call, and holds the results of its tools. It is reported once it
 //! has ended.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -60,7 +60,7 @@ impl Decoder for Sessions {
 fn read_messages(messages: &[Value], to: &mut Transcript, out: &mut Vec<Report>) {
     let is_reply = |message: &Value| message["info"]["role"] == "assistant";
     let last_reply = messages.iter().rposition(is_reply);
-    let mut keys = HashSet::new();
+    let mut repeats = HashMap::<String, u64>::new();
     for (place, message) in messages.iter().enumerate() {
         let (info, parts) = (&message["info"], message["parts"].items());
         let created_at = time(&info["time"]["created"]);
@@ -80,12 +80,14 @@ fn read_messages(messages: &[Value], to: &mut Transcript, out: &mut Vec<Report>)
         to.wait_until(created_at.unwrap_or(Timestamp::MIN));
         for step in steps(parts) {
             // A fork copies messages with new ids, and with their times and usage.
-            let mut key =
+            let name =
                 fingerprint(&json!([info["time"]["created"], info["modelID"], tokens(info, step)]));
-            while !keys.insert(key.clone()) {
-                key.push('+');
-            }
-            read_step(format!("opencode:{key}"), info, step, to, out);
+            let key =
+                match *repeats.entry(name.clone()).and_modify(|count| *count += 1).or_default() {
+                    0 => format!("opencode:{name}"),
+                    repeat => format!("opencode:{name}+{repeat}"),
+                };
+            read_step(key, info, step, to, out);
         }
         if info["summary"] == true && info["error"].is_null() {
             let parts = parts.iter().filter_map(read_part).collect();
