@@ -43,7 +43,7 @@ struct ScopeRecords {
 /// Records of one origin.
 pub(super) struct Slice {
     resource: Rc<Resource>,
-    scope: String,
+    scope: Rc<str>,
     records: Vec<Bytes>,
 }
 
@@ -55,14 +55,14 @@ pub(super) fn slices(body: Bytes, bytes: usize) -> Result<Vec<Slice>, DecodeErro
     for ResourceRecords { resource, scopes } in request.resources {
         let resource = Rc::new(Resource::new(pairs(resource.unwrap_or_default().attributes)));
         for ScopeRecords { scope, records } in scopes {
-            let (scope, mut end) = (scope.unwrap_or_default().name, 0);
+            let (scope, mut end) = (Rc::<str>::from(scope.unwrap_or_default().name), 0);
             let fills_a_slice = |record: &Bytes| {
                 end = end % bytes + record.len();
                 end >= bytes
             };
             slices.extend(records.split_inclusive(fills_a_slice).map(|records| Slice {
                 resource: Rc::clone(&resource),
-                scope: scope.clone(),
+                scope: Rc::clone(&scope),
                 records: records.to_vec(),
             }));
         }

@@ -27,10 +27,6 @@ impl Attributes {
             other => self.set(key, other.to_string()),
         }
     }
-
-    pub(super) fn has(&self, key: &str) -> bool {
-        self.0.iter().any(|attribute| attribute.key == key)
-    }
 }
 
 fn any(value: Value) -> Option<AnyValue> {

@@ -177,9 +177,11 @@ fn add_details(details: Details, has_content: bool, attributes: &mut Attributes)
             .set_json(exported::INPUT, details.input)
             .set_json(exported::OUTPUT, details.output);
     }
+    // The keys of details differ, so only those that came before them can be in the way.
+    let own = attributes.0.len();
     for (key, value) in details.attributes {
-        let is_taken =
-            attributes.has(&key) || FOREIGN_PREFIXES.iter().any(|it| key.starts_with(it));
+        let is_taken = attributes.0[..own].iter().any(|it| it.key == key)
+            || FOREIGN_PREFIXES.iter().any(|it| key.starts_with(it));
         let key = if is_taken { format!("{}{key}", exported::SET_ASIDE) } else { key };
         if has_content || value.is_number() || value.is_boolean() {
             attributes.set(&key, value);
@@ -206,4 +208,20 @@ fn span_id(id: &StepId) -> Vec<u8> {
 /// Zero would mean that there is no time.
 fn nanos(time: Timestamp) -> u64 {
     time.as_nanosecond().clamp(1, u64::MAX.into()) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_detail_under_a_name_of_the_spans_own_is_set_aside() {
+        let (mut attributes, mut details) = (Attributes::default(), Details::default());
+        attributes.set("user.id", "ann");
+        details.attributes.insert("depth".to_owned(), true.into());
+        details.attributes.insert("user.id".to_owned(), true.into());
+        add_details(details, false, &mut attributes);
+        let keys = Vec::from_iter(attributes.0.iter().map(|it| it.key.as_str()));
+        assert_eq!(keys, ["user.id", "depth", "wakeline.attributes.user.id"]);
+    }
 }

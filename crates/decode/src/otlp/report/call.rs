@@ -1,5 +1,7 @@
 //! A record that is a model call.
 
+use std::collections::HashSet;
+
 use http::StatusCode;
 use serde_json::Value;
 use wakeline_model::{
@@ -88,10 +90,17 @@ fn prompt(draft: &mut Draft<'_>) -> Prompt {
     fill(&mut prompt.tools, || messages::tools(tools));
     let opening = prompt.messages.iter().take_while(|it| it.role == Role::System).count();
     prompt.system.extend(prompt.messages.drain(..opening).flat_map(|message| message.parts));
-    let instructions = messages::system(system).into_iter();
-    let unseen: Vec<Part> = instructions.filter(|it| !prompt.system.contains(it)).collect();
+    let unseen = not_among(messages::system(system), &prompt.system);
     prompt.system.splice(..0, unseen);
     prompt
+}
+
+fn not_among(mut parts: Vec<Part>, others: &[Part]) -> Vec<Part> {
+    if !parts.is_empty() {
+        let others: HashSet<&Part> = others.iter().collect();
+        parts.retain(|part| !others.contains(part));
+    }
+    parts
 }
 
 /// The provider's own response may be there too, and know more than the attributes.
