@@ -11,13 +11,26 @@ pub(crate) const FREE_FORM: &str = "input";
 
 /// Gives each tool call an id that no other has: its own, where that will do.
 #[derive(Default)]
-pub(super) struct CallIds(HashSet<String>);
+pub(super) struct CallIds {
+    given: HashSet<String>,
+    /// The number of the last id that was tried in place of a call's own.
+    last_number: usize,
+}
 
 impl CallIds {
     pub(super) fn assign(&mut self, own: Option<&str>) -> String {
-        let made_up = (self.0.len() + 1..).map(|number| format!("call_{number}"));
-        let mut candidates = own.map(str::to_owned).into_iter().chain(made_up);
-        candidates.find(|id| self.0.insert(id.clone())).unwrap_or_default()
+        if let Some(own) = own
+            && self.given.insert(own.to_owned())
+        {
+            return own.to_owned();
+        }
+        loop {
+            self.last_number = self.last_number.max(self.given.len()) + 1;
+            let id = format!("call_{}", self.last_number);
+            if self.given.insert(id.clone()) {
+                return id;
+            }
+        }
     }
 }
 
@@ -91,4 +104,16 @@ pub(super) fn inline_data(source: &str) -> Option<(&str, &str)> {
 
 pub(super) fn is_web_address(source: &str) -> bool {
     source.starts_with("https://") || source.starts_with("http://")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_made_up_id_passes_those_that_are_taken() {
+        let mut ids = CallIds::default();
+        let given = [Some("call_3"), Some("call_4"), None, Some("call_3")].map(|it| ids.assign(it));
+        assert_eq!(given, ["call_3", "call_4", "call_5", "call_6"]);
+    }
 }
