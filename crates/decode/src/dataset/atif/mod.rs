@@ -15,9 +15,12 @@ pub use self::content::Attachments;
 use self::steps::Steps;
 use super::pieces::{self, list, without_nulls};
 use super::{Actor, Call};
+use crate::json::Read;
 
 const VERSION: &str = "ATIF-v1.8";
 const UNKNOWN: &str = "unknown";
+/// Of sub-agents within sub-agents. Deeper JSON could not be read again.
+const DEEPEST: usize = 32;
 
 pub struct Writer<'a> {
     pub session: &'a Session,
@@ -35,7 +38,9 @@ impl Writer<'_> {
         let mut delegates = Delegates::new();
         for actor in sub_agents.iter().rev() {
             let trajectory = self.trajectory(actor, &mut delegates);
-            delegates.entry(actor.caller.clone()).or_default().insert(0, trajectory);
+            // With no caller, it goes under the main trajectory.
+            let caller = actor.caller.clone().filter(|_| depth(&trajectory) < DEEPEST);
+            delegates.entry(caller).or_default().insert(0, trajectory);
         }
         let mut document = self.trajectory(main, &mut delegates);
         let Session { labels, title, .. } = self.session;
@@ -120,6 +125,10 @@ impl Writer<'_> {
             "extra": without_nulls(extra),
         }))
     }
+}
+
+fn depth(trajectory: &Value) -> usize {
+    1 + trajectory["subagent_trajectories"].items().iter().map(depth).max().unwrap_or(0)
 }
 
 /// Those in its conversations first.
