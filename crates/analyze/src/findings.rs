@@ -1,10 +1,11 @@
 //! Folds what detectors find into interruptions, one for each cause.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::hash::Hash;
 
 use hashlink::LruCache;
 use wakeline_model::{Interruption, InterruptionId, InterruptionKind, StepId};
 
+use crate::fingerprint::fingerprint;
 use crate::moves::{Move, Spend};
 
 /// A cause that returns after so many others is a new interruption.
@@ -39,7 +40,7 @@ pub(crate) struct Findings(LruCache<(InterruptionKind, Cause), Interruption>);
 
 impl Cause {
     pub(crate) fn of(particulars: impl Hash) -> Self {
-        Self(BuildHasherDefault::<DefaultHasher>::default().hash_one(particulars))
+        Self(fingerprint(&particulars))
     }
 }
 

@@ -9,6 +9,7 @@ mod arguments;
 mod detectors;
 pub mod diff;
 mod findings;
+mod fingerprint;
 pub mod insights;
 pub mod likeness;
 pub mod metrics;

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::matching;
-use crate::insights::text::fingerprint;
+use crate::fingerprint::fingerprint;
 
 /// Lines that are shown on each side of a change.
 const CONTEXT: usize = 2;

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use serde::Serialize;
 use strum::{EnumCount, VariantArray};
 
-use crate::insights::text::fingerprint;
+use crate::fingerprint::fingerprint;
 use crate::likeness::Likeness;
 
 /// What two steps can differ in, in the order in which it comes about.

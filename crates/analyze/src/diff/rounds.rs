@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::matching::{self, Match};
 use super::{Aspect, Side};
-use crate::insights::text::fingerprint;
+use crate::fingerprint::fingerprint;
 
 /// A tool that follows no call is a round by itself.
 pub(super) struct Round {

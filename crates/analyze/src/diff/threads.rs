@@ -8,7 +8,7 @@ use wakeline_model::{Step, StepId, StepKind, ThreadKind};
 
 use super::rounds::{self, Round};
 use super::{Aspect, Side, matching};
-use crate::insights::text::fingerprint;
+use crate::fingerprint::fingerprint;
 
 pub(super) struct Thread {
     pub(super) kind: ThreadKind,

@@ -12,7 +12,7 @@ mod report;
 mod savings;
 mod sum;
 mod survey;
-pub(crate) mod text;
+mod text;
 mod tools;
 
 pub use self::amounts::Dollars;

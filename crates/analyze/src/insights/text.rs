@@ -1,7 +1,5 @@
 //! Recorded text, for comparing and for quoting.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use wakeline_model::Part;
 
 const LONGEST_EXCERPT: usize = 160;
@@ -30,11 +28,4 @@ pub(super) fn excerpt(text: &str) -> String {
     let mut characters = words.flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
     let start: String = characters.by_ref().take(LONGEST_EXCERPT).collect();
     if characters.next().is_some() { start + "…" } else { start }
-}
-
-/// Only for comparing within one process.
-pub(crate) fn fingerprint(content: &(impl Hash + ?Sized)) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    content.hash(&mut hasher);
-    hasher.finish()
 }

@@ -5,8 +5,9 @@ use std::hash::Hash;
 
 use wakeline_model::{Digest, Message, Part, PartRef, Role, ToolCall, ToolResult, estimate};
 
+use crate::fingerprint::fingerprint;
 use crate::insights::outline::Outline;
-use crate::insights::text::{self, fingerprint};
+use crate::insights::text;
 
 pub struct Piece {
     /// The same for the same message, whether it was sent as a string or as blocks.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wakeline_model::{ToolDefinition, estimate};
 
-use crate::insights::text::fingerprint;
+use crate::fingerprint::fingerprint;
 
 /// The settings that providers write into the prompt, or choose a cache by.
 const CACHED_SETTINGS: [&str; 9] = [

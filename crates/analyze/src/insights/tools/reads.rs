@@ -9,9 +9,10 @@ use wakeline_model::StepStatus;
 use super::ToolRun;
 use super::access::{self, Access};
 use crate::arguments::strings;
+use crate::fingerprint::fingerprint;
 use crate::insights::amounts::add_tokens;
 use crate::insights::outline::{Line, Link};
-use crate::insights::text::{excerpt, fingerprint};
+use crate::insights::text::excerpt;
 
 /// Arguments that say why, not what.
 const REMARKS: [&str; 3] = ["description", "explanation", "justification"];
