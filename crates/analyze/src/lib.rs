@@ -16,6 +16,7 @@ pub mod metrics;
 mod moves;
 mod pattern;
 pub mod reach;
+mod shell;
 pub mod signs;
 mod spikes;
 mod trail;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::words::{Token, expanded, tokens};
 use super::{Access, LONGEST_PATH, Reach, programs};
 use crate::pattern::pattern;
-use crate::signs::shell::{without_documents, wrappers};
+use crate::shell::{without_documents, wrappers};
 
 /// Of shells that start shells.
 const DEEPEST: usize = 8;

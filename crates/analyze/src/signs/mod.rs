@@ -12,7 +12,7 @@ mod pages;
 mod phrases;
 mod reply;
 mod result;
-pub(crate) mod shell;
+mod shell;
 mod test_runs;
 
 pub use self::complaints::error_shape;

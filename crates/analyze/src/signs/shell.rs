@@ -6,6 +6,7 @@ use wakeline_model::{Act, Material};
 
 use super::edits::{self, material};
 use crate::pattern::pattern;
+use crate::shell::{without_documents, wrappers};
 
 /// Commands of more parts than this are judged by these.
 const MOST_PARTS: usize = 24;
@@ -105,15 +106,6 @@ pub(crate) fn shown_file(command: &str) -> Option<&str> {
     prints.captures(command.trim())?.get(1).map(|path| path.as_str())
 }
 
-/// What stands before the name of a part's program.
-pub(crate) fn wrappers(part: &str) -> &str {
-    let wrappers = pattern!(
-        r"^(?:[ \t({]|\w+=[^ ]* |(?:sudo|time|env|nice|do|then|exec|npx|xargs(?: -[^ ]+| \{\})*|timeout [0-9]+\w?",
-        r"|(?:uv|poetry|pipenv|bundle|pnpm) (?:run|exec)) )*(?:/[^ ]*bin/)?",
-    );
-    wrappers.find(part).map_or("", |found| found.as_str())
-}
-
 fn written(part: &str) -> Option<&str> {
     let redirection = pattern!(r"(?:^|[^0-9=>-])>>? *([^ &>]+)");
     let path = part.contains('>').then(|| redirection.captures(part))??.get(1)?.as_str();
@@ -157,19 +149,6 @@ fn operands(part: &str) -> impl Iterator<Item = &str> {
 
 fn is_by_product(path: &str) -> bool {
     pattern!(r"cache|^/tmp/|\.(?:pyc|db|out|tmp|txt|json|xml)$").is_match(path)
-}
-
-/// The lines that are not in a here-document.
-pub(crate) fn without_documents(text: &str) -> impl Iterator<Item = &str> {
-    let mut closing: Option<&str> = None;
-    text.lines().filter(move |line| {
-        let is_inside = closing.is_some();
-        closing = match closing {
-            Some(word) => Some(word).filter(|word| line.trim() != *word),
-            None => pattern!(r#"<<-? *["']?(\w+)"#).captures(line).map(|it| it.extract::<1>().1[0]),
-        };
-        !is_inside
-    })
 }
 
 #[cfg(test)]
