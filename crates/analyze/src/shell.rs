@@ -16,12 +16,14 @@ pub(crate) fn wrappers(part: &str) -> &str {
 
 /// The lines that are not in a here-document.
 pub(crate) fn without_documents(text: &str) -> impl Iterator<Item = &str> {
+    // `<<<` feeds one word, and `<< 2` is a shift.
+    let opening = pattern!(r#"(?:^|[^<])<<-? *["']?([A-Za-z_]\w*)"#);
     let mut closing: Option<&str> = None;
     text.lines().filter(move |line| {
         let is_inside = closing.is_some();
         closing = match closing {
             Some(word) => Some(word).filter(|word| line.trim() != *word),
-            None => pattern!(r#"<<-? *["']?(\w+)"#).captures(line).map(|it| it.extract::<1>().1[0]),
+            None => opening.captures(line).map(|it| it.extract::<1>().1[0]),
         };
         !is_inside
     })

@@ -62,6 +62,11 @@ fn text_is_no_command() {
 }
 
 #[test]
+fn a_here_string_or_a_shift_hides_no_later_line() {
+    assert_commands_write(&[("wc <<< word\nrm /a", "/a"), ("echo $((1 << 2))\nrm /a", "/a")]);
+}
+
+#[test]
 fn each_agent_has_its_tools() {
     let patch = "*** Begin Patch\n*** Update File: a b\n*** Move to: /c\n+*** Add File: /d\n";
     let cases = [
