@@ -1,7 +1,9 @@
 //! Follows a command from part to part, as if each of them ran.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::words::{Token, expanded, tokens};
 use super::{Access, LONGEST_PATH, Reach, programs};
@@ -10,6 +12,11 @@ use crate::shell::{without_documents, wrappers};
 
 /// Of shells that start shells.
 const DEEPEST: usize = 8;
+/// Each inner shell copies them.
+const MOST_VARIABLES: usize = 256;
+/// Of all the values that one call's variables stand for. A script that runs itself through a
+/// variable would otherwise multiply with each shell.
+const MOST_EXPANDED_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
 pub(super) struct Shell {
@@ -18,13 +25,20 @@ pub(super) struct Shell {
     earlier: Vec<Option<PathBuf>>,
     variables: HashMap<String, String>,
     depth: usize,
+    expanded_bytes: Rc<Cell<usize>>,
 }
 
 impl Shell {
     pub(super) fn new(cwd: &Path, home: Option<&Path>) -> Self {
         let home = home.map(|home| ("HOME".to_owned(), home.to_string_lossy().into_owned()));
         let variables = HashMap::from_iter(home);
-        Self { cwd: Some(cwd.into()), earlier: Vec::new(), variables, depth: 0 }
+        Self {
+            cwd: Some(cwd.into()),
+            earlier: Vec::new(),
+            variables,
+            depth: 0,
+            expanded_bytes: Rc::default(),
+        }
     }
 
     pub(super) fn cwd(&self) -> Option<&Path> {
@@ -82,7 +96,8 @@ impl Shell {
 
     pub(super) fn enter(&mut self, folder: &str, reach: &mut Reach) {
         self.note(Access::Name, folder, reach);
-        let folder = self.locate(folder);
+        // Each move could make it longer, and every later word is joined to it.
+        let folder = self.locate(folder).filter(|it| it.as_os_str().len() <= LONGEST_PATH);
         self.earlier.push(std::mem::replace(&mut self.cwd, folder));
     }
 
@@ -119,15 +134,23 @@ impl Shell {
     }
 
     fn expand(&self, word: &str) -> String {
-        expanded(word, |name| match name {
-            "PWD" => Some(self.cwd()?.to_string_lossy().into_owned()),
-            _ => self.variables.get(name).cloned(),
-        })
+        expanded(word, |name| self.variable(name))
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        let used = Some(self.expanded_bytes.get()).filter(|used| *used < MOST_EXPANDED_BYTES)?;
+        let value = match name {
+            "PWD" => self.cwd()?.to_string_lossy().into_owned(),
+            _ => self.variables.get(name)?.clone(),
+        };
+        self.expanded_bytes.set(used + value.len());
+        Some(value)
     }
 
     /// Skips keywords and wrappers, and keeps the variables that are set on the way.
     fn without_preamble<'a>(&mut self, mut words: &'a [&'a str]) -> &'a [&'a str] {
         let keyword = pattern!(r"^(?:if|elif|else|while|until|!|export|local|nohup|command)$");
+        let (line, mut start) = (words.join(" "), 0);
         while let Some(&first) = words.first() {
             let skipped = if let Some(found) = pattern!(r"(?s)^(\w+)=(.*)").captures(first) {
                 self.assign(&found[1], &found[2]);
@@ -135,29 +158,39 @@ impl Shell {
             } else if keyword.is_match(first) {
                 1
             } else {
-                wrappers(&words.join(" ")).matches(' ').count()
+                wrappers(&line[start..]).matches(' ').count()
             };
-            match words.get(skipped..) {
-                Some(rest) if skipped > 0 => words = rest,
-                _ => break,
-            }
+            let Some((preamble @ [_, ..], rest)) = words.split_at_checked(skipped) else { break };
+            start += preamble.iter().map(|word| word.len() + 1).sum::<usize>();
+            words = rest;
         }
         words
     }
 
     /// A value that is too long for a path is forgotten, as each assignment could double it.
     fn assign(&mut self, name: &str, value: &str) {
-        match value.len() {
-            ..=LONGEST_PATH => self.variables.insert(name.to_owned(), value.to_owned()),
-            _ => self.variables.remove(name),
-        };
+        self.variables.remove(name);
+        if value.len() <= LONGEST_PATH && self.variables.len() < MOST_VARIABLES {
+            self.variables.insert(name.to_owned(), value.to_owned());
+        }
     }
 
     fn run_inner(&self, arguments: &[&str], reach: &mut Reach) {
         let mut rest =
             arguments.iter().skip_while(|it| !pattern!(r"^-[a-z]*c[a-z]*$").is_match(it));
         if let Some(script) = rest.nth(1).filter(|_| self.depth < DEEPEST) {
-            Self { depth: self.depth + 1, ..self.clone() }.run(script, reach);
+            self.child().run(script, reach);
+        }
+    }
+
+    /// Of the earlier folders it inherits only the last, as `OLDPWD`.
+    fn child(&self) -> Self {
+        Self {
+            cwd: self.cwd.clone(),
+            earlier: Vec::from_iter(self.earlier.last().cloned()),
+            variables: self.variables.clone(),
+            depth: self.depth + 1,
+            expanded_bytes: Rc::clone(&self.expanded_bytes),
         }
     }
 }

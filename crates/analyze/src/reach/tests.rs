@@ -53,6 +53,16 @@ fn folders_and_variables_are_followed() {
 }
 
 #[test]
+fn a_command_that_multiplies_itself_is_followed_to_its_end() {
+    let runs_itself = format!(r#"X='{}'; sh -c "$X""#, r#"sh -c "$X" "$X" "$X";"#.repeat(150));
+    let sinks = format!("cd {0}; cd {0}; touch a", "b/".repeat(1_500));
+    let wrapped = format!("{}true", "sudo ! ".repeat(20_000));
+    for command in [runs_itself, sinks, wrapped] {
+        assert_eq!(written("Bash", json!({"command": command + "; rm /z"})), "/z");
+    }
+}
+
+#[test]
 fn text_is_no_command() {
     assert_commands_write(&[
         ("cat > a <<'EOF'\nrm /b\nEOF\ntouch c", "/w/a /w/c"),
