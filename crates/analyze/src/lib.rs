@@ -5,6 +5,7 @@
 //!
 //! Internal to Wakeline: not a stable API.
 
+mod ancestry;
 mod arguments;
 mod detectors;
 pub mod diff;

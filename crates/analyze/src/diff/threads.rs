@@ -1,13 +1,13 @@
 //! Sorts a session's steps into threads, and finds each one's partner in the other session.
 
 use std::collections::{HashMap, HashSet};
-use std::iter::successors;
 
 use hashlink::LinkedHashMap;
 use wakeline_model::{Step, StepId, StepKind, ThreadKind};
 
 use super::rounds::{self, Round};
 use super::{Aspect, Side, matching};
+use crate::ancestry::upwards;
 use crate::fingerprint::fingerprint;
 
 pub(super) struct Thread {
@@ -74,7 +74,7 @@ fn threads(side: Side<'_>, joins_main: bool) -> Vec<Thread> {
 
 fn tool_above(steps: &[Step], places: &HashMap<&StepId, usize>, index: usize) -> Option<usize> {
     let parent = |index: &usize| places.get(steps[*index].parent_id.as_ref()?).copied();
-    successors(parent(&index), parent).find(|it| *it < index && steps[*it].tool_use().is_some())
+    upwards(parent(&index), parent).find(|it| *it < index && steps[*it].tool_use().is_some())
 }
 
 /// That of each step which is in one.

@@ -2,7 +2,6 @@
 //! a result belongs to.
 
 use std::collections::HashMap;
-use std::iter::successors;
 
 use serde::{Deserialize, Serialize};
 use wakeline_model::{
@@ -10,10 +9,8 @@ use wakeline_model::{
 };
 
 use super::cache::Habits;
+use crate::ancestry::upwards;
 use crate::metrics::tries::Denials;
-
-/// A step's agent is looked for no further up than this.
-const DEEPEST_AGENT: usize = 64;
 
 /// Steps are named by their index in `steps`.
 pub struct Outline<'a> {
@@ -96,8 +93,7 @@ impl<'a> Outline<'a> {
     pub(super) fn agent(&self, step: usize) -> Option<&'a Step> {
         let steps = self.steps;
         let parent = |step: &&Step| Some(&steps[*self.by_id.get(step.parent_id.as_ref()?)?]);
-        let mut ancestors = successors(Some(&steps[step]), parent).take(DEEPEST_AGENT);
-        ancestors.find(|step| step.kind() == StepKind::Agent)
+        upwards(Some(&steps[step]), parent).find(|step| step.kind() == StepKind::Agent)
     }
 
     pub(super) fn is_in(&self, step: usize, kind: ThreadKind) -> bool {

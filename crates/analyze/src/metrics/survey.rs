@@ -8,6 +8,7 @@ use wakeline_model::{Decision, Detail, Digest, Step, StepId, StepKind, StepStatu
 
 use super::tries::{Denials, Efforts, thread};
 use super::{Deliveries, Place, Pulse, Row, Sheet, Spend, Time, WordingId};
+use crate::ancestry::upwards;
 use crate::arguments;
 
 const SIDE_CALLS: &str = "side calls";
@@ -183,7 +184,7 @@ impl<'a> Survey<'a> {
     }
 
     fn agent(&self, step: &'a Step) -> Option<&'a Step> {
-        let mut ancestors = std::iter::successors(Some(step), |step| self.parent(step));
+        let mut ancestors = upwards(Some(step), |step| self.parent(step));
         ancestors.find(|step| step.kind() == StepKind::Agent)
     }
 
