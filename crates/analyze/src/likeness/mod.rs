@@ -4,10 +4,12 @@ mod rules;
 mod spelling;
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use regex::{Captures, Regex};
 
 use self::rules::{Blank, rules};
+pub(crate) use self::spelling::path_within;
 pub use self::spelling::{spelt_out, text_of};
 use crate::pattern::pattern;
 
@@ -24,7 +26,7 @@ impl Likeness {
     /// `folders` all stand for the workspace, and whatever `ignored` matches varies too.
     pub fn new(folders: impl IntoIterator<Item = String>, ignored: Vec<Regex>) -> Self {
         let mut folders = Vec::from_iter(folders.into_iter().filter(|folder| folder.len() > 1));
-        folders.sort_by_key(|folder| usize::MAX - folder.len());
+        folders.sort_by_key(|folder| Reverse(folder.len()));
         Self { folders, ignored }
     }
 

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use serde_json::Value;
 use wakeline_model::Part;
 
+const LONGEST_PATH: usize = 1_024;
+
 /// Clients may drop reasoning and empty texts, and no two screenshots are the same.
 pub fn text_of(part: &Part) -> Option<String> {
     Some(match part {
@@ -28,6 +30,12 @@ pub fn spelt_out(json: &Value) -> String {
     lines.join("\n")
 }
 
+/// A path is repeated for every value under it, so a hash stands for a very long one.
+pub(crate) fn path_within(path: &str, name: &str) -> String {
+    let path = if path.is_empty() { name.to_owned() } else { format!("{path}.{name}") };
+    if path.len() <= LONGEST_PATH { path } else { blake3::hash(path.as_bytes()).to_string() }
+}
+
 /// Some agents wrap a tool's output in JSON.
 fn unwrapped(text: &str) -> Cow<'_, str> {
     let text = text.trim();
@@ -37,7 +45,7 @@ fn unwrapped(text: &str) -> Cow<'_, str> {
 }
 
 fn spell_out(json: &Value, path: &str, lines: &mut Vec<String>) {
-    let inside = |name: &str| if path.is_empty() { name.into() } else { format!("{path}.{name}") };
+    let inside = |name: &str| path_within(path, name);
     let text = match json {
         Value::Object(fields) => {
             let mut fields = Vec::from_iter(fields);

@@ -69,3 +69,13 @@ fn ids_and_temporary_paths_are_named_and_times_are_not() {
     let (_, names) = likeness().text_and_names("at 12:00 job 9ab12cd wrote /tmp/x/y, pid 77");
     assert_eq!(names, ["/tmp/x/y", "77", "9ab12cd"]);
 }
+
+#[test]
+fn a_long_key_counts_and_is_not_repeated_for_each_value_under_it() {
+    let spelt = |end: &str| {
+        let key = "k".repeat(10_000) + end;
+        spelt_out(&serde_json::Value::from_iter([(key, vec![1; 1_000])]))
+    };
+    assert!(spelt("a").len() < 100_000);
+    assert_ne!(spelt("a"), spelt("b"));
+}

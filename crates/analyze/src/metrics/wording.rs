@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wakeline_model::{Mark, ToolDefinition};
 
+use crate::likeness::path_within;
+
 /// Blocks and lines in which agents describe their surroundings.
 static SURROUNDINGS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -135,7 +137,7 @@ impl fmt::Display for WordingId {
 fn spell_out(path: &str, schema: &Value, lines: &mut Vec<String>) {
     let Value::Object(fields) = schema else { return lines.push(format!("{path} = {schema}")) };
     for (name, value) in fields {
-        let path = if name == "properties" { path.to_owned() } else { format!("{path}.{name}") };
+        let path = if name == "properties" { path.to_owned() } else { path_within(path, name) };
         spell_out(&path, value, lines);
     }
 }
