@@ -31,10 +31,9 @@ impl<'a> Output<'a> {
             _ => None,
         };
         let outputs = texts.map(|text| Self::unwrapped(text.into(), result.is_error));
-        let whole = outputs.reduce(|all, next| Self {
-            text: format!("{}\n{}", all.text, next.text).into(),
-            has_failed: all.has_failed.max(next.has_failed),
-            ..all
+        let whole = outputs.reduce(|mut all, next| {
+            all.text.to_mut().extend(["\n", next.text()]);
+            Self { has_failed: all.has_failed.max(next.has_failed), ..all }
         });
         let others = result.content.iter().filter_map(other).collect();
         Self { others, ..whole.unwrap_or_else(|| Self::unwrapped("".into(), result.is_error)) }
@@ -184,5 +183,15 @@ mod tests {
             gist("Chunk ID: f1a\nWall time: 12.5 seconds\nOutput:\na\nb\n2 passed in 12.4s"),
         );
         assert_ne!(gist("41% done"), gist("42% done"));
+    }
+
+    #[test]
+    fn many_parts_are_one_text_that_has_failed_if_any_has() {
+        let mut content = vec![Part::text("a"); 10_000];
+        content[5_000] = Part::text("Exit code 1");
+        let result = ToolResult { content, ..ToolResult::default() };
+        let output = Output::of(&result);
+        assert_eq!(output.text().lines().count(), 10_000);
+        assert!(output.tells_of_failure());
     }
 }

@@ -1,6 +1,6 @@
 //! Works out what became of each piece between two contexts.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -99,11 +99,15 @@ impl<'a> Alignment<'a> {
 
 /// When two neighbours change places, the shortest account has only one of them move.
 fn partners_in_swaps(edits: &[Edit], old: &[Rc<Piece>], new: &[Rc<Piece>]) -> Vec<Edit> {
+    let told: HashSet<usize> = edits.iter().filter_map(|edit| edit.from).collect();
     let partner = |edit: &Edit| {
         let (from, to) = (edit.to?, edit.from?);
         let is_swap = from.abs_diff(to) == 1 && old.get(from)?.identity == new.get(to)?.identity;
-        let is_told = || edits.iter().any(|other| other.from == Some(from));
-        (is_swap && !is_told()).then_some(Edit { from: Some(from), to: Some(to), ..*edit })
+        (is_swap && !told.contains(&from)).then_some(Edit {
+            from: Some(from),
+            to: Some(to),
+            ..*edit
+        })
     };
     edits.iter().filter(|edit| edit.kind == ChangeKind::Reordered).filter_map(partner).collect()
 }

@@ -1,5 +1,6 @@
 //! What a call is sent beside its messages: tools and settings.
 
+use std::collections::HashSet;
 use std::hash::Hash;
 
 use serde::{Deserialize, Serialize};
@@ -70,7 +71,10 @@ impl Toolset {
             return Some(ToolChanges::default());
         };
         let ((kept, added), (kept_before, dropped)) = (split(new, old), split(old, new));
-        let rewritten = new.iter().filter(|tool| kept.contains(&tool.0) && !old.contains(tool));
+        let (names, definitions): (HashSet<_>, HashSet<_>) =
+            (kept.iter().collect(), old.iter().collect());
+        let rewritten =
+            new.iter().filter(|tool| names.contains(&tool.0) && !definitions.contains(tool));
         Some(ToolChanges {
             rewritten: rewritten.map(|(name, _)| name.clone()).collect(),
             reordered: kept != kept_before,
@@ -82,8 +86,8 @@ impl Toolset {
 
 /// The names that `others` has too, and the rest.
 fn split(tools: &[(String, u64)], others: &[(String, u64)]) -> (Vec<String>, Vec<String>) {
-    let names = tools.iter().map(|(name, _)| name.clone());
-    names.partition(|name| others.iter().any(|(other, _)| other == name))
+    let others: HashSet<&str> = others.iter().map(|(name, _)| name.as_str()).collect();
+    tools.iter().map(|(name, _)| name.clone()).partition(|name| others.contains(name.as_str()))
 }
 
 impl std::fmt::Display for ToolChanges {
@@ -114,5 +118,29 @@ impl Settings {
         let pairs = self.0.iter().flatten().zip(earlier.0.iter().flatten());
         let changed = pairs.zip(CACHED_SETTINGS).filter(|((new, old), _)| new != old);
         changed.map(|(_, name)| name).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+
+    /// Only the first has a description.
+    fn toolset(numbers: Range<u32>) -> Toolset {
+        let first = numbers.start;
+        let tool = |number: u32| ToolDefinition {
+            name: number.to_string(),
+            description: (number == first).then(|| "First".to_owned()),
+            parameters: None,
+        };
+        Toolset::new(&Vec::from_iter(numbers.map(tool)))
+    }
+
+    #[test]
+    fn changes_are_found_among_very_many_tools() {
+        let changes = toolset(1..20_001).changes_since(&toolset(0..20_000)).unwrap();
+        assert_eq!(changes.to_string(), "the tools changed (20000 added; 0 dropped; 1 rewritten)");
     }
 }
