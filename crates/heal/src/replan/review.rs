@@ -6,6 +6,8 @@ use serde_json::Deserializer;
 use super::history::clip;
 
 const LONGEST_ADVICE: usize = 1_000;
+/// Each may be read to the end of the text.
+const MOST_OBJECTS: usize = 256;
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 pub struct Review {
@@ -38,7 +40,8 @@ impl Review {
     /// The last review in the text, as models put fences and thoughts around theirs.
     pub fn read(text: &str) -> Option<Self> {
         let at = |start| Self::deserialize(&mut Deserializer::from_str(&text[start..])).ok();
-        let review = text.rmatch_indices('{').find_map(|(start, _)| at(start))?;
+        let review =
+            text.rmatch_indices('{').take(MOST_OBJECTS).find_map(|(start, _)| at(start))?;
         let line = |advice: String| clip(&advice.replace(char::is_control, " "), LONGEST_ADVICE);
         Some(Self { advice: review.advice.map(line).filter(|it| !it.is_empty()), ..review })
     }

@@ -211,6 +211,11 @@ fn a_review_is_found_in_what_a_model_writes_around_it() {
 }
 
 #[test]
+fn an_answer_of_endless_openings_is_no_review() {
+    assert_eq!(Review::read(&r#"{"a":"#.repeat(200_000)), None);
+}
+
+#[test]
 fn bad_settings_are_named() {
     for (table, cause) in [
         (json!({"max_replans": 99}), "from 0 to 20"),
