@@ -10,6 +10,9 @@ pub(crate) use self::config::Config;
 pub use self::position::GitPosition;
 use crate::path::path_of;
 
+/// Git too passes over a larger file of patterns.
+const LARGEST_FILE: u64 = 100 << 20;
+
 pub(crate) struct Repository {
     /// The top of its working tree.
     pub(crate) root: PathBuf,
@@ -50,5 +53,19 @@ fn follow(file: &Path, prefix: &[u8]) -> Option<PathBuf> {
 
 /// Opening a FIFO would block.
 pub(crate) fn read_regular(path: &Path) -> Option<Vec<u8>> {
-    path.is_file().then(|| fs::read(path).ok())?
+    let is_fit = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= LARGEST_FILE);
+    is_fit.then(|| fs::read(path).ok())?
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_huge_file_is_not_read() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        assert!(read_regular(file.path()).is_some());
+        file.as_file().set_len(LARGEST_FILE + 1).unwrap();
+        assert!(read_regular(file.path()).is_none());
+    }
 }

@@ -9,6 +9,9 @@ use gix_ignore::glob::wildmatch;
 
 use crate::path::bytes_of;
 
+/// Each folder on a way repeats all those above it.
+const DEEPEST_WAY: usize = 256;
+
 /// The patterns of one ignore file. It is asked only about absolute paths under its folder.
 #[derive(Debug, Clone)]
 pub(crate) struct List {
@@ -43,7 +46,8 @@ impl List {
     /// The folders that lead to what it re-includes: `a` and `a/b` for `!a/b/c`.
     pub(super) fn ways_in(&self) -> Self {
         let named = self.patterns.iter().filter(|pattern| pattern.is_negative());
-        let folders = named.flat_map(|it| it.text.find_iter("/").map(|slash| &it.text[..slash]));
+        let folders = named
+            .flat_map(|it| it.text.find_iter("/").take(DEEPEST_WAY).map(|slash| &it.text[..slash]));
         let patterns = folders
             .filter(|folder| !folder.starts_with(b"**"))
             .filter_map(Pattern::from_bytes_without_negation)
@@ -66,5 +70,17 @@ impl Base {
 
     pub(super) fn strip(self, path: &[u8]) -> &[u8] {
         &path[self.0..]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_way_in_is_cut_short() {
+        let line = format!("!{}b", "a/".repeat(100_000));
+        let list = List::parse(line.as_bytes(), Path::new(""), Case::Sensitive);
+        assert_eq!(list.ways_in().patterns.len(), DEEPEST_WAY);
     }
 }
