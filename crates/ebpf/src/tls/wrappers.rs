@@ -22,7 +22,8 @@ pub(super) fn see_through(elf: &Elf, mut sites: Vec<Site>) -> Vec<Site> {
         [(Function::ReadEx, Function::Read), (Function::WriteEx, Function::Write)]
     {
         let Some(site) = sites.iter_mut().find(|site| site.function == wrapper) else { continue };
-        let Some(inner) = wrapped(&code(site), site.offset) else { continue };
+        let inner = wrapped(&code(site), site.offset).filter(|at| elf.bytes(*at, 1).is_some());
+        let Some(inner) = inner else { continue };
         site.offset = inner;
         sites.retain(|site| site.function != plain || !calls(&code(site), site.offset, inner));
     }
@@ -48,7 +49,12 @@ fn target(code: &[u8], offset: u64, index: usize) -> Option<u64> {
 
 #[cfg(test)]
 mod tests {
+    use std::io::Write;
+
+    use object::elf::EM_X86_64;
+
     use super::*;
+    use crate::tls::tests::image::{CONSTANTS_AT, image};
 
     #[test]
     fn only_a_wrapper_that_changes_no_argument_is_seen_through() {
@@ -60,5 +66,14 @@ mod tests {
 
         let plain = call(&[0x90, 0x90, 0x90, 0x90, CALL], &[]);
         assert!(calls(&plain, 0x300, 0x200) && !calls(&plain, 0x300, 0x210));
+    }
+
+    #[test]
+    fn a_wrapper_that_calls_out_of_the_file_stays_the_site() {
+        let code = [&BEFORE[..], &i32::MAX.to_le_bytes()[..], &AFTER[..], &[0; REACH][..]].concat();
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(&image(EM_X86_64, &[], &code)).unwrap();
+        let sites = vec![Site { function: Function::ReadEx, offset: CONSTANTS_AT }];
+        assert_eq!(see_through(&Elf::read(&file).unwrap(), sites.clone()), sites);
     }
 }

@@ -4,13 +4,13 @@ use object::elf;
 
 /// Where the file is loaded.
 pub(super) const BASE: u64 = 0x20_0000;
-pub(super) const CONSTANTS_AT: u64 = 0x200;
+pub(in crate::tls) const CONSTANTS_AT: u64 = 0x200;
 /// The size of the headers.
 pub(super) const HEADERS: usize = 64 + 56 + 3 * 64;
 const NAMES: &[u8] = b"\0.rodata\0";
 
 /// The code follows the constants at once.
-pub(super) fn image(machine: u16, constants: &[u8], code: &[u8]) -> Vec<u8> {
+pub(in crate::tls) fn image(machine: u16, constants: &[u8], code: &[u8]) -> Vec<u8> {
     let code_at = CONSTANTS_AT + constants.len() as u64;
     let size = code_at + code.len() as u64;
     let mut file = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0".to_vec();

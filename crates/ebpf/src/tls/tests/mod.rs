@@ -1,5 +1,5 @@
 mod built;
-mod image;
+pub(super) mod image;
 mod stripped;
 
 use std::fs;
