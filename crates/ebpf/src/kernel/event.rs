@@ -70,7 +70,7 @@ pub(crate) struct Piece<'a> {
 
 impl Piece<'_> {
     pub(crate) fn end(&self) -> u64 {
-        self.position + self.bytes.len() as u64
+        self.position.saturating_add(self.bytes.len() as u64)
     }
 }
 
@@ -98,7 +98,7 @@ impl<'a> What<'a> {
                 let (ending, _) = split::<layout::Exit>(body)?;
                 let exit = exit(value.cast_signed(), ending.is_out_of_memory != 0);
                 let cpu = Duration::from_nanos(ending.cpu_ns);
-                let resident_bytes = ending.peak_pages * procfs::page_size();
+                let resident_bytes = ending.peak_pages.saturating_mul(procfs::page_size());
                 Self::Exited { exit, usage: Usage { cpu, resident_bytes } }
             }
             Kind::Write => Self::Wrote(file(body)?),
@@ -203,5 +203,13 @@ mod tests {
         assert_eq!(exit(0x80 | 11, false), Exit::Signal(11));
         assert_eq!(exit(9, false), Exit::Signal(9));
         assert_eq!(exit(9, true), Exit::OutOfMemory);
+    }
+
+    #[test]
+    fn no_number_in_an_event_overflows() {
+        let body: &[u8] = bytemuck::cast_slice(&[u64::MAX; 4]);
+        assert!(What::read(Kind::Exit, 0, body).is_some());
+        let Some(What::Passed(piece)) = What::read(Kind::Bytes, 0, body) else { panic!() };
+        assert_eq!(piece.end(), u64::MAX);
     }
 }
