@@ -26,7 +26,7 @@ impl RelPath {
     }
 
     /// The path of `name` in a folder, or else in the root.
-    pub fn within(folder: Option<&Self>, name: &[u8]) -> Result<Self> {
+    pub(crate) fn within(folder: Option<&Self>, name: &[u8]) -> Result<Self> {
         Self::new(folder.map_or_else(|| name.to_vec(), |it| [it.as_bytes(), b"/", name].concat()))
     }
 

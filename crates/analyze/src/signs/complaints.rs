@@ -14,7 +14,7 @@ const TRACEBACK: &str = "Traceback (most recent call last)";
 
 /// The line of a failed tool's result that tells what went wrong, with `…` in place of names,
 /// paths and numbers.
-pub fn error_shape(result: &str) -> String {
+pub(crate) fn error_shape(result: &str) -> String {
     let output = super::Output::of_text(result);
     shape(telling_line(output.text(), true).unwrap_or_default())
 }

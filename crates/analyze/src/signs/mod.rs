@@ -15,7 +15,7 @@ mod result;
 mod shell;
 mod test_runs;
 
-pub use self::complaints::error_shape;
+pub(crate) use self::complaints::error_shape;
 pub use self::files::files;
 pub(crate) use self::intent::act;
 pub use self::intent::intent;

@@ -70,7 +70,7 @@ impl Vault {
         &self.folder
     }
 
-    pub fn limits(&self) -> Limits {
+    pub(crate) fn limits(&self) -> Limits {
         self.limits
     }
 

@@ -31,7 +31,7 @@ impl Vault {
     }
 
     /// What was written is sound only if this succeeds: the hash is checked at the end.
-    pub fn copy(&self, id: ObjectId, out: &mut impl Write) -> Result<()> {
+    pub(crate) fn copy(&self, id: ObjectId, out: &mut impl Write) -> Result<()> {
         let damaged = |error| Error::Damaged(format!("object {id}: {error}"));
         let mut source =
             BufReader::new(zstd::Decoder::new(self.open_object(id)?).map_err(damaged)?);

@@ -77,7 +77,7 @@ impl Name {
     }
 }
 
-pub(super) fn is_local_servers(port: u16) -> bool {
+pub(super) fn is_port_of_local_server(port: u16) -> bool {
     LOCAL_SERVERS.iter().any(|(known, _)| *known == port)
 }
 

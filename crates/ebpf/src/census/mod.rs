@@ -13,8 +13,8 @@ mod sockets;
 
 pub use self::command::{Entry, is_wakeline, program_name};
 pub use self::place::Place;
-pub use self::process::{Process, Usage, usage};
-pub(crate) use self::process::{is_proc_ours, parents};
+pub use self::process::Process;
+pub(crate) use self::process::{Usage, is_proc_ours, parents, usage};
 pub use self::rules::{AgentRule, Filter, Rules, Users};
 pub use self::search::{Evidence, Found};
 pub use self::selection::Selection;

@@ -35,10 +35,10 @@ pub struct Process {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Usage {
+pub(crate) struct Usage {
     /// Its own, without its children's.
-    pub cpu: Duration,
-    pub resident_bytes: u64,
+    pub(crate) cpu: Duration,
+    pub(crate) resident_bytes: u64,
 }
 
 impl Process {
@@ -55,7 +55,7 @@ impl Process {
     }
 
     /// A browser visits models' hosts too, and is no agent for that.
-    pub fn is_browser(&self) -> bool {
+    pub(crate) fn is_browser(&self) -> bool {
         let name = self.program.as_ref().and_then(|path| path.file_name()?.to_str());
         name.is_some_and(|name| BROWSERS.iter().any(|browser| name.starts_with(browser)))
     }
@@ -78,7 +78,7 @@ impl Process {
     }
 }
 
-pub fn usage(pid: u32) -> Option<Usage> {
+pub(crate) fn usage(pid: u32) -> Option<Usage> {
     let stat = open(pid)?.stat().ok()?;
     let resident_bytes = stat.rss * procfs::page_size();
     Some(Usage { cpu: duration(stat.utime + stat.stime), resident_bytes })

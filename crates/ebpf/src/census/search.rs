@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 
 use serde::Serialize;
 
-use super::hosts::is_local_servers;
+use super::hosts::is_port_of_local_server;
 use super::sockets::Tables;
 use super::{Error, Process, Selection, program_name};
 
@@ -60,7 +60,9 @@ impl Selection {
         let mut tables = Tables::default();
         let clients: Vec<_> = processes
             .filter_map(|process| Some((process, tables.sockets_of(process.pid)?)))
-            .filter(|(_, sockets)| !sockets.listening_ports.iter().any(|it| is_local_servers(*it)))
+            .filter(|(_, sockets)| {
+                !sockets.listening_ports.iter().any(|it| is_port_of_local_server(*it))
+            })
             .collect();
         let peers: Vec<_> = clients.iter().flat_map(|(_, it)| &it.peers).copied().collect();
         let models = self.hosts.identify(&peers);

@@ -50,7 +50,7 @@ impl Selection {
     }
 
     /// Whether it is left out even as an agent's descendant.
-    pub fn excludes(&self, command: &[String]) -> bool {
+    pub(crate) fn excludes(&self, command: &[String]) -> bool {
         self.commands.exclude.match_command(command)
     }
 
@@ -58,7 +58,7 @@ impl Selection {
         self.by_command(command).map(|(name, _)| name)
     }
 
-    pub fn is_model_host(&self, host: &str, port: u16) -> bool {
+    pub(crate) fn is_model_host(&self, host: &str, port: u16) -> bool {
         self.hosts.contains(host, port)
     }
 

@@ -59,7 +59,7 @@ impl Examiner {
     }
 
     /// What a program that has yet to start will probably use: itself, its interpreter, or libssl.
-    pub fn likely_for(&mut self, program: &Path, search_path: &OsStr) -> Vec<Binary> {
+    pub(crate) fn likely_for(&mut self, program: &Path, search_path: &OsStr) -> Vec<Binary> {
         let chain = iter::successors(files::resolve(program, search_path), |script| {
             files::resolve(&files::interpreter(script)?, search_path)
         });
