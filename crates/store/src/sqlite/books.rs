@@ -11,7 +11,7 @@ use wakeline_model::{
 
 use super::codec::{self, nanos};
 use crate::fold::{Books, Progress, Seq};
-use crate::{Edition, Result, StoreError};
+use crate::{Result, StoreError};
 
 pub(super) struct Tables<'a>(pub(super) &'a Connection);
 
@@ -58,15 +58,6 @@ impl Tables<'_> {
             "DELETE FROM passages; DELETE FROM mentions; UPDATE indexing SET cursor = 0, blocks = 0;
              INSERT INTO blocks (blocks) VALUES ('delete-all');",
         )?)
-    }
-
-    pub(super) fn keep_memos(&self, memos: &[(Edition, String)]) -> Result<()> {
-        let transaction = self.0.unchecked_transaction()?;
-        for (Edition { session, folded }, memo) in memos {
-            let sql = "UPDATE sessions SET memo = ? WHERE key = ? AND folded = ?";
-            self.run(sql, params![memo, session.0, folded])?;
-        }
-        Ok(transaction.commit()?)
     }
 
     pub(super) fn named(&self, project: &Project, name: &SessionId) -> Result<Option<SessionKey>> {

@@ -3,10 +3,10 @@ use std::time::Duration;
 use rusqlite::{OptionalExtension, params};
 use wakeline_ledger::FOLD_VERSION;
 
-use super::{SqliteStore, codec, schema};
-use crate::Result;
+use super::{SqliteStore, codec};
 use crate::compression::compress;
 use crate::figures::{Figures, NoteLabel};
+use crate::{Edition, Result};
 
 const NOTE: &str = "
     SELECT body FROM notes
@@ -32,10 +32,7 @@ impl Figures for SqliteStore {
     }
 
     fn keep_notes(&self, notes: &[(NoteLabel, Vec<u8>)]) -> Result<()> {
-        self.connection.busy_timeout(Duration::ZERO)?;
-        let kept = self.write_notes(notes);
-        self.connection.busy_timeout(schema::BUSY_TIMEOUT)?;
-        kept
+        self.with_patience(Duration::ZERO, || self.write_notes(notes))
     }
 
     fn is_model(&self, name: &str, wanted: &str) -> Result<bool> {
@@ -44,6 +41,15 @@ impl Figures for SqliteStore {
 }
 
 impl SqliteStore {
+    pub(super) fn write_memos(&self, memos: &[(Edition, String)]) -> Result<()> {
+        let transaction = self.connection.unchecked_transaction()?;
+        for (Edition { session, folded }, memo) in memos {
+            let sql = "UPDATE sessions SET memo = ? WHERE key = ? AND folded = ?";
+            transaction.prepare_cached(sql)?.execute(params![memo, session.0, folded])?;
+        }
+        Ok(transaction.commit()?)
+    }
+
     fn write_notes(&self, notes: &[(NoteLabel, Vec<u8>)]) -> Result<()> {
         let transaction = self.connection.unchecked_transaction()?;
         for (NoteLabel { edition, topic, terms }, body) in notes {

@@ -74,6 +74,14 @@ impl SqliteStore {
         done
     }
 
+    /// `work` waits that long for another writer, in place of the usual time.
+    fn with_patience<T>(&self, patience: Duration, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.connection.busy_timeout(patience)?;
+        let done = work();
+        self.connection.busy_timeout(schema::BUSY_TIMEOUT)?;
+        done
+    }
+
     fn queries(&self) -> Queries<'_> {
         Queries(&self.connection)
     }
@@ -180,10 +188,7 @@ impl Store for SqliteStore {
     }
 
     fn keep_memos(&self, memos: &[(Edition, String)]) -> Result<()> {
-        self.connection.busy_timeout(Duration::ZERO)?;
-        let kept = Tables(&self.connection).keep_memos(memos);
-        self.connection.busy_timeout(schema::BUSY_TIMEOUT)?;
-        kept
+        self.with_patience(Duration::ZERO, || self.write_memos(memos))
     }
 
     fn visit_calls(

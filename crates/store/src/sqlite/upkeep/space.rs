@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 
-use crate::sqlite::{ASIDE_PATIENCE, SqliteStore, schema};
+use crate::sqlite::{ASIDE_PATIENCE, SqliteStore};
 use crate::{Result, StoreError};
 
 const PAGES_PER_WRITE: u32 = 128;
@@ -21,7 +21,7 @@ impl SqliteStore {
         };
         // This one does the copying, and holds up nobody.
         checkpoint("PASSIVE")?;
-        self.with_patience(LOG_PATIENCE, || checkpoint("TRUNCATE"))
+        self.with_patience(LOG_PATIENCE, || Ok(checkpoint("TRUNCATE")?))
     }
 
     pub(super) fn return_space(&mut self, goes_on: &dyn Fn() -> bool) -> Result<()> {
@@ -38,7 +38,7 @@ impl SqliteStore {
     /// Pages keep old bytes in their gaps, so only a file that is written anew is sure to have none.
     pub(super) fn rewrite(&self) -> Result<()> {
         let sql = "PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY;";
-        self.with_patience(ASIDE_PATIENCE, || self.connection.execute_batch(sql))?;
+        self.with_patience(ASIDE_PATIENCE, || Ok(self.connection.execute_batch(sql)?))?;
         if !self.empty_log_within(ASIDE_PATIENCE)? {
             let why = "another process is still reading what was removed";
             return Err(StoreError::Database(why.to_owned()));
@@ -56,16 +56,5 @@ impl SqliteStore {
             thread::sleep(LOG_PATIENCE);
         }
         Ok(true)
-    }
-
-    fn with_patience<T>(
-        &self,
-        patience: Duration,
-        work: impl FnOnce() -> rusqlite::Result<T>,
-    ) -> Result<T> {
-        self.connection.busy_timeout(patience)?;
-        let done = work();
-        self.connection.busy_timeout(schema::BUSY_TIMEOUT)?;
-        Ok(done?)
     }
 }
