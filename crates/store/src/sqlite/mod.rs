@@ -1,8 +1,10 @@
 //! The store in one SQLite file, which any number of processes may share.
 
 mod alerts;
+mod backlog;
 mod books;
 mod codec;
+mod directory;
 mod feed;
 mod figures;
 mod interruptions;
@@ -23,7 +25,8 @@ use wakeline_model::{
     Digest, Observation, ObservationKey, Project, Session, SessionId, Step, StepId,
 };
 
-use self::books::{Backlog, Tables};
+use self::backlog::Backlog;
+use self::books::Tables;
 use self::queries::Queries;
 use crate::fold::{Folder, Seq};
 use crate::{Appended, Batch, Blob, Edition, Listing, Result, SessionFilter, Store};

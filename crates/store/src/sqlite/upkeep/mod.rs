@@ -13,7 +13,8 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Row, params};
 use wakeline_model::{Digest, Mark, Project, SessionId};
 
-use super::books::{Backlog, Tables};
+use super::backlog::Backlog;
+use super::books::Tables;
 use super::{SqliteStore, codec};
 use crate::{Footprint, Result, Stock, StoreError, Tombstone, Upkeep};
 
