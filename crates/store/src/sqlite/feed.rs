@@ -6,7 +6,7 @@ use rusqlite::types::ValueRef;
 use wakeline_model::{Project, Session, SessionId, StepId};
 
 use super::books::Tables;
-use super::queries::listing;
+use super::sessions::listing;
 use super::{SqliteStore, codec};
 use crate::{Cursor, Feed, Result, SessionKey, Stamp, Touch};
 

@@ -13,7 +13,9 @@ mod queries;
 mod registry;
 mod schema;
 mod search;
+mod sessions;
 mod spikes;
+mod steps;
 mod upkeep;
 
 use std::path::Path;
