@@ -24,9 +24,11 @@ const MIGRATIONS: &[&str] = &[
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"wake");
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// `synchronous = NORMAL` may lose the last commits to a power cut, but never the file.
+/// `synchronous = NORMAL` may lose the last commits to a power cut, but never the file. On
+/// macOS that holds only with `checkpoint_fullfsync`, as a plain `fsync` stops at the drive's cache.
 const SETTINGS: &str = "
     PRAGMA synchronous = NORMAL;
+    PRAGMA checkpoint_fullfsync = ON;
     PRAGMA cache_size = -4096;
     PRAGMA wal_autocheckpoint = 8192;
     PRAGMA journal_size_limit = 33554432;
