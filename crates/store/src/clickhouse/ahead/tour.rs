@@ -62,13 +62,16 @@ impl Tour {
         &mut self,
         database: &Database,
     ) -> Result<Option<Vec<ObservationRow>>> {
+        if std::mem::replace(&mut self.leg.has_given_observations, true) {
+            return Ok(None);
+        }
         // A session that is heavy by itself has its observations read bit by bit.
         let light = self.leg.sessions.iter().filter(|row| row.weight <= LEG_WEIGHT);
         let turns: HashMap<i64, usize> = light
             .zip(0..)
             .flat_map(|(row, turn)| row.members.iter().map(move |it| (*it, turn)))
             .collect();
-        if turns.is_empty() || std::mem::replace(&mut self.leg.has_given_observations, true) {
+        if turns.is_empty() {
             return Ok(None);
         }
         let mut rows: Vec<ObservationRow> = database.rows_with("session", turns.keys().copied())?;
