@@ -53,6 +53,13 @@ pub(super) struct Inbox {
     last_tidied: Instant,
 }
 
+pub(super) struct Waiting {
+    pub(super) queued: u64,
+    /// Of those that are queued.
+    pub(super) oldest_at: Option<Timestamp>,
+    pub(super) set_aside: u64,
+}
+
 impl Letter {
     pub(super) fn of(observations: &[&Observation], blobs: &[Blob]) -> Result<Self> {
         let pack = |observation| codec::pack(observation).map(ByteBuf::from);
@@ -161,19 +168,17 @@ impl Database {
 
     /// A letter that its receipt has not replaced by then comes back, and brings nothing new.
     pub(super) fn delete_taken_letters(&self) -> Result<()> {
-        let waiting_since = self.letters_waiting()?.1.map_or_else(now, nanos);
+        let waiting_since = self.letters_waiting()?.oldest_at.map_or_else(now, nanos);
         self.execute(self.on_shards("OPTIMIZE TABLE", Letter::TABLE).then("FINAL"))?;
         self.delete::<Letter>(sql!("is_gone = 1 AND at < ?", waiting_since))
     }
 
-    pub(super) fn letters_set_aside(&self) -> Result<u64> {
-        Ok(self.one(live_columns::<Letter>("count()").and("is_set_aside = 1"))?.unwrap_or_default())
-    }
-
-    /// How many letters wait, and the date of the earliest.
-    pub(super) fn letters_waiting(&self) -> Result<(u64, Option<Timestamp>)> {
-        let (count, earliest) = self.one(queued("count(), min(at)"))?.unwrap_or_default();
-        Ok((count, (count > 0).then(|| codec::time(earliest))))
+    pub(super) fn letters_waiting(&self) -> Result<Waiting> {
+        let sums =
+            "countIf(is_set_aside = 0), minIf(at, is_set_aside = 0), countIf(is_set_aside = 1)";
+        let (queued, oldest_at, set_aside): (u64, i64, u64) =
+            self.one(live_columns::<Letter>(sums))?.unwrap_or_default();
+        Ok(Waiting { queued, oldest_at: (queued > 0).then(|| codec::time(oldest_at)), set_aside })
     }
 }
 

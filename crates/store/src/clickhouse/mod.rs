@@ -40,7 +40,7 @@ use wakeline_model::{
 pub use self::address::{Address, BadAddress};
 use self::ahead::Ahead;
 use self::database::Database;
-use self::inbox::Letter;
+use self::inbox::{Letter, Waiting};
 use self::rows::{SessionRow, State, StepRow};
 use self::sql::Value;
 use self::worker::Worker;
@@ -145,10 +145,9 @@ impl Store for ClickHouseStore {
     }
 
     fn queue(&self) -> Result<Option<Queue>> {
-        let (batches, oldest_at) = self.database.letters_waiting()?;
-        let (set_aside, has_worker) =
-            (self.database.letters_set_aside()?, worker::is_on_duty(&self.database)?);
-        Ok(Some(Queue { batches, oldest_at, set_aside, has_worker }))
+        let Waiting { queued, oldest_at, set_aside } = self.database.letters_waiting()?;
+        let has_worker = worker::is_on_duty(&self.database)?;
+        Ok(Some(Queue { batches: queued, oldest_at, set_aside, has_worker }))
     }
 
     fn await_fold(&self, patience: Duration) -> Result<bool> {

@@ -10,6 +10,7 @@ use crate::clickhouse::sql::{live, sql};
 use crate::{Result, StoreError};
 
 const SECONDS: i64 = 30;
+const CLOCK: &str = "toInt64(toUnixTimestamp(now()))";
 const RENEW_AFTER: Duration = Duration::from_secs(5);
 
 tables! {
@@ -31,7 +32,8 @@ pub(super) struct Lease {
 }
 
 pub(in crate::clickhouse) fn is_on_duty(database: &Database) -> Result<bool> {
-    Ok(last_claim(database)?.until > clock(database)?)
+    let running = live::<Claim>().and(sql!(format!("until > {CLOCK}")));
+    Ok(database.one::<Claim>(running)?.is_some())
 }
 
 impl Lease {
@@ -86,5 +88,5 @@ fn last_claim(database: &Database) -> Result<Claim> {
 }
 
 fn clock(database: &Database) -> Result<i64> {
-    Ok(database.one(sql!("SELECT toInt64(toUnixTimestamp(now()))"))?.unwrap_or_default())
+    Ok(database.one(sql!(format!("SELECT {CLOCK}")))?.unwrap_or_default())
 }
