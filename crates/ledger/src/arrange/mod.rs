@@ -1,17 +1,17 @@
 //! Settles what only a session's whole tree shows. The fold stores each step as it comes, with a
 //! parent that may go by another id by now, or may never come.
 
+mod approvals;
 mod processes;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use wakeline_model::{
-    Decision, Detail, Source, Step, StepId, StepKind, StepStatus, Task, Thread, ThreadKind,
+    Detail, Source, Step, StepId, StepKind, StepStatus, Task, Thread, ThreadKind,
 };
 
 const MISSING_PARENT: &str = "(not received)";
-const QUICKEST_ANSWER: SignedDuration = SignedDuration::from_millis(500);
 
 /// Each step's place and its parent's.
 type Walk = [(usize, Option<usize>)];
@@ -20,11 +20,8 @@ type Walk = [(usize, Option<usize>)];
 pub fn arrange(mut steps: Vec<Step>) -> Vec<Step> {
     steps.sort_by_cached_key(Step::order);
     resolve_aliases(&mut steps);
-    // Each approval looks through all the steps, and a build leaves tens of thousands of these.
-    let traced = Vec::from_iter(steps.extract_if(.., |step| step.process().is_some()));
-    settle_presumed_approvals(&mut steps);
-    place_approvals(&mut steps);
-    steps.extend(traced);
+    approvals::settle_presumed(&mut steps);
+    approvals::place(&mut steps);
     drop_childless_guesses(&mut steps);
     drop_repeated_thoughts(&mut steps);
     add_missing_parents(&mut steps);
@@ -56,77 +53,6 @@ fn resolve_aliases(steps: &mut [Step]) {
             }
         }
     }
-}
-
-/// Someone was asked, if the tool had to wait with no other running.
-fn settle_presumed_approvals(steps: &mut Vec<Step>) {
-    for index in 0..steps.len() {
-        let tool =
-            steps[index].is_presumed_approval().then(|| approved_tool(steps, index)).flatten();
-        let Some(began_at) = tool.map(|tool| steps[tool].started_at) else { continue };
-        let ends = steps.iter().filter(|it| it.tool_use().is_some()).filter_map(|it| it.ended_at);
-        let free_at = ends.filter(|end| *end < began_at).max();
-        let approval = &mut steps[index];
-        let asked_at = free_at.map_or(approval.started_at, |at| at.max(approval.started_at));
-        if began_at.duration_since(asked_at) >= QUICKEST_ANSWER {
-            (approval.started_at, approval.ended_at) = (asked_at, Some(began_at));
-            approval.status = StepStatus::Ok;
-        }
-    }
-    steps.retain(|step| !step.is_presumed_approval());
-}
-
-/// Puts each approval under its tool, and takes the wait out of that tool's time.
-fn place_approvals(steps: &mut [Step]) {
-    for index in 0..steps.len() {
-        let Some(tool) = approved_tool(steps, index) else { continue };
-        let asked_at = asked_at(steps, tool, &steps[index]);
-        let Ok([approval, tool]) = steps.get_disjoint_mut([index, tool]) else { continue };
-        approval.parent_id = Some(tool.id.clone());
-        if approval.name.is_empty() {
-            approval.name.clone_from(&tool.name);
-        }
-        if tool.status == StepStatus::Unanswered
-            && matches!(approval.detail, Detail::Approval { decision: Some(Decision::Denied), .. })
-        {
-            tool.status = StepStatus::Cancelled;
-        }
-        if let Some(decided_at) = approval.ended_at {
-            if approval.started_at == decided_at {
-                approval.started_at = asked_at.unwrap_or(tool.started_at).min(decided_at);
-            }
-            tool.started_at =
-                tool.started_at.max(decided_at.min(tool.ended_at.unwrap_or(decided_at)));
-        }
-    }
-}
-
-fn approved_tool(steps: &[Step], index: usize) -> Option<usize> {
-    let approval = Some(&steps[index]).filter(|step| step.kind() == StepKind::Approval)?;
-    let tools = steps.iter().enumerate().filter(|(_, step)| step.kind() == StepKind::Tool);
-    let ranked = tools.filter_map(|(index, tool)| {
-        let is_same_id = approval.call_id().is_some() && approval.call_id() == tool.call_id();
-        let is_pending = tool.ended_at.is_none_or(|end| end >= approval.started_at);
-        let distance = tool.started_at.duration_since(approval.started_at).abs();
-        let may_be = is_same_id || (is_pending && tool.name == approval.name);
-        let is_parent = approval.parent_id.as_ref() == Some(&tool.id);
-        let is_later = tool.started_at > approval.started_at;
-        may_be.then_some(((!is_same_id, !is_parent, is_later, distance), index))
-    });
-    ranked.min().map(|(_, index)| index)
-}
-
-/// For a source that tells only of the answer: when the model, and the tools that it called
-/// before this one, were done.
-fn asked_at(steps: &[Step], tool: usize, approval: &Step) -> Option<Timestamp> {
-    let tool = steps[tool].tool_use()?;
-    let caller = tool.caller.as_ref()?;
-    let is_before = |step: &&Step| match step.tool_use() {
-        Some(other) => other.caller == tool.caller && other.position < tool.position,
-        None => step.id == *caller,
-    };
-    let ends = steps.iter().filter(is_before).filter_map(|step| step.ended_at);
-    ends.filter(|end| Some(*end) <= approval.ended_at).max()
 }
 
 /// An inferred agent whose calls another source has put elsewhere.
