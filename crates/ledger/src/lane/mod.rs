@@ -110,7 +110,9 @@ impl LaneFold {
                 changes.push(steps::of_request(observation, request).into());
             }
             Event::Note(note) => self.apply_note(note),
-            Event::Loss { calls } => self.note.dropped_calls += calls,
+            Event::Loss { calls } => {
+                self.note.dropped_calls = self.note.dropped_calls.saturating_add(*calls);
+            }
         }
         for change in &changes {
             if let Change::Removed(step) = change {
