@@ -13,6 +13,7 @@ mod api;
 mod collector;
 mod connections;
 mod events;
+mod extract;
 mod metrics;
 mod observations;
 mod otlp;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use axum::body::Body;
-use http::{HeaderMap, StatusCode};
+use http::HeaderMap;
 use parking_lot::Mutex;
 use wakeline_decode::decompress;
 use wakeline_engine::forward::team::{NoPush, Receipt};
@@ -53,8 +53,7 @@ impl Receiver {
                 let _ticket = ticket;
                 work(&this, bytes)
             });
-            done.await
-                .map_err(|it| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, it.to_string()))?
+            done.await?
         };
         taken.await.inspect_err(|refusal| {
             self.warnings.about(&format!("refused a request: {}", refusal.message));

@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Response};
 use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use http::{HeaderMap, HeaderValue, StatusCode};
 use serde::Serialize;
+use tokio::task::JoinError;
 use tonic::Code;
 use wakeline_decode::DecodeError;
 use wakeline_engine::access::TooOften;
@@ -91,6 +92,12 @@ impl From<DecodeError> for Refusal {
             _ => StatusCode::BAD_REQUEST,
         };
         Self::new(status, error.to_string())
+    }
+}
+
+impl From<JoinError> for Refusal {
+    fn from(panic: JoinError) -> Self {
+        Self::new(StatusCode::INTERNAL_SERVER_ERROR, panic.to_string())
     }
 }
 

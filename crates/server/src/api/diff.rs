@@ -8,7 +8,8 @@ use utoipa_axum::routes;
 use wakeline_engine::read::diff::{Diff, Passage};
 use wakeline_model::SessionId;
 
-use super::{Answer, Api, Params};
+use super::{Answer, Api};
+use crate::extract::Params;
 use crate::refusal::Refusal;
 
 #[derive(Deserialize, IntoParams)]

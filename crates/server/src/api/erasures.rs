@@ -1,7 +1,5 @@
 //! Erasing a session, or a user, for good.
 
-use axum::Json;
-use axum::extract::rejection::JsonRejection;
 use serde::Deserialize;
 use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
@@ -11,6 +9,7 @@ use wakeline_engine::run::user_name;
 use wakeline_model::SessionId;
 
 use super::{Answer, Api};
+use crate::extract::Payload;
 use crate::refusal::Refusal;
 
 /// It names a session or a user.
@@ -31,8 +30,7 @@ pub(super) fn routes() -> OpenApiRouter {
 
 /// Erases a session, or all of a user's, for good. 409 while `wakeline run` records one of them
 #[utoipa::path(post, path = "/erasures", request_body = ErasureOrder, responses((status = OK, body = Erasure)))]
-async fn erasure(api: Api, order: Result<Json<ErasureOrder>, JsonRejection>) -> Answer<Erasure> {
-    let Json(order) = order.map_err(|it| Refusal::malformed(it.body_text()))?;
+async fn erasure(api: Api, Payload(order): Payload<ErasureOrder>) -> Answer<Erasure> {
     let whose = match (order.session, order.user) {
         (Some(session), None) => Whose::Session(session),
         (None, Some(user)) => Whose::User(user),

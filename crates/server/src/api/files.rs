@@ -1,8 +1,6 @@
 //! A session's files, and the way back.
 
-use axum::Json;
 use axum::extract::Path;
-use axum::extract::rejection::JsonRejection;
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -11,8 +9,9 @@ use wakeline_engine::checkpoints::{FileDiff, Place, Preview, RelPath, StepFiles}
 use wakeline_engine::read::catalogue::RollbackOrder;
 
 use super::sessions::{AtSession, AtStep};
-use super::{Answer, Api, Params};
+use super::{Answer, Api};
 use crate::access::{OnThisMachine, Owner};
+use crate::extract::{Params, Payload};
 use crate::refusal::Refusal;
 
 #[derive(Deserialize, IntoParams)]
@@ -67,9 +66,8 @@ async fn rollback(
     _: OnThisMachine,
     api: Api,
     Path(at): Path<AtSession>,
-    order: Result<Json<RollbackOrder>, JsonRejection>,
+    Payload(order): Payload<RollbackOrder>,
 ) -> Answer<Preview> {
-    let Json(order) = order.map_err(|rejection| Refusal::malformed(rejection.body_text()))?;
     api.ask(move |catalogue| catalogue.roll_back(&at.id, order)).await
 }
 

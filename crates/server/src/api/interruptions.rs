@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use axum::Json;
-use axum::extract::rejection::JsonRejection;
 use serde::Serialize;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
@@ -11,8 +9,9 @@ use utoipa_axum::routes;
 use wakeline_engine::read::catalogue::{Cause, InboxPage, InboxQuery, Paging, Scope, Verdict};
 use wakeline_model::InterruptionId;
 
-use super::{Answer, Api, Params};
+use super::{Answer, Api};
 use crate::access::PARAMETERS;
+use crate::extract::{Params, Payload};
 use crate::refusal::Refusal;
 
 #[derive(Serialize, ToSchema)]
@@ -55,10 +54,9 @@ async fn rule(
     Params(scope): Params<Scope>,
     Params(query): Params<InboxQuery>,
     Params(given): Params<BTreeMap<String, String>>,
-    verdict: Result<Json<Verdict>, JsonRejection>,
+    Payload(verdict): Payload<Verdict>,
 ) -> Answer<Ruled> {
     ensure_filters(given.keys())?;
-    let Json(verdict) = verdict.map_err(|rejection| Refusal::malformed(rejection.body_text()))?;
     api.ask(move |catalogue| Ok(Ruled { ids: catalogue.rule(&scope, &query, verdict)? })).await
 }
 

@@ -12,7 +12,8 @@ use utoipa_axum::routes;
 use wakeline_engine::read::Stamp;
 use wakeline_engine::read::catalogue::{AgentState, Changes, Facets, Recorder, TracedAgent};
 
-use super::{Answer, Api, Params};
+use super::{Answer, Api};
+use crate::extract::Params;
 use crate::warnings::Trouble;
 
 /// Shorter than a reverse proxy waits.

@@ -13,8 +13,8 @@ mod steering;
 
 use std::sync::Arc;
 
+use axum::extract::FromRequestParts;
 use axum::extract::rejection::ExtensionRejection;
-use axum::extract::{FromRequestParts, Query};
 use axum::middleware::map_response;
 use axum::response::Response;
 use axum::routing::get;
@@ -22,8 +22,6 @@ use axum::{Extension, Json, Router};
 use http::header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use http::request::Parts;
 use http::{HeaderValue, StatusCode};
-use serde::de::DeserializeOwned;
-use tokio::task::JoinError;
 use utoipa_axum::router::OpenApiRouter;
 use wakeline_engine::BadAnnotation;
 use wakeline_engine::checkpoints::Outdated;
@@ -44,9 +42,6 @@ struct Api {
 }
 
 type Answer<T> = Result<Json<T>, Refusal>;
-
-/// A query, refused in the API's own form.
-struct Params<T>(T);
 
 pub(crate) fn routes() -> Router {
     let describe = async || Json(description::describe());
@@ -88,10 +83,8 @@ impl Api {
         question: impl FnOnce(&Catalogue) -> anyhow::Result<T> + Send + 'static,
     ) -> Answer<T> {
         let tenant = Arc::clone(&self.tenant);
-        let answer = tokio::task::spawn_blocking(move || question(&tenant.catalogue)).await;
-        let crashed =
-            |panic: JoinError| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, panic.to_string());
-        answer.map_err(crashed)?.map(Json).map_err(|error| {
+        let answer = tokio::task::spawn_blocking(move || question(&tenant.catalogue)).await?;
+        answer.map(Json).map_err(|error| {
             let status = match &error {
                 error if error.is::<Missing>() => StatusCode::NOT_FOUND,
                 error if error.is::<BadAnnotation>() => StatusCode::BAD_REQUEST,
@@ -118,15 +111,5 @@ impl<S: Send + Sync> FromRequestParts<S> for Api {
         let Extension(tenant) = Extension::from_request_parts(request, state).await?;
         let Extension(caller) = Extension::from_request_parts(request, state).await?;
         Ok(Self { tenant, caller })
-    }
-}
-
-impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Params<T> {
-    type Rejection = Refusal;
-
-    async fn from_request_parts(request: &mut Parts, _: &S) -> Result<Self, Refusal> {
-        let query =
-            Query::try_from_uri(&request.uri).map_err(|it| Refusal::malformed(it.body_text()));
-        query.map(|Query(params)| Self(params))
     }
 }

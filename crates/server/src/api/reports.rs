@@ -11,7 +11,8 @@ use wakeline_engine::read::catalogue::{
 use wakeline_engine::read::insights::PeriodInsights;
 use wakeline_model::SessionId;
 
-use super::{Answer, Api, Params};
+use super::{Answer, Api};
+use crate::extract::Params;
 use crate::refusal::Refusal;
 
 /// In characters.

@@ -2,7 +2,6 @@
 
 use axum::Json;
 use axum::extract::Path;
-use axum::extract::rejection::JsonRejection;
 use axum::response::IntoResponse;
 use http::header::CONTENT_TYPE;
 use serde::Deserialize;
@@ -16,7 +15,8 @@ use wakeline_engine::read::catalogue::{
 };
 use wakeline_model::{Annotation, SessionId, StepId};
 
-use super::{Answer, Api, Params};
+use super::{Answer, Api};
+use crate::extract::{Params, Payload};
 use crate::refusal::Refusal;
 
 const MOST_EXCERPTS: usize = 100;
@@ -94,9 +94,8 @@ async fn session(
 async fn marks(
     api: Api,
     Path(at): Path<AtSession>,
-    annotation: Result<Json<Annotation>, JsonRejection>,
+    Payload(annotation): Payload<Annotation>,
 ) -> Answer<SessionView> {
-    let Json(annotation) = annotation.map_err(|it| Refusal::malformed(it.body_text()))?;
     let annotation = Annotation { author: api.caller.name().or(annotation.author), ..annotation };
     api.ask(move |catalogue| catalogue.annotate(&at.id, annotation)).await
 }

@@ -1,8 +1,7 @@
 //! What a person can do to a live session: approve its calls, and steer it.
 
+use axum::Extension;
 use axum::extract::Path;
-use axum::extract::rejection::JsonRejection;
-use axum::{Extension, Json};
 use serde::Deserialize;
 use utoipa::IntoParams;
 use utoipa_axum::router::OpenApiRouter;
@@ -12,8 +11,8 @@ use wakeline_engine::control::{Approval, ApprovalAnswer, LiveState, Steering};
 use super::sessions::AtSession;
 use super::{Answer, Api};
 use crate::access::{OnThisMachine, Owner};
+use crate::extract::Payload;
 use crate::ports::Ports;
-use crate::refusal::Refusal;
 
 #[derive(Deserialize, IntoParams)]
 struct AtApproval {
@@ -41,9 +40,8 @@ async fn steer(
     api: Api,
     Path(at): Path<AtSession>,
     Extension(ports): Extension<Ports>,
-    steering: Result<Json<Steering>, JsonRejection>,
+    Payload(steering): Payload<Steering>,
 ) -> Answer<LiveState> {
-    let Json(steering) = steering.map_err(|it| Refusal::malformed(it.body_text()))?;
     api.ask(move |catalogue| catalogue.steer(&at.id, steering, ports.clients())).await
 }
 
@@ -60,8 +58,7 @@ async fn answer_approval(
     api: Api,
     Path(at): Path<AtApproval>,
     Extension(ports): Extension<Ports>,
-    answer: Result<Json<ApprovalAnswer>, JsonRejection>,
+    Payload(answer): Payload<ApprovalAnswer>,
 ) -> Answer<Approval> {
-    let Json(answer) = answer.map_err(|it| Refusal::malformed(it.body_text()))?;
     api.ask(move |catalogue| catalogue.answer(at.id, answer, ports.clients())).await
 }

@@ -6,12 +6,11 @@ use std::thread;
 use anyhow::Result;
 use axum::Extension;
 use axum::body::Body;
-use axum::extract::Query;
 use axum::response::sse::{Event, KeepAlive};
 use axum::response::{IntoResponse, Response, Sse};
 use futures_util::{StreamExt, TryStreamExt, stream};
+use http::HeaderMap;
 use http::header::{ACCEPT, CONTENT_TYPE};
-use http::{HeaderMap, StatusCode};
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::sync::mpsc::{self, Sender};
@@ -19,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use wakeline_engine::read::{EventFeed, Reader, SessionFilter, Start};
 
 use crate::access::{Caller, header};
+use crate::extract::Params;
 use crate::refusal::Refusal;
 use crate::tenants::Tenant;
 
@@ -48,7 +48,7 @@ pub(crate) async fn follow(
     Extension(caller): Extension<Caller>,
     Extension(closing): Extension<CancellationToken>,
     headers: HeaderMap,
-    Query(wish): Query<Wish>,
+    Params(wish): Params<Wish>,
 ) -> Result<Response, Refusal> {
     // A browser that connects again repeats its first address, and adds the header.
     let after = header(&headers, "last-event-id").or(wish.after.as_deref());
@@ -60,9 +60,7 @@ pub(crate) async fn follow(
         EventFeed::open(reader, names, SessionFilter::default(), start.unwrap_or_default())
             .map_err(Refusal::malformed)
     };
-    let feed = tokio::task::spawn_blocking(open).await;
-    let feed =
-        feed.map_err(|it| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, it.to_string()))??;
+    let feed = tokio::task::spawn_blocking(open).await??;
 
     let (sender, mut receiver) = mpsc::channel(BACKLOG);
     thread::spawn(move || {
