@@ -34,8 +34,9 @@ pub(crate) struct Admission {
 /// The right to a body's memory and to a thread, for as long as it is held.
 #[derive(Default)]
 pub(crate) struct Ticket {
-    permits: Vec<OwnedSemaphorePermit>,
+    budget: Option<OwnedSemaphorePermit>,
     overdraft: Option<OwnedSemaphorePermit>,
+    _worker: Option<OwnedSemaphorePermit>,
 }
 
 impl Admission {
@@ -63,10 +64,9 @@ impl Admission {
             self.charge(&mut ticket, chunk.len()).await?;
             bytes.extend_from_slice(&chunk);
         }
-        ticket.permits.push(patiently(&self.workers, 1).await?);
+        let worker = patiently(&self.workers, 1).await?;
         // The next body can be read while this one is worked on.
-        ticket.overdraft = None;
-        Ok((bytes, ticket))
+        Ok((bytes, Ticket { budget: ticket.budget, overdraft: None, _worker: Some(worker) }))
     }
 
     /// Waits for the tickets that are out, and gives no more.
@@ -79,11 +79,20 @@ impl Admission {
         if ticket.overdraft.is_none() {
             tokio::select! {
                 biased;
-                permit = patiently(&self.budget, bytes as u32) => ticket.permits.push(permit?),
+                permit = patiently(&self.budget, bytes as u32) => ticket.add(permit?),
                 permit = patiently(&self.overdraft, 1) => ticket.overdraft = Some(permit?),
             }
         }
         Ok(())
+    }
+}
+
+impl Ticket {
+    fn add(&mut self, more: OwnedSemaphorePermit) {
+        match &mut self.budget {
+            Some(held) => held.merge(more),
+            None => self.budget = Some(more),
+        }
     }
 }
 
