@@ -12,15 +12,15 @@ use jiff::Timestamp;
 use wakeline_decode::logs::Origin;
 use walkdir::{DirEntry, WalkDir};
 
-use super::media;
-
-use super::Place;
 use super::bookmark::Stamp;
+use super::{Place, media};
 
 const BUFFER: usize = 256 * 1024;
 /// Enough to reach past a long first prompt, to the time that follows it.
 const HEAD: u64 = 32 * 1024;
-const NEVER_LOGS: [&str; 2] = [".git", "node_modules"];
+/// The store must not even be opened: closing a file drops all of this process's locks on it.
+const NEVER_LOGS: [&str; 5] =
+    [".git", "node_modules", "wakeline.db", "wakeline.db-shm", "wakeline.db-wal"];
 
 pub(super) struct LogFile {
     /// As the user knows it.
