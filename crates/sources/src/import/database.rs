@@ -1,6 +1,5 @@
 //! Reads opencode's SQLite database, each session in the form of `opencode export`.
 
-use std::fs::File;
 use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -36,8 +35,9 @@ const OVERLAP_MS: i64 = 10_000;
 
 pub(super) fn is_one(file: &LogFile) -> bool {
     let mut start = [0; MAGIC.len()];
-    let read = |path| File::open(path).and_then(|mut file| file.read_exact(&mut start));
-    file.real_path.as_ref().map(read).is_some_and(|read| read.is_ok()) && start == *MAGIC
+    !file.is_pipe()
+        && file.open().and_then(|mut it| it.read_exact(&mut start)).is_ok()
+        && start == *MAGIC
 }
 
 pub(super) fn read(file: &LogFile, bookmark: &Bookmark, outbox: &mut Outbox) -> Result<Kind> {

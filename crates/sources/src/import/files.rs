@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{File, Metadata};
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::Error;
@@ -88,6 +88,19 @@ impl LogFile {
         Ok(Some(Self { path: path.to_owned(), real_path, stamp, is_named, created_at }))
     }
 
+    /// At its start. On macOS, all who open `/dev/stdin` share one position.
+    pub(super) fn open(&self) -> io::Result<File> {
+        let mut file = File::open(&self.path)?;
+        if !self.is_pipe() {
+            file.rewind()?;
+        }
+        Ok(file)
+    }
+
+    pub(super) fn is_pipe(&self) -> bool {
+        self.real_path.is_none()
+    }
+
     pub(super) fn origin(&self) -> Origin {
         let folder = self.real_path.as_deref().and_then(|path| path.parent()?.file_name());
         let folder = folder.map(|name| name.to_string_lossy().into_owned());
@@ -103,8 +116,10 @@ impl LogFile {
     }
 
     fn first_time(&self) -> Option<Timestamp> {
-        let mut head = Vec::new();
-        let file = File::open(self.real_path.as_ref()?).ok()?;
+        if self.is_pipe() {
+            return None;
+        }
+        let (file, mut head) = (self.open().ok()?, Vec::new());
         text_of(&file).ok()?.take(HEAD).read_to_end(&mut head).ok()?;
         let head = wakeline_decode::mend_utf8(&head);
         let values = head.split("\"timestamp\"").skip(1);

@@ -3,7 +3,6 @@
 //! A decoder needs all that came before, which is kept only in memory. So a new process replays
 //! the records up to the bookmark, and stores nothing of them.
 
-use std::fs::File;
 use std::io::{self, BufRead, Read, Seek};
 use std::path::PathBuf;
 
@@ -77,7 +76,7 @@ pub(super) fn read(
 fn still_begins_with(file: &LogFile, prefix: Prefix) -> io::Result<bool> {
     let mut hasher = HighwayHasher::default();
     if prefix.bytes > 0 {
-        io::copy(&mut text_of(&File::open(&file.path)?)?.take(prefix.bytes), &mut hasher)?;
+        io::copy(&mut text_of(&file.open()?)?.take(prefix.bytes), &mut hasher)?;
     }
     Ok(hasher.finalize64() == prefix.hash)
 }
@@ -94,7 +93,7 @@ impl Cursor {
 
     /// Replays up to the byte `stored`. Returns whether the file ends between two records.
     fn read_on(&mut self, file: &LogFile, stored: u64, outbox: &mut Outbox) -> Result<bool> {
-        let raw = File::open(&file.path)?;
+        let raw = file.open()?;
         let mut text = text_of(&raw)?;
         io::copy(&mut (&mut text).take(self.bytes), &mut io::sink())?;
         let (mut splitter, mut record) = (Splitter::after(self.lines), Vec::new());
