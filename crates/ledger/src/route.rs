@@ -89,9 +89,9 @@ pub trait Directory {
 
 /// Finds or makes the observation's session, and merges those that it shows to be one.
 ///
-/// Names decide first, and then a call that another source has seen. Shared history joins a call with no firm name to the reply that it
-/// continues, and each reply is claimed once before any is claimed twice, so two customers who
-/// were greeted alike stay apart.
+/// Names decide first, and then a call that another source has seen. Shared history joins a call
+/// with no firm name to the reply that it continues, and each reply is claimed once before any is
+/// claimed twice, so two customers who were greeted alike stay apart.
 pub fn route<D: Directory>(
     directory: &mut D,
     observation: &Observation,

@@ -36,8 +36,8 @@ impl Connections {
         Self { tls, ..Self::default() }
     }
 
-    /// Handlers can extract the peer's [`ConnectInfo`], the [`Ports`], and a [`CancellationToken`] that tells an
-    /// endless response when to end.
+    /// Handlers can extract the peer's [`ConnectInfo`], the [`Ports`], and a [`CancellationToken`]
+    /// that tells an endless response when to end.
     pub(crate) fn accept(&self, mut listener: TcpListener, router: Router) {
         let this = self.clone();
         let router = router.layer(Extension(self.closing.clone()));

@@ -1,8 +1,8 @@
 //! Drives the fold over any database.
 //!
 //! A session's fold stays in memory and takes each new observation in constant time. When one
-//! comes out of order or is revised, sessions merge or another process has folded in between, that session is
-//! folded again from its observations, which gives the same result.
+//! comes out of order or is revised, sessions merge or another process has folded in between, that
+//! session is folded again from its observations, which gives the same result.
 
 use std::collections::BTreeMap;
 

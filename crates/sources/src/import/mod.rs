@@ -1,7 +1,7 @@
 //! Imports log files, once or as they grow.
 //!
-//! One thread reads and decodes, a second redacts, and the caller's stores. How far each file has been read is a
-//! bookmark, stored in the same transaction as what was read.
+//! One thread reads and decodes, a second redacts, and the caller's stores. How far each file has
+//! been read is a bookmark, stored in the same transaction as what was read.
 
 mod bookmark;
 mod database;
