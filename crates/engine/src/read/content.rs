@@ -81,6 +81,16 @@ impl super::Reader {
         })
     }
 
+    /// Content by a digest that came from outside, as any text can hold a reference to media.
+    /// `None` also for that of another project.
+    pub(crate) fn media(&self, digest: Digest) -> Result<Option<Vec<u8>>> {
+        let Some(bytes) = self.store.content(digest)? else { return Ok(None) };
+        let key = self.home.in_project(self.project.clone()).project_key()?.digests;
+        // A store that was moved without its secret still shows its media, unless it is shared.
+        let is_own = key.has_made(digest, &bytes) || self.projects()? == [self.project.clone()];
+        Ok(is_own.then_some(bytes))
+    }
+
     /// With its arguments and result, as far as they were kept.
     pub(crate) fn as_reported(&self, activity: &Activity) -> Result<ReportedActivity> {
         let contents = Contents(self.store.as_ref());

@@ -51,8 +51,7 @@ impl Reader {
             let noted = memo.and_then(|memo: String| serde_json::from_str::<Sums>(&memo).ok());
             (session, edition, noted.filter(|sums| sums.pricing == self.pricing))
         };
-        let all =
-            Vec::from_iter(self.store.listings(&self.scoped(filter))?.into_iter().map(with_sums));
+        let all = Vec::from_iter(self.listings(filter)?.into_iter().map(with_sums));
         let lacking = all.iter().filter(|(.., noted)| noted.is_none());
         self.store.read_ahead(&Vec::from_iter(lacking.map(|(_, edition, _)| *edition)))?;
         for (session, edition, noted) in all {

@@ -1,6 +1,6 @@
 //! The shapes that commands print. Their JSON is a public interface: only ever add to it.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
@@ -160,24 +160,6 @@ pub struct ToolView {
     pub result: Option<String>,
     #[serde(skip)]
     pub(super) stored: ToolUse,
-}
-
-impl Trace {
-    pub(super) fn find_step(&self, reference: &str) -> Result<StepId> {
-        let is_it = |step: &&StepView| {
-            step.aliases.iter().chain([&step.id]).any(|id| id.as_str() == reference)
-                || reference.parse() == Ok(step.number)
-        };
-        self.steps.iter().find(is_it).map(|step| step.id.clone()).ok_or_else(|| {
-            match self.steps.len() {
-                0 => anyhow!("session {} has no steps", self.session.id),
-                last => anyhow!(
-                    "session {} has no step `{reference}`; its steps are 1 to {last}",
-                    self.session.id
-                ),
-            }
-        })
-    }
 }
 
 impl SessionView {

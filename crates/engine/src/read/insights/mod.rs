@@ -3,7 +3,7 @@
 mod library;
 mod shelves;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
 pub use wakeline_analyze::insights::{
@@ -17,6 +17,7 @@ use wakeline_model::{Detail, SessionId, Step, StepKind};
 use self::library::Library;
 use super::content::Contents;
 use super::stats::Plans;
+pub(crate) use super::steps::find_step;
 use super::{Period, Reader, SessionFilter};
 
 #[derive(Debug, Serialize)]
@@ -42,8 +43,10 @@ impl Reader {
         let (period, limit) = (filter.period, filter.limit);
         let filter = SessionFilter { scripted: Some(false), limit: None, ..filter };
         let mut survey = Survey::new(limit);
-        for session in self.touring(filter)? {
-            self.survey(&mut survey, &session.id, period, drop)?;
+        let listings = self.listings(&filter)?;
+        self.store.read_ahead(&Vec::from_iter(listings.iter().map(|listing| listing.edition)))?;
+        for listing in listings {
+            self.survey(&mut survey, &listing.session.id, period, drop)?;
         }
         Ok(PeriodInsights { period, insights: survey.finish() })
     }
@@ -134,17 +137,4 @@ impl Reader {
         }
         Ok(None)
     }
-}
-
-/// By its id, an alias or its number.
-pub(crate) fn find_step(steps: &[Step], session: &SessionId, reference: &str) -> Result<usize> {
-    let is_it = |(index, step): &(usize, &Step)| {
-        step.aliases.iter().chain([&step.id]).any(|id| id.as_str() == reference)
-            || reference.parse() == Ok(index + 1)
-    };
-    let found = steps.iter().enumerate().find(is_it).map(|(index, _)| index);
-    found.ok_or_else(|| match steps.len() {
-        0 => anyhow!("session {session} has no steps"),
-        last => anyhow!("session {session} has no step `{reference}`; its steps are 1 to {last}"),
-    })
 }

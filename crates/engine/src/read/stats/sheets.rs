@@ -45,10 +45,10 @@ impl Reader {
         subject: Option<Subject>,
         mut visit: impl FnMut(Account<'_>),
     ) -> Result<()> {
-        let filter = SessionFilter { scripted: Some(false), now: self.now, limit: None, ..filter };
+        let filter = SessionFilter { scripted: Some(false), limit: None, ..filter };
         let mut interruptions = self.interruptions_by_session(&filter)?;
         let mut surveyor = Surveyor::new(self, subject);
-        let listings = self.store.listings(&self.scoped(&filter))?;
+        let listings = self.listings(&filter)?;
         for listings in Vec::from_iter(listings.iter().rev()).chunks(SESSIONS_AT_ONCE) {
             for (Listing { session, .. }, note) in
                 listings.iter().zip(surveyor.notes(listings, filter.period)?)

@@ -5,7 +5,7 @@ use wakeline_model::SessionId;
 
 use crate::read::catalogue::{Catalogue, Missing};
 use crate::read::diff::{Diff, Passage};
-use crate::read::insights::find_step;
+use crate::read::steps::find_step;
 
 impl Catalogue {
     pub fn diff(&self, [a, b]: [&SessionId; 2], with_files: bool) -> Result<Diff> {

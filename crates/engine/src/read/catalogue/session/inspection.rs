@@ -13,7 +13,7 @@ use wakeline_model::{
 
 use crate::read::catalogue::{Catalogue, Missing};
 use crate::read::content::Contents;
-use crate::read::insights::find_step;
+use crate::read::steps::find_step;
 use crate::read::{CallContent, Reader, RequestView, StepDetail, StepView};
 
 /// Other tries of a call are looked for within so many steps of it.

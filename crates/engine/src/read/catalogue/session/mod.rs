@@ -9,7 +9,6 @@ mod trees;
 
 use anyhow::Result;
 use wakeline_model::{Annotation, Digest, SessionId};
-use wakeline_store::Listing;
 
 pub use self::excerpts::Excerpt;
 pub use self::files::{Refused, RollbackOrder};
@@ -18,7 +17,7 @@ pub use self::structure::Structure;
 pub(super) use self::trees::Trees;
 use super::readers::Readers;
 use super::{Catalogue, Missing};
-use crate::read::{Reader, SessionFilter, SessionView, WORKER_PATIENCE};
+use crate::read::{SessionView, WORKER_PATIENCE};
 
 /// An image, sound or file that a message refers to.
 pub struct Media {
@@ -40,14 +39,5 @@ impl Catalogue {
         let stored = Digest(hex::FromHex::from_hex(digest).map_err(|_| missing())?);
         let bytes = self.readers.lend()?.media(stored)?.ok_or_else(missing)?;
         Ok(Media { media_type: infer::get(&bytes).ok_or_else(missing)?.mime_type(), bytes })
-    }
-}
-
-impl Reader {
-    /// By any of its names.
-    pub(super) fn listing(&self, name: &SessionId) -> Result<Listing> {
-        let named = SessionFilter { session: Some(name.clone()), ..SessionFilter::default() };
-        let found = self.store.listings(&self.scoped(&named))?.pop();
-        Ok(found.ok_or_else(|| Missing(format!("there is no session `{name}`")))?)
     }
 }
