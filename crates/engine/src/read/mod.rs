@@ -18,7 +18,6 @@ mod spending;
 pub mod stats;
 mod steps;
 mod sums;
-mod traced;
 mod views;
 
 use std::time::Duration;
@@ -42,8 +41,10 @@ pub use self::search::{Hit, Search, Snippet};
 pub use self::spans::SpanBatch;
 pub(crate) use self::spans::Trace as SpanTrace;
 pub use self::spending::{Group, Grouping, Spending, Total};
-pub use self::traced::{VitalsView, Whereabouts};
-pub use self::views::{ModelView, NoteView, SessionView, StepDetail, StepView, ToolView, Trace};
+pub use self::views::{
+    ModelView, NoteView, SessionView, StepDetail, StepView, ToolView, Trace, VitalsView,
+    Whereabouts,
+};
 use crate::config::Settings;
 pub use crate::index::TextKind;
 use crate::{Health, Home, holder, projects};

@@ -1,4 +1,4 @@
-//! The shapes that commands print. Their JSON is a public interface: only ever add to it.
+//! A step, as it is printed.
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -7,69 +7,12 @@ use serde_json::Value;
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 use wakeline_model::{
-    Api, CallSummary, DatedAnnotation, Decision, Detail, Details, Digest, ObservationKey, Outcome,
-    Part, ProcessView, Session, SessionId, SessionStatus, Source, Step, StepId, StepKind,
-    StepStatus, Tags, Task, Thread, ToolCall, ToolUse, Totals, Usage,
+    Api, CallSummary, Decision, Detail, Details, Digest, ObservationKey, Outcome, Part,
+    ProcessView, Source, Step, StepId, StepKind, StepStatus, Task, Thread, ToolCall, ToolUse,
+    Totals, Usage,
 };
 
-use super::content::{CallContent, Contents};
-use super::{InterruptionView, VitalsView, Whereabouts};
-
-#[derive(Debug, Serialize)]
-pub struct Trace {
-    pub session: SessionView,
-    /// In order of start.
-    pub steps: Vec<StepView>,
-    pub interruptions: Vec<InterruptionView>,
-}
-
-#[derive(Debug, Serialize, ToSchema)]
-pub struct SessionView {
-    pub id: SessionId,
-    pub agent: Option<String>,
-    pub agent_id: Option<String>,
-    pub title: Option<String>,
-    pub status: SessionStatus,
-    pub exit_code: Option<i32>,
-    pub started_at: Timestamp,
-    pub ended_at: Option<Timestamp>,
-    pub last_seen_at: Timestamp,
-    pub folder: Option<String>,
-    pub branch: Option<String>,
-    pub user: Option<String>,
-    pub host: Option<String>,
-    pub pid: Option<u32>,
-    #[serde(flatten)]
-    pub place: Whereabouts,
-    /// The latest sample of a traced agent.
-    pub vitals: Option<VitalsView>,
-    pub forked_from: Option<SessionId>,
-    /// The session that this is a replay of.
-    pub replay_of: Option<SessionId>,
-    #[schema(value_type = std::collections::BTreeMap<String, String>)]
-    pub tags: Tags,
-    pub pinned: bool,
-    /// The earliest first.
-    pub notes: Vec<NoteView>,
-    pub scripted: bool,
-    pub tool_calls: u64,
-    pub dropped_calls: u64,
-    /// Set if retention has deleted its content up to this time.
-    pub pruned_until: Option<Timestamp>,
-    /// The `thought` events that sampling left out.
-    pub skipped_thoughts: u64,
-    #[serde(flatten)]
-    pub totals: Totals,
-}
-
-/// What a person has written of a session.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct NoteView {
-    pub id: StepId,
-    pub at: Timestamp,
-    pub text: String,
-    pub author: Option<String>,
-}
+use crate::read::content::{CallContent, Contents};
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct StepView {
@@ -107,9 +50,9 @@ pub struct StepView {
     #[serde(flatten)]
     pub details: Details,
     #[serde(skip)]
-    pub(super) aliases: Vec<StepId>,
+    pub(in crate::read) aliases: Vec<StepId>,
     #[serde(skip)]
-    pub(super) stored_details: Vec<Digest>,
+    pub(in crate::read) stored_details: Vec<Digest>,
     /// Of this step alone.
     #[serde(skip)]
     pub totals: Totals,
@@ -150,7 +93,7 @@ pub struct ModelView {
     #[schema(ignore)]
     pub content: Option<CallContent>,
     #[serde(skip)]
-    pub(super) observations: Vec<ObservationKey>,
+    pub(in crate::read) observations: Vec<ObservationKey>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -159,51 +102,11 @@ pub struct ToolView {
     pub arguments: Value,
     pub result: Option<String>,
     #[serde(skip)]
-    pub(super) stored: ToolUse,
-}
-
-impl SessionView {
-    pub(super) fn new(session: Session, totals: Totals, tool_calls: u64, now: Timestamp) -> Self {
-        Self {
-            agent: session.labels.agent_name().map(str::to_owned),
-            status: session.status(now),
-            ended_at: session.ended_at(now),
-            place: Whereabouts::of(&session.labels),
-            vitals: VitalsView::of(&session, now),
-            id: session.id,
-            agent_id: session.labels.agent_id,
-            pid: session.labels.pid,
-            forked_from: session.forked_from,
-            replay_of: session.labels.replay_of,
-            title: session.title,
-            exit_code: session.exit_code,
-            started_at: session.started_at,
-            last_seen_at: session.last_seen_at,
-            folder: session.labels.folder,
-            branch: session.labels.branch,
-            user: session.labels.user,
-            host: session.labels.host,
-            tags: session.labels.tags,
-            pinned: session.pinned,
-            notes: session.annotations.into_iter().filter_map(NoteView::of).collect(),
-            scripted: session.labels.scripted,
-            tool_calls,
-            dropped_calls: session.dropped_calls,
-            pruned_until: session.pruned_until,
-            skipped_thoughts: session.skipped_thoughts,
-            totals,
-        }
-    }
-}
-
-impl NoteView {
-    fn of(DatedAnnotation { id, at, annotation }: DatedAnnotation) -> Option<Self> {
-        Some(Self { id, at, text: annotation.note?, author: annotation.author })
-    }
+    pub(in crate::read) stored: ToolUse,
 }
 
 impl StepView {
-    pub(super) fn new(totals: Totals, step: Step, number: usize) -> Self {
+    pub(in crate::read) fn new(totals: Totals, step: Step, number: usize) -> Self {
         let (kind, duration) = (step.kind(), step.duration());
         let error = step.error().map(str::to_owned);
         let problem = step.call().and_then(|call| call.problem.clone());
@@ -252,7 +155,7 @@ impl StepView {
     }
 
     /// The model call that asked for this tool.
-    pub(super) fn caller(&self) -> Option<&StepId> {
+    pub(in crate::read) fn caller(&self) -> Option<&StepId> {
         match &self.detail {
             StepDetail::Tool(tool) => tool.stored.caller.as_ref(),
             _ => None,
@@ -260,7 +163,7 @@ impl StepView {
     }
 
     /// Returns the call and its place in the reply, if this is a tool step.
-    pub(super) fn fill_in_tool(
+    pub(in crate::read) fn fill_in_tool(
         &mut self,
         contents: &Contents<'_>,
     ) -> Result<Option<(usize, ToolCall)>> {
@@ -277,7 +180,7 @@ impl StepView {
 }
 
 impl ToolView {
-    pub(super) fn stored_result(&self, contents: &Contents<'_>) -> Result<Option<String>> {
+    pub(in crate::read) fn stored_result(&self, contents: &Contents<'_>) -> Result<Option<String>> {
         let result = self.stored.result.map(|at| contents.tool_result(at)).transpose()?.flatten();
         let result = result.filter(|result| !result.content.iter().any(Part::is_withheld));
         Ok(result.map(|result| Vec::from_iter(result.content.iter().map(as_text)).join("\n")))
@@ -330,7 +233,7 @@ impl ModelView {
     }
 }
 
-pub(super) fn as_text(part: &Part) -> String {
+pub(in crate::read) fn as_text(part: &Part) -> String {
     match part {
         Part::Text { text } => text.clone(),
         Part::Media { media_type, .. } => format!("[{}]", media_type.as_deref().unwrap_or("media")),
