@@ -7,6 +7,7 @@ pub mod dataset;
 pub mod diff;
 mod events;
 pub mod gist;
+mod indexing;
 pub mod insights;
 mod interruptions;
 mod notes;

@@ -6,8 +6,6 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
@@ -17,12 +15,10 @@ use wakeline_model::{Digest, Mark, Observation, PartRef, Session, SessionId, Ste
 use wakeline_store::{Candidates, Listing, Mention, SessionKey, Stretch};
 
 use super::gist::squeezed;
-use super::{Reader, SessionFilter, WORKER_PATIENCE};
-use crate::index::{Form, Indexer, Passage, Terms, TextKind};
+use super::{Reader, SessionFilter};
+use crate::index::{Form, Passage, Terms, TextKind};
 
-const OBSERVATIONS_AT_ONCE: i64 = 1_024;
 const MENTIONS_AT_ONCE: usize = 64;
-const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(50);
 /// In characters, on either side of what was found.
 const CONTEXT: usize = 80;
 
@@ -75,36 +71,6 @@ struct Hunt<'a> {
 }
 
 impl Reader {
-    /// Indexes all that is pending. `report` is told how many observations are left.
-    pub fn catch_up_index(&mut self, mut report: impl FnMut(u64)) -> Result<()> {
-        if self.home.is_on_clickhouse() {
-            return self.await_index();
-        }
-        let (mut indexer, mut progress) = (Indexer::new(), self.store.index_progress()?);
-        let goal = progress.folded;
-        while progress.indexed < goal.min(progress.folded) {
-            report(goal.abs_diff(progress.indexed));
-            progress = (indexer.advance(self.store.as_mut(), OBSERVATIONS_AT_ONCE))
-                .context("cannot bring the search index up to date")?;
-        }
-        Ok(())
-    }
-
-    /// Only the worker indexes.
-    fn await_index(&self) -> Result<()> {
-        let (goal, start) = (self.store.index_progress()?.folded, Instant::now());
-        while self.store.index_progress()?.indexed < goal && start.elapsed() < WORKER_PATIENCE {
-            thread::sleep(LOOK_AGAIN_AFTER);
-        }
-        Ok(())
-    }
-
-    /// How many of the latest observations cannot be searched yet.
-    pub fn unindexed(&self) -> Result<u64> {
-        let progress = self.store.index_progress()?;
-        Ok(progress.folded.abs_diff(progress.indexed))
-    }
-
     /// The latest first, as far as [`Self::catch_up_index`] has come.
     pub fn search(&self, search: &Search) -> Result<Vec<Hit>> {
         let steps_of = |it: &Listing| Ok(self.store.steps(&self.project, &it.session.id)?.into());
@@ -198,11 +164,13 @@ impl<'a> Hunt<'a> {
     }
 
     fn look_up_sessions(&mut self, mentions: &[Mention]) -> Result<()> {
-        let sessions = mentions.iter().map(|mention| mention.session);
-        let new = Vec::from_iter(sessions.filter(|key| match self.listings.entry(*key) {
-            Entry::Vacant(place) => place.insert(None).is_none(),
-            Entry::Occupied(_) => false,
-        }));
+        let mut new = Vec::new();
+        for mention in mentions {
+            if let Entry::Vacant(place) = self.listings.entry(mention.session) {
+                place.insert(None);
+                new.push(mention.session);
+            }
+        }
         let filter = SessionFilter {
             now: self.reader.now,
             limit: None,
