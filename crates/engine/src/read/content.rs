@@ -11,10 +11,11 @@ use wakeline_decode::{
 };
 use wakeline_model::{
     Activity, Api, Context, Details, Digest, Document, Message, ModelCall, Part, PartRef,
-    ReportedActivity, Role, ToolCall, ToolDefinition, ToolResult,
+    ReportedActivity, Role, ToolCall, ToolDefinition, ToolResult, ToolUse,
 };
 use wakeline_store::Store;
 
+use super::Reader;
 use crate::record::{media, reply_message};
 
 /// Everything that was kept of one model call.
@@ -44,7 +45,7 @@ pub(super) struct Sent {
     pub(super) messages: Vec<Digest>,
 }
 
-pub(super) struct Contents<'a>(pub(super) &'a dyn Store);
+pub(super) struct Contents<'a>(&'a dyn Store);
 
 /// `None` where the payload policy kept nothing, or it was pruned.
 pub(super) type Piece = Option<Document>;
@@ -56,14 +57,18 @@ impl RequestView {
     }
 }
 
-impl super::Reader {
+impl Reader {
+    pub(super) fn contents(&self) -> Contents<'_> {
+        Contents(self.store.as_ref())
+    }
+
     pub(crate) fn step_details(&self, digests: &[Digest]) -> Result<Details> {
-        Contents(self.store.as_ref()).details(digests)
+        self.contents().details(digests)
     }
 
     /// The provider's own JSON, with its media. `None` unless all of it was kept.
     pub(crate) fn native(&self, digest: Digest) -> Result<Option<Value>> {
-        let contents = Contents(self.store.as_ref());
+        let contents = self.contents();
         Ok(contents.native(contents.document(digest)?))
     }
 
@@ -75,9 +80,7 @@ impl super::Reader {
     ) -> Result<Vec<Digest>> {
         context.messages.leaves(|digest| match branches.entry(digest) {
             Entry::Occupied(branch) => Ok(branch.get().clone()),
-            Entry::Vacant(place) => {
-                Ok(place.insert(Contents(self.store.as_ref()).branch(digest)?).clone())
-            }
+            Entry::Vacant(place) => Ok(place.insert(self.contents().branch(digest)?).clone()),
         })
     }
 
@@ -93,7 +96,7 @@ impl super::Reader {
 
     /// With its arguments and result, as far as they were kept.
     pub(crate) fn as_reported(&self, activity: &Activity) -> Result<ReportedActivity> {
-        let contents = Contents(self.store.as_ref());
+        let contents = self.contents();
         let call = activity.arguments.map(|at| contents.tool_call(at)).transpose()?.flatten();
         Ok(ReportedActivity {
             summary: activity.summary.clone(),
@@ -104,12 +107,22 @@ impl super::Reader {
 }
 
 impl Contents<'_> {
-    pub(super) fn tool_call(&self, at: PartRef) -> Result<Option<ToolCall>> {
+    /// Null if they were not kept.
+    pub(super) fn arguments(&self, tool: &ToolUse) -> Result<Value> {
+        let call = tool.arguments.map(|at| self.tool_call(at)).transpose()?.flatten();
+        Ok(call.map(|call| call.arguments).unwrap_or_default())
+    }
+
+    pub(super) fn result(&self, tool: &ToolUse) -> Result<Option<ToolResult>> {
+        tool.result.map_or(Ok(None), |at| self.tool_result(at))
+    }
+
+    fn tool_call(&self, at: PartRef) -> Result<Option<ToolCall>> {
         let reply = neutral(&self.document(at.document)?, reply_message);
         Ok(reply.parts.iter().filter_map(Part::as_tool_call).nth(at.position).cloned())
     }
 
-    pub(super) fn tool_result(&self, at: PartRef) -> Result<Option<ToolResult>> {
+    fn tool_result(&self, at: PartRef) -> Result<Option<ToolResult>> {
         let message = neutral(&self.document(at.document)?, read_message);
         Ok(message.parts.iter().filter_map(Part::as_tool_result).nth(at.position).cloned())
     }
@@ -159,11 +172,10 @@ impl Contents<'_> {
 
     /// By the first source that knows, which may tell it in fragments.
     pub(super) fn sent<'a>(&self, calls: &[&'a ModelCall]) -> Result<Option<(&'a Context, Sent)>> {
-        let mut known =
-            calls.iter().filter_map(|call| Some((call.context.as_ref()?, call.is_fragment)));
-        let Some((first, is_fragment)) = known.next() else { return Ok(None) };
+        let contexts = contexts(calls);
+        let Some(&first) = contexts.first() else { return Ok(None) };
         let mut sent = Sent { tools: first.tools.clone(), ..Sent::default() };
-        for context in [first].into_iter().chain(known.map(|it| it.0).filter(|_| is_fragment)) {
+        for context in contexts {
             sent.system.extend(&context.system);
             sent.messages.extend(self.messages(context)?);
         }
@@ -236,6 +248,13 @@ impl Contents<'_> {
         let document = self.0.content(digest)?.map(|bytes| serde_json::from_slice(&bytes));
         document.transpose().context("a stored message is damaged")
     }
+}
+
+/// That of the first sighting to have one, with the rest of it if it came in fragments.
+pub(super) fn contexts<'a>(sightings: &[&'a ModelCall]) -> Vec<&'a Context> {
+    let mut told = sightings.iter().filter(|call| call.context.is_some()).peekable();
+    let most = if told.peek().is_some_and(|call| call.is_fragment) { usize::MAX } else { 1 };
+    told.take(most).filter_map(|call| call.context.as_ref()).collect()
 }
 
 pub(super) fn neutral(piece: &Piece, read: fn(Api, &Value) -> Message) -> Message {

@@ -73,7 +73,7 @@ struct Hunt<'a> {
 impl Reader {
     /// The latest first, as far as [`Self::catch_up_index`] has come.
     pub fn search(&self, search: &Search) -> Result<Vec<Hit>> {
-        let steps_of = |it: &Listing| Ok(self.store.steps(&self.project, &it.session.id)?.into());
+        let steps_of = |it: &Listing| Ok(self.steps(&it.session.id)?.into());
         self.search_back(search, u32::MAX, &steps_of)
     }
 

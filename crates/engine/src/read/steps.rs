@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Result, anyhow};
 use wakeline_model::{Observation, ObservationKey, Session, SessionId, Step, StepId, StepKind};
 
-use super::content::Contents;
 use super::{InterruptionView, Reader, StepDetail, StepView, Trace};
 
 impl Reader {
@@ -34,7 +33,7 @@ impl Reader {
 
     /// Reads the tools' arguments and results, and the details of all but model steps.
     pub fn fill_in(&self, trace: &mut Trace) -> Result<()> {
-        let contents = Contents(self.store.as_ref());
+        let contents = self.contents();
         let mut calls_by_model_step: HashMap<_, BTreeMap<_, _>> = HashMap::new();
         for step in &mut trace.steps {
             // A provider returned no call for a step that was derived.
@@ -81,7 +80,7 @@ impl Reader {
     /// Reads all that a model step was sent and answered.
     fn fill_in_call(&self, step: &mut StepView) -> Result<()> {
         let StepDetail::Model(model) = &mut step.detail else { return Ok(()) };
-        let contents = Contents(self.store.as_ref());
+        let contents = self.contents();
         let sightings = self.sightings(&model.observations)?;
         let calls: Vec<_> = sightings.iter().filter_map(Observation::model_call).collect();
         model.content = Some(contents.of_sightings(&calls)?);

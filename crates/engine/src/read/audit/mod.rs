@@ -15,7 +15,6 @@ use wakeline_model::{
 };
 
 pub use self::kind::AuditKind;
-use super::content::Contents;
 use super::{Reader, SessionFilter, Whereabouts};
 
 #[derive(Debug, Serialize, utoipa::ToSchema)]
@@ -78,9 +77,8 @@ impl Reader {
         let mut sessions =
             self.matching(SessionFilter { limit: None, step_kinds, ..filter.clone() })?;
         sessions.sort_by_key(|session| Reverse(session.last_seen_at));
-        let with_steps = sessions
-            .iter()
-            .map(|session| (session, || Ok(self.store.steps(&self.project, &session.id)?.into())));
+        let with_steps =
+            sessions.iter().map(|session| (session, || Ok(self.steps(&session.id)?.into())));
         self.audit_among(with_steps, &filter, kinds, 0)
     }
 
@@ -190,13 +188,10 @@ impl Reader {
     }
 
     fn input_of(&self, step: &Step) -> Result<Value> {
-        let contents = Contents(self.store.as_ref());
+        let contents = self.contents();
         Ok(match &step.detail {
             Detail::Model { .. } => step.task.as_ref().and_then(|task| task.title.clone()).into(),
-            Detail::Tool(tool) => {
-                let call = tool.arguments.map(|at| contents.tool_call(at)).transpose()?;
-                call.flatten().map(|call| call.arguments).unwrap_or_default()
-            }
+            Detail::Tool(tool) => contents.arguments(tool)?,
             Detail::Approval { decision, .. } => decision.map(|it| it.to_string()).into(),
             _ => {
                 let details = contents.details(&step.remarks.details)?;

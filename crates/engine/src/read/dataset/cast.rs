@@ -65,7 +65,7 @@ impl Cast {
         main.other_calls.extend(silent.into_iter().flat_map(|actor| actor.other_calls));
         let mut cast = Self { main, sub_agents };
         cast.actors_mut().for_each(|it| it.other_calls.sort_by_key(|call| call.summary.started_at));
-        cast.complete(&tree, &Contents(reader.store.as_ref()), is_echo)?;
+        cast.complete(&tree, &reader.contents(), is_echo)?;
         ensure!(cast.conversations().next().is_some(), LeftOut::NoConversation);
         ensure!(
             cast.conversations().flat_map(Conversation::replies).any(|it| it.is_own()),
@@ -179,8 +179,10 @@ impl<'a> Tree<'a> {
 /// Its step may know of a result that no call was sent, or of an end or a failure that no API shows.
 fn complete_tool(tool: &mut ToolRun, step: &Step, contents: &Contents<'_>) -> Result<()> {
     (tool.step, tool.ended_at) = (Some(step.id.clone()), step.ended_at);
-    let stored = step.tool_use().and_then(|it| it.result).filter(|_| tool.result.is_none());
-    if let Some(result) = stored.map(|at| contents.tool_result(at)).transpose()?.flatten() {
+    if tool.result.is_none()
+        && let Some(stored) = step.tool_use()
+        && let Some(result) = contents.result(stored)?
+    {
         tool.result = Some(ToolResult { content: kept(result.content)?, ..result });
     }
     if matches!(step.status, StepStatus::Ok | StepStatus::Error) {

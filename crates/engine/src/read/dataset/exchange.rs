@@ -31,7 +31,7 @@ impl<'a> Exchange<'a> {
         if call.is_side || call.summary.outcome != Outcome::Complete {
             return Ok(None);
         }
-        let contents = Contents(reader.store.as_ref());
+        let contents = reader.contents();
         let sightings = reader.sightings(step.observations())?;
         let calls = Vec::from_iter(sightings.iter().filter_map(Observation::model_call));
         let (reply, sent) = (kept(contents.reply(&calls)?)?, contents.sent(&calls)?);

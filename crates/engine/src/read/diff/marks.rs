@@ -20,7 +20,7 @@ pub(super) struct Marks<'a> {
 impl<'a> Marks<'a> {
     pub(super) fn new(reader: &'a Reader, observations: &[Observation]) -> Self {
         let results = observations.iter().flat_map(results).collect();
-        Self { contents: Contents(reader.store.as_ref()), results }
+        Self { contents: reader.contents(), results }
     }
 
     pub(super) fn of(

@@ -9,7 +9,6 @@ use wakeline_analyze::diff::{Aspect, Line, compare_lines};
 use wakeline_model::{Observation, Session, Step};
 
 use crate::read::Reader;
-use crate::read::content::Contents;
 
 const MOST_LINES: usize = 300;
 /// What a step that has no counterpart is shown by.
@@ -50,7 +49,7 @@ impl Reader {
         let Some(step) = step else { return Ok(OWN_ASPECTS.map(|it| (it, String::new())).into()) };
         let seen = self.sightings(step.observations())?;
         let calls = Vec::from_iter(seen.iter().filter_map(Observation::model_call));
-        let texts = Contents(self.store.as_ref()).texts(step, &calls)?.all;
+        let texts = self.contents().texts(step, &calls)?.all;
         Ok(texts.into_iter().filter_map(|(aspect, text)| Some((aspect, text?))).collect())
     }
 }

@@ -11,7 +11,6 @@ use wakeline_model::{Observation, Session, Step};
 use super::marks::Marks;
 use super::texts::Texts;
 use crate::read::Reader;
-use crate::read::content::Contents;
 use crate::read::gist::squeezed;
 
 /// In characters.
@@ -46,7 +45,7 @@ impl<'a> Printer<'a> {
     pub(super) fn script(&mut self, session: &Session) -> Result<Script> {
         let steps = self.reader.steps(&session.id)?;
         let marks = Marks::new(self.reader, &self.reader.observations(&session.id)?);
-        let (contents, mut script) = (Contents(self.reader.store.as_ref()), Script::default());
+        let (contents, mut script) = (self.reader.contents(), Script::default());
         for step in &steps {
             let seen = self.reader.sightings(step.observations())?;
             let calls = Vec::from_iter(seen.iter().filter_map(Observation::model_call));

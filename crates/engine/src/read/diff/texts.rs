@@ -7,7 +7,7 @@ use wakeline_decode::{read_message, read_system};
 use wakeline_model::{Context, Message, ModelCall, Part, Role, Step, ToolDefinition, ToolUse};
 
 use crate::agents;
-use crate::read::content::{Contents, definitions, neutral};
+use crate::read::content::{Contents, contexts, definitions, neutral};
 use crate::read::gist::gist;
 
 /// A text is `None` if it was not kept.
@@ -48,9 +48,8 @@ impl Contents<'_> {
     }
 
     fn of_tool(&self, tool: &ToolUse) -> Result<Texts> {
-        let call = tool.arguments.map(|at| self.tool_call(at)).transpose()?.flatten();
-        let arguments = call.map(|call| call.arguments).filter(|it| !it.is_null());
-        let result = tool.result.map(|at| self.tool_result(at)).transpose()?.flatten();
+        let arguments = Some(self.arguments(tool)?).filter(|it| !it.is_null());
+        let result = self.result(tool)?;
         let all = vec![
             (Aspect::Arguments, arguments.as_ref().map(spelt_out)),
             (Aspect::Result, result.and_then(|result| said(&result.content))),
@@ -77,13 +76,6 @@ impl Contents<'_> {
         let news: Vec<Message> = news.collect::<Result<_>>()?;
         Ok((system, news.into_iter().rev().flat_map(|message| message.parts).collect()))
     }
-}
-
-/// That of the first sighting to have one, with the rest of it if it came in fragments.
-fn contexts<'a>(sightings: &[&'a ModelCall]) -> Vec<&'a Context> {
-    let mut told = sightings.iter().filter(|call| call.context.is_some()).peekable();
-    let most = if told.peek().is_some_and(|call| call.is_fragment) { usize::MAX } else { 1 };
-    told.take(most).filter_map(|call| call.context.as_ref()).collect()
 }
 
 /// The words and media among the parts. `None` unless all were kept.

@@ -16,11 +16,8 @@ use crate::record::reply_message;
 
 impl Reader {
     pub(super) fn call_content(&self, step: &Step, history: &mut History) -> Result<CallContent> {
-        let contents = Contents(self.store.as_ref());
-        let mut sightings = Vec::new();
-        for key in step.observations() {
-            sightings.extend(self.store.observation(&self.project, key)?);
-        }
+        let contents = self.contents();
+        let sightings = self.sightings(step.observations())?;
         let calls: Vec<_> = sightings.iter().filter_map(Observation::model_call).collect();
         let (reply_digest, reply) = reply(&contents, &calls)?.unzip();
         let mut content = CallContent {

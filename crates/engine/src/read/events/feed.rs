@@ -113,7 +113,7 @@ impl EventFeed {
         let Self { reader, histories, sent, .. } = self;
         let changed =
             reader.store.changed_steps(&reader.project, &session.id, self.cursor..upto)?;
-        let steps = reader.store.steps(&reader.project, &session.id)?;
+        let steps = reader.steps(&session.id)?;
         // A run's session takes the agent's name for it with the first call.
         if steps.is_empty() && session.verdict == Some(SessionStatus::Running) {
             return Ok(());

@@ -7,12 +7,11 @@ mod history;
 use anyhow::Result;
 use serde_json::Value;
 use wakeline_decode::events::encode::{self, Content, StepContent};
-use wakeline_model::{Detail, Session, SessionId, SessionStatus, Step, ToolUse};
+use wakeline_model::{Detail, Session, SessionId, SessionStatus, Step};
 
 pub use self::feed::{EventFeed, Start};
 use self::history::History;
 use super::Reader;
-use super::content::Contents;
 use crate::record::media;
 
 impl Reader {
@@ -23,7 +22,7 @@ impl Reader {
         write: &mut dyn FnMut(Value) -> Result<()>,
     ) -> Result<()> {
         write(encode::opening(session))?;
-        let steps = self.store.steps(&self.project, &session.id)?;
+        let steps = self.steps(&session.id)?;
         let mut history = History::default();
         for step in &steps {
             self.events_of(&session.id, step, &mut history)?
@@ -50,10 +49,13 @@ impl Reader {
         if step.sources.is_empty() {
             return Ok(Vec::new());
         }
-        let contents = Contents(self.store.as_ref());
+        let contents = self.contents();
         let content = match &step.detail {
             Detail::Model { .. } => Content::Call(Box::new(self.call_content(step, history)?)),
-            Detail::Tool(tool) => tool_content(&contents, tool)?,
+            Detail::Tool(tool) => Content::Tool {
+                arguments: contents.arguments(tool)?,
+                result: contents.result(tool)?.map(|result| result.content),
+            },
             _ => Content::None,
         };
         let details = contents.details(&step.remarks.details)?;
@@ -63,13 +65,4 @@ impl Reader {
         }
         Ok(events)
     }
-}
-
-fn tool_content(contents: &Contents<'_>, tool: &ToolUse) -> Result<Content> {
-    let call = tool.arguments.map(|at| contents.tool_call(at)).transpose()?.flatten();
-    let result = tool.result.map(|at| contents.tool_result(at)).transpose()?.flatten();
-    Ok(Content::Tool {
-        arguments: call.map(|call| call.arguments).unwrap_or_default(),
-        result: result.map(|result| result.content),
-    })
 }

@@ -11,7 +11,6 @@ use wakeline_model::{Api, Event, ModelCall, PartRef, Source, ToolUse};
 
 use super::shelves::Shelves;
 use crate::read::Reader;
-use crate::read::content::Contents;
 use crate::record::reply_message;
 
 /// Each thread needs only its last few. One that is forgotten is put together again.
@@ -34,7 +33,7 @@ type Sightings = Vec<(Source, Box<ModelCall>)>;
 
 impl<'a> Library<'a> {
     pub(super) fn new(reader: &'a Reader, outline: &'a Outline<'a>) -> Self {
-        let shelves = Shelves::new(Contents(reader.store.as_ref()), outline);
+        let shelves = Shelves::new(reader.contents(), outline);
         Self { reader, outline, shelves, recent: LruCache::new(RECENT_CALLS) }
     }
 

@@ -15,7 +15,6 @@ use wakeline_analyze::insights::{Outline, SessionSurvey, Survey};
 use wakeline_model::{Detail, SessionId, Step, StepKind};
 
 use self::library::Library;
-use super::content::Contents;
 use super::stats::Plans;
 pub(crate) use super::steps::find_step;
 use super::{Period, Reader, SessionFilter};
@@ -59,7 +58,7 @@ impl Reader {
 
     /// Of the model call that has this id or number. It reads only the few contexts that it needs.
     pub fn call_insight(&self, session: &SessionId, reference: &str) -> Result<CallInsight> {
-        let steps = self.store.steps(&self.project, session)?;
+        let steps = self.steps(session)?;
         let index = find_step(&steps, session, reference)?;
         let outline = Outline::new(session, &steps);
         if let Some(insight) = self.explain(&outline, index)? {
@@ -73,7 +72,7 @@ impl Reader {
 
     /// The same, but `None` for a step that has no context of its own.
     pub fn context_of(&self, session: &SessionId, reference: &str) -> Result<Option<CallInsight>> {
-        let steps = self.store.steps(&self.project, session)?;
+        let steps = self.steps(session)?;
         self.explain(&Outline::new(session, &steps), find_step(&steps, session, reference)?)
     }
 
@@ -93,7 +92,7 @@ impl Reader {
         period: Period,
         mut keep: impl FnMut(CallInsight),
     ) -> Result<()> {
-        let steps = self.store.steps(&self.project, id)?;
+        let steps = self.steps(id)?;
         let (outline, plans) = (Outline::new(id, &steps), self.plans(&steps)?);
         let (mut library, mut session) = (Library::new(self, &outline), survey.session(&outline));
         for (index, step) in steps.iter().enumerate() {
@@ -130,7 +129,7 @@ impl Reader {
                 session.tool(index, call.map_or(&Value::Null, |call| &call.arguments), result);
             }
             Detail::Plain(StepKind::Other) => {
-                let details = Contents(self.store.as_ref()).details(&step.remarks.details)?;
+                let details = self.contents().details(&step.remarks.details)?;
                 session.other(index, &details.attributes);
             }
             _ => {}

@@ -12,7 +12,6 @@ pub use self::checks::Check;
 use self::checks::Checks;
 pub use self::todos::Todo;
 use self::todos::Todos;
-use super::content::Contents;
 use super::gist::gist;
 use super::{Reader, StepDetail, StepView, Trace};
 use crate::agents;
@@ -44,14 +43,13 @@ impl Reader {
     pub fn progress(&self, trace: &Trace, until: Option<Timestamp>) -> Result<Progress> {
         let had_started = |step: &StepView| until.is_none_or(|until| step.started_at <= until);
         let steps = &trace.steps[..trace.steps.partition_point(had_started)];
-        let contents = Contents(self.store.as_ref());
+        let contents = self.contents();
         let observations = self.observations(&trace.session.id)?;
         let (mut checks, ends) = (Checks::new(&observations), ends_of_runs(&observations));
         let (mut todos, mut commands) = (Todos::default(), Vec::new());
         for step in steps {
             let StepDetail::Tool(tool) = &step.detail else { continue };
-            let call = tool.stored.arguments.map(|at| contents.tool_call(at)).transpose()?;
-            let arguments = call.flatten().map(|call| call.arguments).unwrap_or_default();
+            let arguments = contents.arguments(&tool.stored)?;
             todos
                 .see(step, &arguments, || Ok(tool.stored_result(&contents)?.unwrap_or_default()))?;
             if !todos::is_for_list(&step.name) {
@@ -77,7 +75,7 @@ impl Reader {
         });
         let sightings = self.sightings(first_call.unwrap_or_default())?;
         let calls = Vec::from_iter(sightings.iter().filter_map(Observation::model_call));
-        let request = Contents(self.store.as_ref()).of_sightings(&calls)?.request;
+        let request = self.contents().of_sightings(&calls)?.request;
         let words = request.and_then(|request| request.messages.iter().rev().find_map(user_words));
         Ok(words.or_else(|| task.title.clone()))
     }

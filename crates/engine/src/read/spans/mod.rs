@@ -9,7 +9,6 @@ use wakeline_model::{Keep, Mark, Observation, Prompt, Session, Step, StepId};
 use self::traces::Sent;
 pub(crate) use self::traces::Trace;
 use super::Reader;
-use super::content::Contents;
 
 /// Well within the 4 MiB that gRPC receivers take by default.
 const BATCH_BYTES: usize = 1 << 20;
@@ -34,7 +33,7 @@ impl Reader {
     ) -> Result<()> {
         let mut batch = SpanBatch::default();
         for session in sessions {
-            let steps = self.store.steps(&self.project, &session.id)?;
+            let steps = self.steps(&session.id)?;
             for (step, place) in traces::lay_out(session, steps, &Sent::new()).into_iter().flatten()
             {
                 let span = self.span(session, &step, &place, content)?;
@@ -50,7 +49,7 @@ impl Reader {
             let deliveries = self.store.deliveries(destination, &ids)?;
             Ok(deliveries.into_iter().map(|it| (it.step, it.root)).collect())
         };
-        let steps = self.store.steps(&self.project, &session.id)?;
+        let steps = self.steps(&session.id)?;
         let mut sent =
             taken(steps.iter().flat_map(|step| step.aliases.iter().chain([&step.id])).collect())?;
         let mut traces = traces::lay_out(session, steps, &sent);
@@ -68,17 +67,12 @@ impl Reader {
         place: &Place,
         keep: Keep,
     ) -> Result<Span> {
-        let contents = Contents(self.store.as_ref());
-        let mut sightings = Vec::new();
-        for key in step.observations() {
-            sightings.extend(self.store.observation(&self.project, key)?);
-        }
+        let contents = self.contents();
+        let sightings = self.sightings(step.observations())?;
         let calls: Vec<_> = sightings.iter().filter_map(Observation::model_call).collect();
         let read_content = || -> Result<Content> {
             let call = contents.of_sightings(&calls)?;
             let tool = step.tool_use().cloned().unwrap_or_default();
-            let arguments = tool.arguments.map(|at| contents.tool_call(at)).transpose()?.flatten();
-            let result = tool.result.map(|at| contents.tool_result(at)).transpose()?.flatten();
             let prompt = call.request.map(|request| Prompt {
                 system: request.system,
                 tools: request.tools.unwrap_or_default(),
@@ -87,8 +81,8 @@ impl Reader {
             Ok(Content {
                 prompt: prompt.unwrap_or_default(),
                 reply: call.output,
-                arguments: arguments.map(|call| call.arguments).unwrap_or_default(),
-                result: result.map(|result| result.content),
+                arguments: contents.arguments(&tool)?,
+                result: contents.result(&tool)?.map(|result| result.content),
             })
         };
         let facts = Facts {

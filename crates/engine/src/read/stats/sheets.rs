@@ -11,7 +11,6 @@ use wakeline_store::Listing;
 
 use super::Plans;
 use super::wordings::{Subject, Wordings};
-use crate::read::content::Contents;
 use crate::read::notes::{Noted, SESSIONS_AT_ONCE};
 use crate::read::{InterruptionFilter, Period, Reader, SessionFilter};
 
@@ -134,7 +133,7 @@ impl<'a> Surveyor<'a> {
     }
 
     fn work_out(&mut self, session: &Session, period: Period) -> Result<Note> {
-        let steps = self.reader.store.steps(&self.reader.project, &session.id)?;
+        let steps = self.reader.steps(&session.id)?;
         self.plans = self.reader.plans(&steps)?;
         let counts = |at| period.contains(at);
         Ok(Note { sheet: survey(&steps, counts, self)?, plans: std::mem::take(&mut self.plans) })
@@ -149,11 +148,7 @@ impl Lookup for Surveyor<'_> {
     }
 
     fn arguments(&mut self, tool: &Step) -> Result<Value> {
-        let Some(at) = tool.tool_use().and_then(|tool| tool.arguments) else {
-            return Ok(Value::Null);
-        };
-        let call = Contents(self.reader.store.as_ref()).tool_call(at)?;
-        Ok(call.map(|call| call.arguments).unwrap_or_default())
+        tool.tool_use().map_or(Ok(Value::Null), |tool| self.reader.contents().arguments(tool))
     }
 
     fn wording(

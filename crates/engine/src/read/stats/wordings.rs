@@ -10,7 +10,7 @@ use wakeline_model::{Digest, Mark, Part, Step, StepId};
 
 use crate::agents::is_volatile_system;
 use crate::read::Reader;
-use crate::read::content::{Contents, definitions, neutral};
+use crate::read::content::{definitions, neutral};
 
 const REMEMBERED: usize = 256;
 
@@ -72,7 +72,7 @@ impl<'a> Wordings<'a> {
         tool: Option<&str>,
     ) -> Result<Option<Wording>> {
         if let Some(name) = tool {
-            let tools = definitions(&self.contents().documents(pieces)?).unwrap_or_default();
+            let tools = definitions(&self.reader.contents().documents(pieces)?).unwrap_or_default();
             return Ok(tools.iter().find(|tool| tool.name == name).map(Wording::of_tool));
         }
         let mut prompt = Wording::default();
@@ -97,7 +97,7 @@ impl<'a> Wordings<'a> {
         if let Some(block) = self.blocks.get(&piece) {
             return Ok(block.clone());
         }
-        let parts = neutral(&self.contents().document(piece)?, read_system).parts;
+        let parts = neutral(&self.reader.contents().document(piece)?, read_system).parts;
         let block = (!parts.contains(&Part::withheld())).then(|| {
             let texts = parts.iter().filter_map(Part::as_text).filter(|it| !is_volatile_system(it));
             let mut block = Wording::default();
@@ -113,9 +113,8 @@ impl<'a> Wordings<'a> {
             return Ok(Rc::clone(setup));
         }
         let mut setup = Setup::default();
-        for key in call.observations() {
-            let seen = self.reader.store.observation(&self.reader.project, key)?;
-            let Some(call) = seen.as_ref().and_then(|it| it.model_call()) else { continue };
+        for seen in self.reader.sightings(call.observations())? {
+            let Some(call) = seen.model_call() else { continue };
             let Some(context) = &call.context else { continue };
             if setup.system.is_empty() && !context.system.is_empty() {
                 (setup.system, setup.system_mark) = (context.system.clone(), call.lineage.system);
@@ -127,9 +126,5 @@ impl<'a> Wordings<'a> {
         let setup = Rc::new(setup);
         self.setups.insert(call.id.clone(), Rc::clone(&setup));
         Ok(setup)
-    }
-
-    fn contents(&self) -> Contents<'a> {
-        Contents(self.reader.store.as_ref())
     }
 }

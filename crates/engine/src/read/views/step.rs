@@ -168,8 +168,7 @@ impl StepView {
         contents: &Contents<'_>,
     ) -> Result<Option<(usize, ToolCall)>> {
         let StepDetail::Tool(tool) = &mut self.detail else { return Ok(None) };
-        let call = tool.stored.arguments.map(|at| contents.tool_call(at)).transpose()?.flatten();
-        tool.arguments = call.map(|call| call.arguments).unwrap_or_default();
+        tool.arguments = contents.arguments(&tool.stored)?;
         tool.result = tool.stored_result(contents)?;
         if self.status == StepStatus::Error && self.error.is_none() {
             self.error.clone_from(&tool.result);
@@ -181,7 +180,7 @@ impl StepView {
 
 impl ToolView {
     pub(in crate::read) fn stored_result(&self, contents: &Contents<'_>) -> Result<Option<String>> {
-        let result = self.stored.result.map(|at| contents.tool_result(at)).transpose()?.flatten();
+        let result = contents.result(&self.stored)?;
         let result = result.filter(|result| !result.content.iter().any(Part::is_withheld));
         Ok(result.map(|result| Vec::from_iter(result.content.iter().map(as_text)).join("\n")))
     }

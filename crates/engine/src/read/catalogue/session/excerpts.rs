@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::Value;
 use utoipa::ToSchema;
 use wakeline_decode::read_message;
 use wakeline_model::{
@@ -106,7 +105,7 @@ impl Clip {
 
 impl Bodies {
     fn of(reader: &Reader, step: &Step) -> Result<Self> {
-        let contents = Contents(reader.store.as_ref());
+        let contents = reader.contents();
         match &step.detail {
             Detail::Model { observations, .. } => {
                 Self::of_call(&contents, &reader.sightings(observations)?)
@@ -140,10 +139,8 @@ impl Bodies {
     }
 
     fn of_tool(contents: &Contents<'_>, tool: &ToolUse) -> Result<Self> {
-        let call = tool.arguments.map(|at| contents.tool_call(at)).transpose()?.flatten();
-        let arguments = call.map_or(Value::Null, |call| call.arguments);
-        let result = tool.result.map(|at| contents.tool_result(at)).transpose()?.flatten();
-        let parts = result.map(|result| result.content).unwrap_or_default();
+        let arguments = contents.arguments(tool)?;
+        let parts = contents.result(tool)?.map(|result| result.content).unwrap_or_default();
         let texts = Vec::from_iter(parts.iter().filter(|part| !part.is_withheld()).map(as_text));
         Ok(Self {
             headline: gist(&arguments),

@@ -12,7 +12,6 @@ use wakeline_model::{
 };
 
 use crate::read::catalogue::{Catalogue, Missing};
-use crate::read::content::Contents;
 use crate::read::steps::find_step;
 use crate::read::{CallContent, Reader, RequestView, StepDetail, StepView};
 
@@ -130,7 +129,7 @@ impl Spot<'_> {
     fn inspect(&self) -> Result<Inspection> {
         let seen = self.reader.sightings(self.step().observations())?;
         let calls = Vec::from_iter(seen.iter().filter_map(Observation::model_call));
-        let (contents, mut step) = (self.contents(), self.view(self.index));
+        let (contents, mut step) = (self.reader.contents(), self.view(self.index));
         step.fill_in_tool(&contents)?;
         step.details = contents.details(&step.stored_details)?;
         let (reply, mut attempts) = (contents.reply(&calls)?, Vec::new());
@@ -152,10 +151,6 @@ impl Spot<'_> {
         &self.steps[self.index]
     }
 
-    fn contents(&self) -> Contents<'_> {
-        Contents(self.reader.store.as_ref())
-    }
-
     fn view(&self, index: usize) -> StepView {
         let step = &self.steps[index];
         StepView::new(self.reader.totals(step), step.clone(), index + 1)
@@ -163,13 +158,14 @@ impl Spot<'_> {
 
     fn content(&self) -> Result<CallContent> {
         let seen = self.reader.sightings(self.step().observations())?;
-        self.contents()
+        self.reader
+            .contents()
             .of_sightings(&Vec::from_iter(seen.iter().filter_map(Observation::model_call)))
     }
 
     fn result_parts(&self) -> Result<Option<Vec<Part>>> {
-        let Some(at) = self.step().tool_use().and_then(|tool| tool.result) else { return Ok(None) };
-        let parts = self.contents().tool_result(at)?.map(|result| result.content);
+        let Some(tool) = self.step().tool_use() else { return Ok(None) };
+        let parts = self.reader.contents().result(tool)?.map(|result| result.content);
         Ok(parts.filter(|parts| parts.iter().any(|part| part.as_text().is_none())))
     }
 

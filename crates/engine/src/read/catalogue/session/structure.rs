@@ -14,7 +14,6 @@ use wakeline_model::{
 };
 
 use crate::read::catalogue::Catalogue;
-use crate::read::content::Contents;
 use crate::read::{InterruptionView, Reader, SessionView};
 
 /// In characters.
@@ -199,7 +198,7 @@ fn with_effect(node: Node, step: &Step, reader: &Reader) -> Result<Node> {
     if step.kind() != StepKind::Heal {
         return Ok(node);
     }
-    let facts = Contents(reader.store.as_ref()).details(&step.remarks.details)?.attributes;
+    let facts = reader.contents().details(&step.remarks.details)?.attributes;
     let fact = |name| facts.get(name)?.as_bool();
     Ok(Node { helped: fact("helped"), dry_run: fact("dry_run"), ..node })
 }

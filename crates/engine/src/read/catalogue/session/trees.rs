@@ -38,7 +38,7 @@ impl Trees {
         if let Some(steps) = &*slot {
             return Ok(Arc::clone(steps));
         }
-        let steps = Arc::clone(slot.insert(reader.store.steps(&reader.project, id)?.into()));
+        let steps = Arc::clone(slot.insert(reader.steps(id)?.into()));
         self.make_room(id, steps.len());
         Ok(steps)
     }
