@@ -190,7 +190,7 @@ fn canonical(arguments: &Value) -> String {
     arguments.to_string()
 }
 
-fn strings(value: &Value) -> Vec<&str> {
+pub(super) fn strings(value: &Value) -> Vec<&str> {
     match value {
         Value::String(text) => vec![text],
         Value::Array(items) => items.iter().flat_map(strings).collect(),

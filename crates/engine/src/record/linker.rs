@@ -5,12 +5,12 @@ use std::sync::Arc;
 use hashlink::LruCache;
 use highway::{HighwayHash, HighwayHasher};
 use parking_lot::Mutex;
-use wakeline_decode::{Request, parse_json, read_message, read_system};
+use wakeline_decode::{Request, read_message, read_system};
 use wakeline_model::{Api, Digest, DigestKey, Labels, Mark, Project, Reply};
 
 use super::history::{History, ParallelCalls};
 use super::lineage::Marks;
-use super::pieces::{Facts, Form, Piece, Slot};
+use super::pieces::{Facts, Form, Piece, Slot, parse, random_hasher};
 use super::prose;
 use crate::home::random;
 
@@ -31,9 +31,7 @@ impl Default for Linker {
     fn default() -> Self {
         Self {
             key: DigestKey::new(&random::<32>(), &Project::default()),
-            hasher: HighwayHasher::new(highway::Key(
-                [(); 4].map(|()| u64::from_ne_bytes(random())),
-            )),
+            hasher: random_hasher(),
             seen: Mutex::new(LruCache::new(REMEMBERED)),
             parallel: Mutex::default(),
         }
@@ -87,7 +85,7 @@ impl Linker {
             return Arc::clone(facts);
         }
         let read = if slot == Slot::System { read_system } else { read_message };
-        let message = read(api, &parse_json(raw).unwrap_or_else(|_| raw.into()));
+        let message = read(api, &parse(raw));
         let unstored = Digest([0; Digest::LEN]);
         let facts = Arc::new(Facts::of(unstored, &message, &self.key));
         self.seen.lock().insert(sighting, Arc::clone(&facts));

@@ -79,9 +79,8 @@ pub(super) struct Pieces<'a> {
 
 impl Default for PieceCache {
     fn default() -> Self {
-        let key = highway::Key([(); 4].map(|()| u64::from_ne_bytes(random())));
         Self {
-            hasher: HighwayHasher::new(key),
+            hasher: random_hasher(),
             seen: LruCache::new(REMEMBERED),
             stored: LruCache::new(REMEMBERED),
         }
@@ -255,11 +254,15 @@ impl Pieces<'_> {
     }
 }
 
+pub(super) fn random_hasher() -> HighwayHasher {
+    HighwayHasher::new(highway::Key([(); 4].map(|()| u64::from_ne_bytes(random()))))
+}
+
 fn to_json(content: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(content).expect("content is JSON")
 }
 
 /// A piece too deeply nested to parse is kept as its text.
-fn parse(raw: &str) -> Value {
+pub(super) fn parse(raw: &str) -> Value {
     parse_json(raw).unwrap_or_else(|_| raw.into())
 }

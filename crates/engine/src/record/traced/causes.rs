@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 
 use hashlink::LruCache;
 use jiff::Timestamp;
-use serde_json::Value;
 use wakeline_ebpf::sighting::{Act, Doing, ProcessId};
 use wakeline_model::{ModelCall, Part, StepId, ToolCall};
 
+use crate::record::lineage::strings;
 use crate::record::prose_action;
 
 const REMEMBERED_TOOLS: usize = 64;
@@ -134,18 +134,9 @@ impl Causes {
 impl Tool {
     fn new(step: StepId, call: &ToolCall, asked_at: Timestamp) -> Self {
         let start = |text: &str| bare(&text[..text.floor_char_boundary(COMPARED_LENGTH)]);
-        let arguments = texts(&call.arguments).into_iter().map(start).filter(|it| it.len() > 1);
+        let arguments = strings(&call.arguments).into_iter().map(start).filter(|it| it.len() > 1);
         let (call_id, arguments) = (call.id.clone(), arguments.collect());
         Self { step, call_id, arguments, asked_at, answered_at: None }
-    }
-}
-
-fn texts(json: &Value) -> Vec<&str> {
-    match json {
-        Value::String(text) => vec![text],
-        Value::Array(items) => items.iter().flat_map(texts).collect(),
-        Value::Object(fields) => fields.values().flat_map(texts).collect(),
-        _ => Vec::new(),
     }
 }
 

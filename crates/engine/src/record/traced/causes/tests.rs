@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 use wakeline_ebpf::sighting::{Image, Life};
 use wakeline_model::testing::{Call, at};
 
