@@ -128,7 +128,9 @@ impl Catalogue {
             Some(ids) => named(&shelves, ids)?,
             None => query.among(shelves.cards(scope), scope).cloned().collect(),
         };
-        reader.rule_on(&mut found, verdict.ruling, verdict.note)?;
+        let redact =
+            |note: String| crate::redact(&self.readers.home, &self.readers.settings, &note);
+        reader.rule_on(&mut found, verdict.ruling, verdict.note.map(redact).transpose()?)?;
         Ok(found.into_iter().map(|it| it.interruption.id).collect())
     }
 }
