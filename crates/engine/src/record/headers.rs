@@ -8,7 +8,9 @@ use wakeline_model::redact::Redaction;
 
 use crate::agents::header;
 
-const CREDENTIAL_WORDS: &[&str] = &["auth", "key", "password", "secret", "token"];
+/// They name a credential whatever stands beside them.
+const SECRET_WORDS: &[&str] = &["passwd", "password", "secret"];
+const CREDENTIAL_WORDS: &[&str] = &["auth", "key", "token"];
 /// Names with such a word whose value is no credential.
 const HARMLESS_WORDS: &[&str] = &["idempotency", "websocket", "tokens", "author-", "cache"];
 const REQUEST_ID_HEADERS: &[&str] =
@@ -119,7 +121,7 @@ pub(crate) fn trace(headers: &HeaderMap) -> Option<(String, String)> {
 fn names_credential(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let holds = |words: &[&str]| words.iter().any(|word| name.contains(word));
-    holds(CREDENTIAL_WORDS) && !holds(HARMLESS_WORDS)
+    holds(SECRET_WORDS) || (holds(CREDENTIAL_WORDS) && !holds(HARMLESS_WORDS))
 }
 
 #[cfg(test)]
@@ -137,6 +139,8 @@ mod tests {
         for command in [
             "curl -u bob:hunter2 host",
             "tool --password hunter2 host",
+            "tool --cache-password hunter2 host",
+            "tool --passwd hunter2 host",
             "sh -c 'tool --password hunter2 host'",
             "sh -c 'curl --user bob:hunter2 host'",
         ] {
