@@ -165,7 +165,8 @@ impl Pieces<'_> {
 
     fn learn(&mut self, api: Api, slot: Slot, raw: &str) -> Facts {
         let mut json = parse(raw);
-        let cache_markers = take_cache_markers(api, &mut json);
+        let mut cache_markers = take_cache_markers(api, &mut json);
+        cache_markers.iter_mut().for_each(|marker| self.redaction.json(&mut marker.value));
         let read = if slot == Slot::System { read_system } else { read_message };
         let facts = if slot == Slot::Tools {
             let digest = self.whole_or_nothing(api, json, self.policy.tools);

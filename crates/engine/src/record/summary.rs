@@ -8,10 +8,13 @@ const LONGEST_REMARK: usize = 2_000;
 
 impl Pieces<'_> {
     pub(super) fn redact_summary(&self, summary: &mut CallSummary) {
-        let texts = [&mut summary.model, &mut summary.problem, &mut summary.url];
-        texts.into_iter().flatten().for_each(|text| self.redaction.in_place(text));
+        let texts =
+            [&mut summary.model, &mut summary.provider, &mut summary.problem, &mut summary.url];
+        let models = summary.passes.iter_mut().map(|pass| &mut pass.model);
+        texts.into_iter().chain(models).flatten().for_each(|text| self.redaction.in_place(text));
         let may_quote = summary.may_error_quote();
         let Outcome::Failed(error) = &mut summary.outcome else { return };
+        error.code.iter_mut().for_each(|code| self.redaction.in_place(code));
         if may_quote {
             self.redact_remark(&mut error.message, error.code.as_deref());
         } else {

@@ -68,7 +68,7 @@ impl Pieces<'_> {
         let is_error = output.tells_of_failure();
         ReturnedResult {
             call_id: result.call_id.clone(),
-            name: result.name.clone(),
+            name: result.name.as_deref().map(|name| self.redaction.text(name).into_owned()),
             is_error,
             stored_at,
             signs: self.result_signs(&output, is_error),

@@ -21,6 +21,7 @@ impl Pieces<'_> {
         let learn = |pieces: &mut Self| {
             let mut tools = tools.to_vec();
             for tool in &mut tools {
+                pieces.redaction.in_place(&mut tool.name);
                 tool.description.iter_mut().for_each(|text| pieces.redaction.in_place(text));
                 tool.parameters.iter_mut().for_each(|schema| pieces.redaction.json(schema));
             }
@@ -77,7 +78,8 @@ impl Pieces<'_> {
                 self.clean(&mut call.arguments);
             }
             Part::ToolResult(result) => {
-                result.content.iter_mut().for_each(|it| self.clean_part(it))
+                result.name.iter_mut().for_each(|name| self.redaction.in_place(name));
+                result.content.iter_mut().for_each(|it| self.clean_part(it));
             }
             Part::Media { source, .. } => {
                 media::extract_from("data", source, &mut |bytes| self.put_media(bytes));
