@@ -18,6 +18,9 @@ static KEY: LazyLock<DigestKey> = LazyLock::new(|| DigestKey::new(b"passage", &P
 static JSON_STRING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*""#).expect("a valid pattern"));
 
+/// Of JSON in a string of JSON. Each level reads all of its text again.
+const DEEPEST_NESTING: usize = 8;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[derive(strum::Display, strum::EnumString, strum::VariantNames, utoipa::ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -147,14 +150,19 @@ fn json_text(value: Value) -> String {
 
 /// People search for what JSON says, not for how it is spelt: `"\u597d"` is `"好"`.
 fn unescaped(text: String) -> String {
-    let is_escaped_json = text.trim_start().starts_with(['{', '[', '"'])
+    unescaped_down_to(text, DEEPEST_NESTING)
+}
+
+fn unescaped_down_to(text: String, depth: usize) -> String {
+    let is_escaped_json = depth > 0
+        && text.trim_start().starts_with(['{', '[', '"'])
         && text.contains('\\')
         && serde_json::from_str::<IgnoredAny>(&text).is_ok();
     if !is_escaped_json {
         return text;
     }
     let plain = |found: &Captures<'_>| match serde_json::from_str(&found[0]) {
-        Ok(string) => format!("\"{}\"", unescaped(string)),
+        Ok(string) => format!("\"{}\"", unescaped_down_to(string, depth - 1)),
         Err(_) => found[0].to_owned(),
     };
     JSON_STRING.replace_all(&text, plain).into_owned()
