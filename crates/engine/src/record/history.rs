@@ -37,8 +37,9 @@ impl<'a> History<'a> {
         {
             let earlier = last_reply(&self.messages[..start]);
             start = earlier.start;
-            reply.splice(..0, parts(&self.messages[earlier]));
-            found = call_marks(&reply, key);
+            let earlier = parts(&self.messages[earlier]);
+            found.splice(..0, call_marks(&earlier, key));
+            reply.splice(..0, earlier);
         }
         if found == *expected {
             (self.reply_range.start, self.reply) = (start, reply);

@@ -1,7 +1,7 @@
 //! Interruptions by their cause, and people's rulings on them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -188,12 +188,11 @@ impl State {
 
 impl Causes {
     pub(super) fn add_session<'a>(&mut self, found: impl Iterator<Item = &'a InterruptionView>) {
-        let mut seen = Vec::new();
+        let mut seen = BTreeSet::new();
         for (state, found) in found.flat_map(|it| [(None, it), (Some(State::of(it)), it)]) {
             let mut cause = Cause::of(found);
             let key = (state, (cause.kind, cause.severity, cause.subject.clone()));
-            cause.sessions = u64::from(!seen.contains(&key));
-            seen.extend((cause.sessions > 0).then(|| key.clone()));
+            cause.sessions = u64::from(seen.insert(key.clone()));
             self.0.entry(key).and_modify(|sum| sum.add(&cause)).or_insert(cause);
         }
     }

@@ -3,6 +3,7 @@
 //! Agents trim and reword their history as they go. A strand keeps each message as it was first
 //! sent, so only a history that starts anew, as after a compaction, is another conversation.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -52,9 +53,12 @@ impl Strand {
         };
         let is_next =
             self.is_followed_by(next) || (self.thread == next.thread && echoes(parts, last));
-        let has_summary = next.sent.messages.len() < self.sent.messages.len()
-            && next.sent.messages[..places.start].iter().any(|it| !self.sent.messages.contains(it));
-        Ok((is_next && !has_summary && !self.is_handed_over_by(next)).then_some(places.end))
+        let has_summary = || {
+            let known = HashSet::<_>::from_iter(&self.sent.messages);
+            next.sent.messages.len() < self.sent.messages.len()
+                && next.sent.messages[..places.start].iter().any(|it| !known.contains(it))
+        };
+        Ok((is_next && !has_summary() && !self.is_handed_over_by(next)).then_some(places.end))
     }
 
     /// Takes back its last reply, and returns that call.
