@@ -13,17 +13,8 @@ use super::stats::{Allowance, Allowances};
 use super::sums::Stint;
 use super::{Period, Reader, SessionFilter};
 
-#[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    Serialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantNames
-)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(strum::Display, strum::EnumString, strum::VariantNames)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Grouping {

@@ -1,3 +1,5 @@
+//! The kinds of entry in the audit, and their names.
+
 use std::fmt;
 use std::str::FromStr;
 

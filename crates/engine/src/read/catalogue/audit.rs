@@ -1,3 +1,5 @@
+//! The audit, a page at a time.
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};

@@ -1,3 +1,5 @@
+//! The filters that every question about many sessions takes.
+
 use jiff::Timestamp;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer};

@@ -1,3 +1,5 @@
+//! Search for a page, which highlights what was found.
+
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::Serialize;

@@ -1,3 +1,5 @@
+//! The figures of each tool.
+
 use std::cmp::Reverse;
 
 use anyhow::Result;

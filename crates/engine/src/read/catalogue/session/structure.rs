@@ -186,6 +186,7 @@ impl<'a> Numbering<'a> {
 
     fn task(&mut self, task: &'a Task) -> usize {
         let next = self.tasks.len();
+        // `or_insert` alone would move a known task to the back.
         match self.tasks.get(&task.id) {
             Some((index, _)) => *index,
             None => self.tasks.entry(&task.id).or_insert((next, task)).0,
