@@ -13,7 +13,6 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use jiff::SignedDuration;
 use tokio::io::AsyncWriteExt;
-use tokio::net::UnixListener;
 use tracing::debug;
 use wakeline_model::{
     Event, Exit, NameOrigin, Observation, Project, SessionId, SessionName, SessionStatus, Source,
@@ -54,7 +53,9 @@ impl Holder {
         fs::write(unnamed.join(PROJECT), home.project().as_str())?;
         fs::rename(unnamed, &folder)?;
         match socket::listen(&folder, SOCKET) {
-            Ok(socket) => drop(tokio::spawn(answer(socket, pipeline))),
+            Ok(listener) => {
+                socket::serve(listener, move |asker| flush_for(asker, pipeline.clone()))
+            }
             Err(error) => debug!(%error, "no socket; readers may lag by a moment"),
         }
         Ok(Self { folder, _lock: lock })
@@ -74,12 +75,6 @@ impl Holder {
         file.flush()?;
         file.into_inner()?.persist(self.folder.join(UNSTORED))?;
         Ok(())
-    }
-}
-
-async fn answer(socket: UnixListener, pipeline: Handle) {
-    while let Ok((asker, _)) = socket.accept().await {
-        tokio::spawn(flush_for(asker, pipeline.clone()));
     }
 }
 

@@ -10,6 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixListener;
+use tracing::debug;
+
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_millis(100);
 
 /// The asking end.
 pub(crate) struct Line(io::BufReader<UnixStream>);
@@ -32,6 +35,25 @@ impl Line {
         self.0.read_line(&mut answer)?;
         Ok(serde_json::from_str(&answer)?)
     }
+}
+
+/// Gives each asker a task of its own, for as long as the runtime lives.
+pub(crate) fn serve<F: Future<Output = io::Result<()>> + Send + 'static>(
+    listener: UnixListener,
+    converse: impl Fn(tokio::net::UnixStream) -> F + Send + 'static,
+) {
+    tokio::spawn(async move {
+        loop {
+            match listener.accept().await {
+                Ok((asker, _)) => drop(tokio::spawn(converse(asker))),
+                // Such as a lack of file descriptors, which passes.
+                Err(error) => {
+                    debug!(%error, "an asker has to wait");
+                    tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
+                }
+            }
+        }
+    });
 }
 
 /// The answering end, until the asker leaves.

@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use tokio::net::{UnixListener, UnixStream};
+use tokio::net::UnixStream;
 use tokio::sync::watch;
 use tracing::debug;
 
@@ -34,7 +34,12 @@ impl Counter {
     pub(crate) fn open(folder: &Path, terms: &Terms, intake: Intake) -> Self {
         let couriers = watch::Sender::new(());
         match terms.write(folder).and_then(|()| socket::listen(folder, SOCKET)) {
-            Ok(socket) => drop(tokio::spawn(accept(socket, intake, couriers.clone()))),
+            Ok(listener) => {
+                let couriers = couriers.clone();
+                socket::serve(listener, move |courier| {
+                    serve(courier, intake.clone(), couriers.subscribe())
+                });
+            }
             Err(error) => debug!(%error, "no socket for reports"),
         }
         let signpost = Signpost::put_up(folder).inspect_err(|error| debug!(%error, "no signpost"));
@@ -44,12 +49,6 @@ impl Counter {
     /// MCP servers end just after their client, and what they cut short belongs in the summary.
     pub(crate) async fn close(self) {
         let _ = tokio::time::timeout(CLOSING_PATIENCE, self.couriers.closed()).await;
-    }
-}
-
-async fn accept(socket: UnixListener, intake: Intake, couriers: watch::Sender<()>) {
-    while let Ok((courier, _)) = socket.accept().await {
-        tokio::spawn(serve(courier, intake.clone(), couriers.subscribe()));
     }
 }
 

@@ -28,11 +28,7 @@ impl Healer {
             None => return,
         };
         let healer = Arc::clone(self);
-        tokio::spawn(async move {
-            while let Ok((asker, _)) = listener.accept().await {
-                tokio::spawn(Arc::clone(&healer).converse(asker));
-            }
-        });
+        socket::serve(listener, move |asker| Arc::clone(&healer).converse(asker));
     }
 
     async fn converse(self: Arc<Self>, asker: UnixStream) -> io::Result<()> {

@@ -61,14 +61,12 @@ pub(in crate::replay) fn open(
     exchanges: Vec<Exchange>,
     stage: Arc<Stage>,
 ) -> io::Result<()> {
-    let socket = socket::listen(run_folder, SOCKET)?;
+    let listener = socket::listen(run_folder, SOCKET)?;
     let script = Script::new(exchanges, Arc::clone(&stage)).into();
     let prompter = Arc::new(Prompter { stage, script });
-    tokio::spawn(async move {
-        while let Ok((relay, _)) = socket.accept().await {
-            let prompter = Arc::clone(&prompter);
-            tokio::spawn(async move { socket::answer_lines(relay, |it| prompter.hear(it)).await });
-        }
+    socket::serve(listener, move |relay| {
+        let prompter = Arc::clone(&prompter);
+        async move { socket::answer_lines(relay, |it| prompter.hear(it)).await }
     });
     Ok(())
 }
