@@ -132,7 +132,8 @@ fn flush(folders: impl Iterator<Item = (SessionId, PathBuf)>) -> Vec<(SessionId,
     let connect = |(id, folder): (_, PathBuf)| Some((id, socket::connect(&folder, SOCKET).ok()?));
     let asked: Vec<_> = folders.filter_map(connect).collect();
     let answer = |(id, stream): (_, UnixStream)| {
-        stream.set_read_timeout(Some(ANSWER_PATIENCE)).ok()?;
+        // macOS refuses this once the other end has answered and hung up.
+        let _ = stream.set_read_timeout(Some(ANSWER_PATIENCE));
         Some((id, serde_json::from_reader(BufReader::new(stream)).ok()?))
     };
     asked.into_iter().filter_map(answer).collect()
