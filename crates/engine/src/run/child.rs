@@ -8,7 +8,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use rustix::fs::FileType;
-use rustix::process::{Pid, Signal, WaitOptions, WaitStatus, getpgrp, kill_process, waitpid};
+use rustix::process::{
+    Pid, Signal, WaitOptions, WaitStatus, getpgrp, getsid, kill_process, waitpid,
+};
 use signal_hook::consts::{
     SIGABRT, SIGALRM, SIGBUS, SIGCHLD, SIGFPE, SIGHUP, SIGILL, SIGINT, SIGKILL, SIGPIPE, SIGQUIT,
     SIGSEGV, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2,
@@ -78,7 +80,9 @@ impl Child {
         self.is_asked_to_suspend |= origin.signal == SIGTSTP;
         // The terminal, and the agent itself, signal the whole group. A hang-up goes to one process.
         let is_for_us_alone = match origin.process {
-            Some(sender) => sender.pid != self.pid.as_raw_pid(),
+            Some(sender) => {
+                sender.pid != self.pid.as_raw_pid() && !is_key(origin.signal, sender.pid)
+            }
             None => origin.signal == SIGHUP,
         };
         if let Some(signal) = Signal::from_named_raw(origin.signal).filter(|_| is_for_us_alone) {
@@ -123,6 +127,15 @@ impl Ending {
 pub fn has_piped_input() -> bool {
     let kind = rustix::fs::fstat(io::stdin()).map(|stat| FileType::from_raw_mode(stat.st_mode));
     matches!(kind, Ok(FileType::Fifo | FileType::RegularFile | FileType::Socket))
+}
+
+/// macOS names a sender for a key too: the terminal's own program, which is in another session.
+fn is_key(signal: c_int, sender: i32) -> bool {
+    let is_outside = |sender| getsid(Some(sender)).is_ok_and(|its| getsid(None) != Ok(its));
+    cfg!(target_os = "macos")
+        && [SIGINT, SIGQUIT, SIGTSTP].contains(&signal)
+        && Pid::from_raw(sender).is_some_and(is_outside)
+        && is_in_foreground()
 }
 
 fn is_in_foreground() -> bool {
