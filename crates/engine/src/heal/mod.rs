@@ -32,7 +32,7 @@ use self::attend::{Attend, DeliverNotes};
 pub(crate) use self::call::{Answer, Call, Refusals};
 use self::control::Herald;
 use self::limits::Limiter;
-pub(crate) use self::record::Undertaking;
+pub(crate) use self::record::{STORE_PATIENCE, Undertaking};
 use self::retry::Retrier;
 pub use self::retry::chance;
 pub(crate) use self::subject::{Course, Subject};

@@ -10,7 +10,7 @@ use super::{Healer, Subject, step};
 use crate::Intake;
 
 /// A store that does not answer must not hang the agent. The write goes on meanwhile.
-const STORE_PATIENCE: Duration = Duration::from_secs(2);
+pub(crate) const STORE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// An action that is recorded, and has no outcome yet.
 pub(crate) struct Undertaking {

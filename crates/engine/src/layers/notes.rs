@@ -17,6 +17,7 @@ use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
 
 use super::{describe_plain_body, is_signed};
 use crate::agents;
+use crate::heal::STORE_PATIENCE;
 use crate::record::forces_tool;
 use crate::{Intake, new_session_id};
 
@@ -112,7 +113,8 @@ impl Notes {
         }
         steps.iter_mut().for_each(|step| step.names.extend(self.session.clone()));
         let intake = self.intake.clone();
-        if let Ok(Err(error)) = tokio::task::spawn_blocking(move || intake.take(steps)).await {
+        let stored = tokio::task::spawn_blocking(move || intake.take(steps));
+        if let Ok(Ok(Err(error))) = tokio::time::timeout(STORE_PATIENCE, stored).await {
             debug!(%error, "a note is not recorded");
         }
     }
