@@ -192,6 +192,8 @@ impl Home {
             self.create()?;
             let mut file = NamedTempFile::new_in(&self.folder)?;
             file.write_all(fresh)?;
+            // An empty file after a power cut would pass for the secret.
+            file.as_file().sync_all()?;
             // If another process was first, its secret stands.
             let _ = file.persist_noclobber(&path);
         }
