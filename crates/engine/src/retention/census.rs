@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
-use wakeline_model::{Event, NameOrigin, Project, Session, SessionId, Source};
+use wakeline_model::{Event, NameOrigin, Observation, Project, Session, SessionId, Source};
 use wakeline_store::{Cursor, Stamp, Store};
 
 use crate::{Home, forward, holder};
@@ -93,19 +93,14 @@ pub(super) fn is_held(home: &Home, names: &[SessionId]) -> bool {
 
 /// The runs of the session that were made on this machine, whose names are those of their series of
 /// checkpoints. A sender can give a session any name.
-pub(super) fn own_runs(
-    store: &dyn Store,
-    project: &Project,
-    session: &SessionId,
-) -> Result<Vec<SessionId>> {
-    let mut observations = store.observations(project, session)?;
-    observations.retain(|it| {
+pub(super) fn own_runs(observations: &[Observation]) -> Vec<SessionId> {
+    let starts = observations.iter().filter(|it| {
         matches!(it.event, Event::RunStarted(_))
             && it.source == Source::Run
             && it.forwarded_by.is_none()
     });
-    let names = observations.into_iter().flat_map(|it| it.names);
-    Ok(names.filter(|name| name.origin == NameOrigin::Run).map(|name| name.id).collect())
+    let names = starts.flat_map(|it| &it.names);
+    names.filter(|name| name.origin == NameOrigin::Run).map(|name| name.id.clone()).collect()
 }
 
 /// By their touches, as that reads a few at a time.

@@ -63,7 +63,8 @@ pub fn erase(
         shift.store.bury(&[Tombstone::of_user(project, user, now)])?;
     }
     for session in &erasure.sessions {
-        shift.bury(project, session, now)?;
+        let observations = shift.store.observations(project, session)?;
+        shift.bury(project, session, &observations, now)?;
     }
     // While the sessions are there, so that an erasure that fails here can be asked for again.
     if let Some(checkpoints) = Checkpoints::open_if_any(home, settings)? {
@@ -104,7 +105,7 @@ fn find(home: &Home, store: &dyn Store, whose: &Whose) -> Result<(Erasure, Vec<S
     let (mut sessions, mut pinned, mut runs) = (Vec::new(), Vec::new(), Vec::new());
     while !found.is_empty() {
         for session in found {
-            let own = own_runs(store, home.project(), &session.id)?;
+            let own = own_runs(&store.observations(home.project(), &session.id)?);
             ensure!(!is_held(home, &own), StillRunning(session.id));
             runs.extend(own);
             names.extend(store.names(home.project(), &session.id)?);

@@ -107,10 +107,8 @@ impl Round<'_> {
         let of_projects = expired.chunk_by(|one, other| one.project == other.project);
         for members in of_projects.flat_map(|members| members.chunks(REMOVED_AT_ONCE)) {
             // The census may be a while ago.
-            let late = names_of(
-                self.shift.store.as_ref(),
-                &census.latecomers(self.shift.store.as_ref())?,
-            )?;
+            let store = self.shift.store.as_ref();
+            let late = names_of(store, &census.latecomers(store)?)?;
             let ids =
                 members.iter().filter(|it| !late.contains(&(it.project.clone(), it.id.clone())));
             runs.extend(self.remove(&Vec::from_iter(ids))?);
@@ -123,9 +121,10 @@ impl Round<'_> {
         let mut runs = Vec::new();
         for Member { project, id, last_seen_at, .. } in members {
             self.shift.go_on()?;
-            runs.extend(own_runs(self.shift.store.as_ref(), project, id)?);
+            let observations = self.shift.store.observations(project, id)?;
+            runs.extend(own_runs(&observations));
             if self.mode != Mode::DryRun {
-                self.shift.bury(project, id, *last_seen_at)?;
+                self.shift.bury(project, id, &observations, *last_seen_at)?;
             }
         }
         let ids = Vec::from_iter(members.iter().map(|member| member.id.clone()));

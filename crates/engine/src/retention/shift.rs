@@ -109,10 +109,10 @@ impl<'a> Shift<'a> {
         &mut self,
         project: &Project,
         session: &SessionId,
+        observations: &[Observation],
         until: Timestamp,
     ) -> Result<()> {
-        let (names, observations) =
-            (self.store.names(project, session)?, self.store.observations(project, session)?);
+        let names = self.store.names(project, session)?;
         let until = observations.iter().map(|it| it.observed_at).fold(until, Timestamp::max);
         let of_key = |it: &Observation| Tombstone::of_key(project, &it.key);
         let of_names = names.iter().map(|name| Tombstone::of_name(project, name, until));
