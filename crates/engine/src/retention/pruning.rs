@@ -83,10 +83,11 @@ pub(super) fn round(mut shift: Shift<'_>, settings: &Settings, mode: Mode) -> Re
     };
     let mut round = Round { shift, limits, mode, now, pruned };
     let series = round.remove_expired(&mut census)?;
+    // At once, as no later round can tell whose they were. A failure must not keep the store full.
+    let thinned = round.thin_checkpoints(settings, &series);
     round.prune_content(&census)?;
     round.settle(&census)?;
-    round.thin_checkpoints(settings, &series)?;
-    Ok(round.pruned)
+    thinned.map(|()| round.pruned)
 }
 
 impl Pruned {
