@@ -167,7 +167,8 @@ fn owed(
     let mut owed = store.filed_between(queue.cursor.0, end.0)?;
     let sessions = BTreeSet::from_iter(owed.iter().map(|filed| filed.session));
     let mut taken = store.listings_at(&Vec::from_iter(sessions), &filter)?;
-    taken.retain(|_, listing| queue.takes(home, &listing.session));
+    let mut takes = queue.sieve(home);
+    taken.retain(|_, listing| takes(&listing.session));
     owed.retain(|it| taken.contains_key(&it.session) && !it.observation.tells_of_pruning());
     owed.sort_by_key(|filed| filed.seq);
     Ok((owed, taken))

@@ -1,6 +1,7 @@
 //! What a server is owed. The observations stay in the ledger: this only says from where on.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -76,18 +77,26 @@ impl Queue {
         self.server == server.to_string() && self.reach == server.reach
     }
 
-    pub(super) fn takes(&self, home: &Home, session: &Session) -> bool {
-        let Labels { folder, scripted, push_limits, .. } = &session.labels;
-        let is_within = |top: &Path| self.reach.folder().is_some_and(|own| own.starts_with(top));
-        !scripted
-            && !push_limits.contains(&PushLimit::Never)
-            && self.reach.covers(folder.as_deref())
-            && folder_with_terms(home, &session.labels).is_none_or(is_within)
+    /// Says whether a session is for this queue. It reads each folder's settings once.
+    pub(super) fn sieve(&self, home: &Home) -> impl FnMut(&Session) -> bool {
+        let mut known = HashMap::<PathBuf, bool>::new();
+        move |session: &Session| {
+            let Labels { folder, scripted, push_limits, .. } = &session.labels;
+            let has_terms = |folder: &Path| {
+                *known.entry(folder.to_owned()).or_insert_with(|| has_own_team(home, folder))
+            };
+            let is_within =
+                |top: &Path| self.reach.folder().is_some_and(|own| own.starts_with(top));
+            !scripted
+                && !push_limits.contains(&PushLimit::Never)
+                && self.reach.covers(folder.as_deref())
+                && folder_with_terms(&session.labels, has_terms).is_none_or(is_within)
+        }
     }
 
     pub(in crate::forward) fn owed(&self, home: &Home, store: &dyn Store) -> Result<Vec<Session>> {
         let mut changed = store.changed_after(&self.project, self.cursor)?;
-        changed.retain(|session| self.takes(home, session));
+        changed.retain(self.sieve(home));
         Ok(changed)
     }
 
@@ -104,12 +113,12 @@ impl Queue {
 }
 
 /// The folder whose own `[team]` says how a session is pushed, even if its file is gone by now.
-fn folder_with_terms<'a>(home: &Home, labels: &'a Labels) -> Option<&'a Path> {
+fn folder_with_terms(labels: &Labels, mut has_terms: impl FnMut(&Path) -> bool) -> Option<&Path> {
     let folder = Path::new(labels.folder.as_ref()?);
     if labels.push_limits.contains(&PushLimit::OnlyFromItsFolder) {
         return Some(folder);
     }
-    folder.ancestors().find(|folder| has_own_team(home, folder))
+    folder.ancestors().find(|&folder| has_terms(folder))
 }
 
 impl Entry for Queue {
