@@ -50,10 +50,14 @@ struct Arrival<'a> {
 
 /// An observation with the content that came just before it, and so is its own.
 struct Parcel {
-    owner: Owner,
-    /// `None` if a later request brings it.
-    observation: Option<Observation>,
+    addressee: Addressee,
     content: Vec<Blob>,
+}
+
+enum Addressee {
+    Arrived(Box<Observation>),
+    /// A later request brings it.
+    Upcoming(Owner),
 }
 
 impl Intake {
@@ -82,18 +86,24 @@ impl Arrival<'_> {
                 rejected.push(Rejection { line, error });
             }
         }
-        let observations = self.parcels.iter().filter(|parcel| parcel.observation.is_some());
+        let has_arrived = |parcel: &&Parcel| matches!(parcel.addressee, Addressee::Arrived(_));
+        let observations = self.parcels.iter().filter(has_arrived);
         Ok(Receipt { accepted: observations.count() as u64, rejected })
     }
 
     /// The store would ignore what was erased, but not its content.
     fn unburied(self, store: &dyn Store) -> Result<Batch> {
-        let remains = |parcel: &Parcel| parcel.owner.remains(&self.key.project);
+        let remains = |parcel: &Parcel| match &parcel.addressee {
+            Addressee::Arrived(observation) => Remains::of(observation),
+            Addressee::Upcoming(owner) => owner.remains(&self.key.project),
+        };
         let unburied = Remains::keep_unburied(self.parcels, remains, |it| store.tombstones(it))?;
         let mut batch = Batch { blobs: self.content, ..Batch::default() };
-        for Parcel { observation, content, .. } in unburied {
+        for Parcel { addressee, content } in unburied {
             batch.blobs.extend(content);
-            batch.observations.extend(observation);
+            if let Addressee::Arrived(observation) = addressee {
+                batch.observations.push(*observation);
+            }
         }
         Ok(batch)
     }
@@ -102,7 +112,7 @@ impl Arrival<'_> {
         let item: Item = serde_json::from_slice(line)
             .context("it cannot be read, as if a newer Wakeline than the server's had made it")?;
         match item.allowed_by(self.keep) {
-            Some(Item::Observation(observation)) => self.take_observation(*observation)?,
+            Some(Item::Observation(observation)) => self.take_observation(observation)?,
             Some(Item::Document { digest, body }) => {
                 self.take_content(digest, BlobKind::Document, serde_json::to_vec(&body)?);
             }
@@ -115,13 +125,13 @@ impl Arrival<'_> {
                 let bytes = BASE64_STANDARD.decode(base64).context("media must be in base64")?;
                 self.take_content(digest, BlobKind::Media, bytes);
             }
-            Some(Item::Upcoming(owner)) => self.close_parcel(owner, None),
+            Some(Item::Upcoming(owner)) => self.close_parcel(Addressee::Upcoming(owner)),
             None => {}
         }
         Ok(())
     }
 
-    fn take_observation(&mut self, mut observation: Observation) -> Result<()> {
+    fn take_observation(&mut self, mut observation: Box<Observation>) -> Result<()> {
         check(&observation)?;
         observation.forwarded_by = Some(self.sender.to_owned());
         // Whether this store pushes on is its own affair.
@@ -131,16 +141,12 @@ impl Arrival<'_> {
             (annotation.pinned, annotation.author) = (None, Some(self.sender.to_owned()));
         }
         self.key.adopt(&mut observation);
-        self.close_parcel(Owner::of(&observation), Some(observation));
+        self.close_parcel(Addressee::Arrived(observation));
         Ok(())
     }
 
-    fn close_parcel(&mut self, owner: Owner, observation: Option<Observation>) {
-        self.parcels.push(Parcel {
-            owner,
-            observation,
-            content: std::mem::take(&mut self.content),
-        });
+    fn close_parcel(&mut self, addressee: Addressee) {
+        self.parcels.push(Parcel { addressee, content: std::mem::take(&mut self.content) });
     }
 
     /// Content is stored by its digest alone, which only the sender can check. Under the project's
