@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use http::Uri;
 use wakeline_checkpoint::{Checkpoint, Entry, RelPath};
 use wakeline_model::redact::has_placeholder;
-use wakeline_model::{Exit, Session, SessionStatus, Step};
+use wakeline_model::{Exit, Observation, Session, SessionStatus, Source, Step};
 
 use super::case::Files;
 use super::clone::Git;
@@ -26,12 +26,16 @@ pub struct Origin {
     steps: Vec<Step>,
     /// Empty unless `run` recorded it.
     runs: Vec<EarlierRun>,
+    /// What the MCP relays saw.
+    relayed: Vec<Observation>,
 }
 
 impl Origin {
     pub fn find(reader: &Reader, session: Session) -> Result<Self> {
-        let runs = EarlierRun::all(reader.observations(&session.id)?)?;
-        Ok(Self { steps: reader.steps(&session.id)?, session, runs })
+        let observations = reader.observations(&session.id)?;
+        let relayed = observations.iter().filter(|it| it.source == Source::Mcp).cloned().collect();
+        let runs = EarlierRun::all(observations)?;
+        Ok(Self { steps: reader.steps(&session.id)?, session, runs, relayed })
     }
 
     pub fn step_number(&self, reference: &str) -> Result<usize> {
@@ -108,7 +112,7 @@ impl Origin {
 
     fn tape(&self, reader: &Reader, steps: &[Step]) -> Result<Tape> {
         let tape = Tape::read(reader, steps)?;
-        let exchanges = mcp::recorded(reader, &reader.observations(&self.session.id)?, steps)?;
+        let exchanges = mcp::recorded(reader, &self.relayed, steps)?;
         Ok(Tape { exchanges, ..tape })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wakeline_decode::mcp::{Recalled, recall};
 use wakeline_model::redact::Redaction;
-use wakeline_model::{Activity, Event, Observation, Phase, Source, Step, StepKind};
+use wakeline_model::{Activity, Event, Observation, Phase, Step, StepKind};
 
 use crate::read::Reader;
 use crate::record::media;
@@ -54,14 +54,14 @@ impl Answer {
 /// Those of `steps`, which are a session's first, in order.
 pub(in crate::replay) fn recorded(
     reader: &Reader,
-    observations: &[Observation],
+    relayed: &[Observation],
     steps: &[Step],
 ) -> Result<Vec<Exchange>> {
     let ids = steps.iter().zip(1_usize..).flat_map(|(step, number)| {
         step.aliases.iter().chain([&step.id]).map(move |id| (id, number))
     });
     let (numbers, mut latest) = (HashMap::<_, _>::from_iter(ids), BTreeMap::new());
-    for seen in observations.iter().filter(|it| it.source == Source::Mcp) {
+    for seen in relayed {
         if let (Event::Activity(activity), Some(&step)) =
             (&seen.event, numbers.get(&seen.step_id()))
             && (activity.summary.phase != Phase::Begin || !latest.contains_key(&step))
