@@ -23,6 +23,8 @@ pub struct History {
     pub(super) links: Vec<Link>,
     /// The places of the first and the last link that each run took itself.
     runs: Vec<(usize, usize)>,
+    /// The place of each link, by the step that tells of its changes.
+    own_links: HashMap<StepId, usize>,
     /// By model call.
     rounds: HashMap<StepId, Round>,
     pub(super) vault: Vault,
@@ -60,7 +62,7 @@ impl Checkpoints {
             return Ok(None);
         };
         runs.retain(|run| run[0].checkpoint.folder == folder);
-        let (mut links, mut places) = (Vec::new(), Vec::new());
+        let (mut links, mut places) = (Vec::<Link>::new(), Vec::new());
         for run in runs {
             let last = run.iter().rposition(|link| link.note.moment.is_of_run());
             places.push((links.len(), links.len() + last.unwrap_or(0)));
@@ -68,7 +70,8 @@ impl Checkpoints {
         }
         let steps = reader.steps(&session.id)?;
         let (rounds, vault) = (rounds(&steps), self.vault.clone());
-        Ok(Some(History { session, steps, links, runs: places, rounds, vault }))
+        let own_links = links.iter().map(|link| step::id(&link.checkpoint)).zip(0..).collect();
+        Ok(Some(History { session, steps, links, runs: places, own_links, rounds, vault }))
     }
 
     /// The one that has this checkpoint in it.
@@ -167,8 +170,7 @@ impl History {
 
     /// The one whose changes this step tells of.
     pub(super) fn own_link(&self, step: &Step) -> Option<usize> {
-        let is_own = |link: &Link| step::id(&link.checkpoint) == step.id;
-        step.is_change_of_files().then(|| self.links.iter().position(is_own))?
+        self.own_links.get(&step.id).copied().filter(|_| step.is_change_of_files())
     }
 
     pub(super) fn round_of(&self, tool: &Step) -> Option<Round> {
