@@ -70,9 +70,9 @@ impl Checkpoints {
         limit: Option<usize>,
     ) -> Result<Vec<CheckpointView>> {
         let (mut views, mut listed) = (Vec::new(), HashSet::new());
-        for (checkpoint, passed) in self.vault.in_folder(folder, None)?.iter().zip(0..) {
+        for (checkpoint, passed) in self.vault.in_folder(folder, None)?.iter().zip(0_usize..) {
             // Of two checkpoints in a row, at most one goes unlisted.
-            if limit.is_some_and(|limit| passed >= 2 * limit && views.len() >= limit) {
+            if limit.is_some_and(|limit| passed / 2 >= limit && views.len() >= limit) {
                 break;
             }
             if listed.contains(&checkpoint.id) {
