@@ -7,10 +7,10 @@ use bytes::Bytes;
 use http::header::USER_AGENT;
 use http::{HeaderValue, Request, Response};
 use jiff::Timestamp;
-use tokio::runtime::Runtime;
 use tokio::sync::watch;
 use wakeline_proxy::Network;
 
+use super::OwnRuntime;
 use super::answer::{Failure, FailureKind};
 use crate::recording::network;
 
@@ -24,8 +24,7 @@ const MOST_FAILURES: u32 = 5;
 
 pub(super) struct Link {
     network: Network,
-    /// `None` only while it is dropped.
-    runtime: Option<Runtime>,
+    runtime: OwnRuntime,
     pub(super) is_closing: watch::Sender<bool>,
     /// In a row.
     pub(super) failures: u32,
@@ -35,7 +34,7 @@ impl Link {
     pub(super) fn new() -> Result<Self> {
         Ok(Self {
             network: network()?,
-            runtime: Some(tokio::runtime::Builder::new_current_thread().enable_all().build()?),
+            runtime: OwnRuntime::new()?,
             is_closing: watch::Sender::new(false),
             failures: 0,
         })
@@ -54,7 +53,7 @@ impl Link {
             let _ = tokio::time::timeout(PATIENCE, is_closing.wait_for(|it| *it)).await;
             tokio::time::sleep(CLOSING_PATIENCE).await;
         };
-        self.runtime.as_ref().ok_or_else(|| unusable("stopped"))?.block_on(async {
+        self.runtime.block_on(async {
             tokio::select! {
                 answer = self.network.fetch(request) => answer.map_err(|reason| unusable(&reason)),
                 () = out_of_patience => Err(unusable("it does not answer in time")),
@@ -78,12 +77,5 @@ impl Link {
         self.failures += 1;
         let [jitter] = crate::home::random();
         own.mul_f32(1.0 + f32::from(jitter) / 1024.0).max(failure.retry_after.unwrap_or_default())
-    }
-}
-
-impl Drop for Link {
-    /// A name look-up that hangs must not hold up the exit.
-    fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }

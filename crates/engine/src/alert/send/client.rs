@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use tokio::runtime::Runtime;
 use tokio::sync::watch;
 use wakeline_model::redact::{Redactor, Rule};
 use wakeline_model::{DigestKey, Project};
@@ -14,6 +13,7 @@ use super::{Channel, Failure, Program, desktop};
 use crate::alert::{Alert, Console};
 use crate::config::Settings;
 use crate::config::alerts::without_paths;
+use crate::forward::OwnRuntime;
 use crate::home::random;
 use crate::recording::network;
 
@@ -24,8 +24,7 @@ pub(in crate::alert) struct Client {
     pub(super) console: Arc<dyn Console>,
     network: Network,
     redaction_rules: Vec<Rule>,
-    /// `None` only while it is dropped.
-    runtime: Option<Runtime>,
+    runtime: OwnRuntime,
     /// Turns true when the command can wait no longer to exit.
     is_out_of_time: watch::Receiver<bool>,
 }
@@ -36,7 +35,7 @@ impl Client {
         console: Arc<dyn Console>,
         is_out_of_time: watch::Receiver<bool>,
     ) -> Result<Self> {
-        let runtime = Some(tokio::runtime::Builder::new_current_thread().enable_all().build()?);
+        let runtime = OwnRuntime::new()?;
         let redaction_rules = settings.redaction_rules()?;
         Ok(Self { console, network: network()?, redaction_rules, runtime, is_out_of_time })
     }
@@ -57,7 +56,7 @@ impl Client {
                 }
             }
         };
-        self.runtime.as_ref().ok_or_else(|| Failure::new("stopped"))?.block_on(attempt)
+        self.runtime.block_on(attempt)
     }
 
     async fn deliver(&self, channel: &Channel, alert: &Alert) -> Result<(), Failure> {
@@ -78,12 +77,5 @@ impl Client {
         let redactor = Redactor::new(key, self.redaction_rules.iter().cloned());
         let reason = format!("{error:#}");
         Failure::new(&without_paths(&redactor.with(&program.arguments).text(&reason)))
-    }
-}
-
-impl Drop for Client {
-    /// A name look-up that hangs must not hold up the exit.
-    fn drop(&mut self) {
-        self.runtime.take().into_iter().for_each(Runtime::shutdown_background);
     }
 }
