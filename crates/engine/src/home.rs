@@ -9,7 +9,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 use tempfile::NamedTempFile;
-use wakeline_model::Project;
+use wakeline_model::{DigestKey, Project};
 use wakeline_store::{Address, ClickHouseStore, SqliteStore, Store, StoreError};
 
 use crate::config::chosen_store;
@@ -212,6 +212,11 @@ impl Home {
 
 pub(crate) fn create_private_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(path)
+}
+
+/// For redacting what is only shown or sent, whose placeholders need match no stored ones.
+pub(crate) fn throwaway_key() -> DigestKey {
+    DigestKey::new(&random::<32>(), &Project::default())
 }
 
 pub(crate) fn random<const N: usize>() -> [u8; N] {

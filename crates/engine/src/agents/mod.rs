@@ -22,6 +22,7 @@ const AGENTS: &[Agent] =
 
 /// How Wakeline's own words to a model start. As a prompt, they set no new task.
 pub(crate) const OWN_WORDS: &str = "[Wakeline]";
+pub(crate) const OWN_USER_AGENT: &str = concat!("wakeline/", env!("CARGO_PKG_VERSION"));
 
 pub(crate) struct Agent {
     pub(crate) name: &'static str,

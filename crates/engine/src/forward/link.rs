@@ -12,6 +12,7 @@ use wakeline_proxy::Network;
 
 use super::OwnRuntime;
 use super::answer::{Failure, FailureKind};
+use crate::agents::OWN_USER_AGENT;
 use crate::recording::network;
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -46,7 +47,7 @@ impl Link {
     ) -> Result<Response<Bytes>, Failure> {
         let unusable = |reason: &str| Failure::new(FailureKind::Unusable, reason);
         let mut request = request.map_err(|error| unusable(&error.to_string()))?;
-        let agent = HeaderValue::from_static(concat!("wakeline/", env!("CARGO_PKG_VERSION")));
+        let agent = HeaderValue::from_static(OWN_USER_AGENT);
         request.headers_mut().entry(USER_AGENT).or_insert(agent);
         let mut is_closing = self.is_closing.subscribe();
         let out_of_patience = async {

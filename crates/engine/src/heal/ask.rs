@@ -9,12 +9,12 @@ use wakeline_decode::{ResponseDecoder, read_reply};
 use wakeline_heal::{ModelEndpoint, Protocol};
 use wakeline_model::redact::Redactor;
 use wakeline_model::{
-    Api, CallError, CallIds, CallSummary, Details, DigestKey, ErrorKind, Input, Message, Outcome,
-    Part, Project, Prompt, Reply, ReportedCall, Role,
+    Api, CallError, CallIds, CallSummary, Details, ErrorKind, Input, Message, Outcome, Part,
+    Prompt, Reply, ReportedCall, Role,
 };
 
 use super::{Healer, Subject};
-use crate::home::random;
+use crate::home::throwaway_key;
 use crate::network;
 
 impl Healer {
@@ -51,10 +51,11 @@ impl Healer {
 
     /// For text that leaves Wakeline. Compiling its patterns takes a while.
     pub(crate) async fn redactor(&self) -> Result<Redactor> {
-        let key = DigestKey::new(&random::<32>(), &Project::default());
         let settings = self.settings.clone();
-        tokio::task::spawn_blocking(move || Ok(Redactor::new(key, settings.redaction_rules()?)))
-            .await?
+        tokio::task::spawn_blocking(move || {
+            Ok(Redactor::new(throwaway_key(), settings.redaction_rules()?))
+        })
+        .await?
     }
 }
 

@@ -6,6 +6,7 @@ use wakeline_model::{Details, SessionId, SessionStatus, Subject as About};
 
 use super::control::{Declined, LiveCourse, LiveState, Notice, Steering, SteeringAction};
 use super::{Course, Healer, Subject};
+use crate::agents::OWN_WORDS;
 use crate::layers::Note;
 
 /// Of what a person writes, in characters.
@@ -100,7 +101,7 @@ impl Healer {
         if let stopped @ Course::Stopped(_) = subject.course() {
             return Err(already(&stopped));
         }
-        let note = format!("[Wakeline] A person who watches this session writes: {text}");
+        let note = format!("{OWN_WORDS} A person who watches this session writes: {text}");
         let action = Action::new(ActionKind::Note, format!("A person wrote: {}", clause(&text)));
         let action = of_person(action.with("note", note.as_str()));
         let mut undertaking = self.undertake(subject, action).await;

@@ -32,7 +32,7 @@ use wakeline_proxy::{Layer, Layers};
 
 use self::attempts::{Attempts, Outcome};
 pub use self::base_urls::BaseUrls;
-pub(crate) use self::base_urls::parse as parse_base_url;
+pub(crate) use self::base_urls::{is_loopback, parse as parse_base_url};
 pub use self::child::{Child, Ending, has_piped_input, is_ignored};
 pub use self::environment::Environment;
 pub(crate) use self::program::Program;

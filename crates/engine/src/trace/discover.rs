@@ -10,11 +10,10 @@ use wakeline_ebpf::census::{
 };
 use wakeline_ebpf::tls::{Binary, Examiner, Tls};
 use wakeline_model::redact::Redactor;
-use wakeline_model::{DigestKey, Project};
 
 use super::users::Account;
 use crate::config::Settings;
-use crate::home::random;
+use crate::home::throwaway_key;
 use crate::record::command_line;
 
 #[derive(Debug, Clone, Serialize)]
@@ -70,8 +69,7 @@ pub fn discover(
         None => selection.find()?,
     };
     // The home's own key would have to be made, perhaps by root.
-    let key = DigestKey::new(&random::<32>(), &Project::default());
-    let redactor = Redactor::new(key, settings.redaction_rules()?);
+    let redactor = Redactor::new(throwaway_key(), settings.redaction_rules()?);
     let mut examiner = Examiner::default();
     let describe = |found: Found| {
         let traffic = match found.evidence {

@@ -6,7 +6,6 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::sync::watch;
 use wakeline_model::redact::{Redactor, Rule};
-use wakeline_model::{DigestKey, Project};
 use wakeline_proxy::Network;
 
 use super::{Channel, Failure, Program, desktop};
@@ -14,7 +13,7 @@ use crate::alert::{Alert, Console};
 use crate::config::Settings;
 use crate::config::alerts::without_paths;
 use crate::forward::OwnRuntime;
-use crate::home::random;
+use crate::home::throwaway_key;
 use crate::recording::network;
 
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -73,8 +72,7 @@ impl Client {
 
     /// A command may complain with its keys, and the reason for a failure is stored and shown.
     fn redact(&self, error: &anyhow::Error, program: &Program) -> Failure {
-        let key = DigestKey::new(&random::<32>(), &Project::default());
-        let redactor = Redactor::new(key, self.redaction_rules.iter().cloned());
+        let redactor = Redactor::new(throwaway_key(), self.redaction_rules.iter().cloned());
         let reason = format!("{error:#}");
         Failure::new(&without_paths(&redactor.with(&program.arguments).text(&reason)))
     }

@@ -10,6 +10,7 @@ use wakeline_proxy::Network;
 
 use super::chat::Post;
 use super::{Dialect, Failure};
+use crate::agents::OWN_USER_AGENT;
 use crate::alert::Alert;
 use crate::config::alerts::{Address, Secret};
 use crate::forward::retry_after;
@@ -70,7 +71,7 @@ impl Webhook {
             url.query_pairs_mut().extend_pairs(query);
         }
         let mut head = Request::post(url.as_str())
-            .header(USER_AGENT, concat!("wakeline/", env!("CARGO_PKG_VERSION")))
+            .header(USER_AGENT, OWN_USER_AGENT)
             .header(CONTENT_TYPE, "application/json; charset=utf-8");
         if let Some(signature) = signature {
             head = head.header(SIGNATURE, signature);

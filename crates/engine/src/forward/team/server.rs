@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use http::header::{AUTHORIZATION, CONTENT_ENCODING, CONTENT_TYPE};
 use http::{HeaderValue, Request, StatusCode};
-use url::{Host, Url};
+use url::Url;
 use wakeline_decode::otlp::encode::Encoding;
 use wakeline_model::{DigestKey, Keep, Mark, Project};
 
@@ -17,6 +17,7 @@ use crate::config::alerts::Secret;
 use crate::forward::Reach;
 use crate::forward::answer::{self, Failure, FailureKind};
 use crate::forward::link::Link;
+use crate::run::is_loopback;
 
 pub const PATH: &str = "/api/v1/observations";
 const LEVEL: i32 = 3;
@@ -49,12 +50,7 @@ impl Server {
 
     /// Whether what is sent crosses a network in the clear.
     pub(crate) fn is_exposed(&self) -> bool {
-        let is_here = match self.url.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            name => name == Some(Host::Domain("localhost")),
-        };
-        self.url.scheme() == "http" && !is_here
+        self.url.scheme() == "http" && !is_loopback(&self.url)
     }
 
     pub(super) fn mark(&self) -> Mark {

@@ -10,6 +10,7 @@ use wakeline_model::{Api, CapturedRequest};
 use wakeline_proxy::{HostList, MODEL_HOSTS};
 
 use super::provider::{AZURE, BEARER, BEDROCK, Provider};
+use crate::agents::OWN_USER_AGENT;
 use crate::run::{Environment, parse_base_url};
 
 /// Hosts that take a subscription's or a cloud's login, and no key.
@@ -55,8 +56,7 @@ impl Destination {
         let (method, url, body) = (Method::POST, self.url.as_str().parse()?, body.to_string());
         ensure!(endpoint(&method, &url) == Endpoint::Model(api), "its URL does not fit its API");
         let mut headers = self.headers.clone();
-        let agent = concat!("wakeline/", env!("CARGO_PKG_VERSION"));
-        headers.insert(USER_AGENT, HeaderValue::from_static(agent));
+        headers.insert(USER_AGENT, HeaderValue::from_static(OWN_USER_AGENT));
         headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
         // The one for OAuth goes with a login, and not with a key.
         let betas = betas.into_iter().flat_map(|all| all.split(',')).map(str::trim);
