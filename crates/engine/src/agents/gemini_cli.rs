@@ -66,7 +66,6 @@ fn identify(headers: &HeaderMap, settings: &Value) -> Identity {
         conversations: session.map(str::to_owned).into_iter().collect(),
         is_side: request["generationConfig"]["responseMimeType"] == "application/json"
             && Agent::by_user_agent(headers).is_some_and(|agent| agent.name == AGENT.name),
-        sub_agent: None,
         ..Identity::default()
     }
 }

@@ -17,7 +17,6 @@ fn identify(headers: &HeaderMap, _: &Value) -> Identity {
     Identity {
         sub_agent: own.clone().filter(|_| parent.is_some()),
         conversations: parent.into_iter().chain(own).collect(),
-        is_side: false,
         ..Identity::default()
     }
 }

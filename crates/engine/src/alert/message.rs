@@ -181,7 +181,7 @@ impl Links {
 }
 
 /// Safe to paste into a shell. `None` for a name that no quoting hides from a terminal.
-pub fn show_command(session: &SessionId, step: Option<&StepId>) -> Option<String> {
+fn show_command(session: &SessionId, step: Option<&StepId>) -> Option<String> {
     let session = session.as_str();
     let step = step.map_or(Vec::new(), |step| vec!["--step", step.as_str()]);
     let arguments = match session.starts_with('-') {

@@ -26,7 +26,7 @@ use self::dispatch::Dispatch;
 pub use self::history::{AlertStatus, AlertView};
 pub use self::journal::Journal;
 pub(crate) use self::message::Links;
-pub use self::message::{Alert, AlertKind, Spent, show_command};
+pub use self::message::{Alert, AlertKind, Spent};
 pub(crate) use self::rule::{Budget, Condition, Limit, Rule, Scope};
 pub use self::rule::{Per, Plan};
 pub(crate) use self::send::{Channel, Dialect, Program, Running, Webhook};

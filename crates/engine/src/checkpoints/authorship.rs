@@ -20,7 +20,7 @@ const ROUNDING: SignedDuration = SignedDuration::from_millis(2);
 const FILE_CLOCK_LAG: SignedDuration = SignedDuration::from_millis(10);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Author {
+pub(super) enum Author {
     /// One of its tool calls was open.
     Session,
     /// A rollback of the session.

@@ -127,7 +127,7 @@ impl History {
     }
 
     /// The workspace as the step of this id or number left it.
-    pub fn after_step(&self, reference: &str) -> Result<&Checkpoint> {
+    pub(crate) fn after_step(&self, reference: &str) -> Result<&Checkpoint> {
         Ok(&self.links[self.link_after(self.step(reference)?)].checkpoint)
     }
 

@@ -27,7 +27,8 @@ use wakeline_checkpoint::{Error, Fence, Snapshot, Vault, Workspace};
 use wakeline_model::SessionId;
 use wakeline_store::SessionFilter;
 
-pub use self::authorship::{Author, Doubt};
+use self::authorship::Author;
+pub use self::authorship::Doubt;
 pub use self::browsing::Place;
 pub use self::comparison::{By, Comparison, FileChange, FileDiff, Happening};
 pub use self::history::History;

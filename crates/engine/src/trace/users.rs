@@ -38,7 +38,7 @@ impl Account {
     }
 
     /// One that the system does not list, as in a container, is named by its number.
-    pub fn of_uid(uid: u32) -> Self {
+    pub(super) fn of_uid(uid: u32) -> Self {
         let unlisted = || Self { uid, gid: NO_GROUP, name: uid.to_string(), home: "/".into() };
         User::from_uid(uid.into()).ok().flatten().map_or_else(unlisted, Self::from)
     }
