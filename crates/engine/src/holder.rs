@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use jiff::SignedDuration;
+use jiff::{SignedDuration, Timestamp};
 use tokio::io::AsyncWriteExt;
 use tracing::debug;
 use wakeline_model::{
@@ -165,7 +165,8 @@ fn end_run(project: Project, id: SessionId, store: &mut dyn Store) -> Result<()>
     let Some(session) = found.find(|it| it.verdict == Some(SessionStatus::Running)) else {
         return Ok(());
     };
-    let at = session.last_seen_at + SignedDuration::from_nanos(1);
+    let at =
+        session.last_seen_at.checked_add(SignedDuration::from_nanos(1)).unwrap_or(Timestamp::MAX);
     let mut end =
         Observation::new(Source::Run, end_key(id.as_str()), at, Event::RunEnded(Exit::Unseen));
     end.names.push(SessionName { origin: NameOrigin::Run, id });

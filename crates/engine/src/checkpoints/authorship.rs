@@ -134,7 +134,8 @@ impl Authorship {
             note if note.moment == Moment::Request && note.at > tool.started_at => note.at,
             _ => at,
         });
-        let ends = [tool.ended_at.map(|end| end + ROUNDING), closed_at].into_iter().flatten();
+        let ended_at = tool.ended_at.map(|end| end.checked_add(ROUNDING).unwrap_or(end));
+        let ends = [ended_at, closed_at].into_iter().flatten();
         let (start, known_end) =
             (released_at(history, tool).unwrap_or(tool.started_at), ends.min());
         let place = history.last_of_run(tool.started_at);
@@ -161,7 +162,8 @@ impl Authorship {
         let is_later_call =
             |step: &&Step| step.kind() == StepKind::Model && step.started_at > approval.started_at;
         let given_up_at = || Some(history.steps.iter().find(is_later_call)?.started_at);
-        let end = approval.ended_at.map(|end| end - FILE_CLOCK_LAG).or_else(given_up_at);
+        let end = approval.ended_at.map(|end| end.checked_sub(FILE_CLOCK_LAG).unwrap_or(end));
+        let end = end.or_else(given_up_at);
         self.doubts.push((approval.started_at..end.unwrap_or(Timestamp::MAX), Doubt::Approval));
     }
 }

@@ -57,7 +57,8 @@ impl Blindness {
                 && let Entry::Vacant(place) = self.suspects.entry(session.id.clone())
             {
                 let due_at = if call.source.is_wire() { look.now } else { look.now + SETTLING };
-                place.insert(Suspect { since: call.step.started_at - LEEWAY, due_at });
+                let since = call.step.started_at.checked_sub(LEEWAY).unwrap_or(Timestamp::MIN);
+                place.insert(Suspect { since, due_at });
             }
         }
     }
