@@ -17,10 +17,13 @@ use http::{HeaderMap, StatusCode};
 use wakeline_heal::retry::{self as policy, Backoff, Streak, Verdict};
 
 /// The tries at one operation. Make a new one for the next.
+///
+/// By default there are 5 retries, whose waits double from 1 s to 20 s and take up to 60 s in all.
 #[derive(Debug, Clone, Default)]
 pub struct Retry {
     backoff: Backoff,
     streak: Streak,
+    first_failed_at: Option<Instant>,
 }
 
 /// A failure, as far as it matters for trying again.
@@ -52,7 +55,9 @@ impl Retry {
     /// How long to wait before the next try. `None` if there should be none.
     pub fn wait_after(&mut self, failure: Failure) -> Option<Duration> {
         let chance = RandomState::new().hash_one(()) as f64 / u64::MAX as f64;
-        match self.streak.after(failure.0, &self.backoff, Instant::now(), chance) {
+        // A streak starts afresh after some calm minutes, and one slow try can take as long.
+        let at = *self.first_failed_at.get_or_insert_with(Instant::now);
+        match self.streak.after(failure.0, &self.backoff, at, chance) {
             Verdict::Wait(wait) => Some(wait),
             Verdict::GiveUp(_) => None,
         }
