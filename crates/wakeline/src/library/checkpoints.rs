@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use wakeline_engine::Home;
 use wakeline_engine::checkpoints::{
-    Aim, Checkpoint, Checkpoints, Choices, FileChange, Happening, Preview,
+    Aim, Checkpoint, Checkpoints, Choices, FileChange, Happening, Preview, RelPath,
 };
 use wakeline_engine::config::Settings;
 use wakeline_engine::read::Reader;
@@ -69,7 +69,7 @@ pub struct Restored {
     pub undo: Option<String>,
 }
 
-/// It names its cause.
+/// Why a call failed. Its message includes every cause, so it has no `source`.
 #[derive(Debug)]
 pub struct Error(anyhow::Error);
 
@@ -144,12 +144,18 @@ impl Change {
 impl Restored {
     fn of(preview: Preview) -> Self {
         Self {
-            written: preview.write.into_iter().map(PathBuf::from).collect(),
-            deleted: preview.delete.into_iter().map(PathBuf::from).collect(),
+            written: preview.write.iter().map(String::as_str).map(unquoted).collect(),
+            deleted: preview.delete.iter().map(String::as_str).map(unquoted).collect(),
             left: preview.left.iter().map(|left| left.path.as_path().to_owned()).collect(),
             undo: preview.done.map(|done| done.safety),
         }
     }
+}
+
+/// A preview quotes a path that is not plain text, and ends a folder's with `/`.
+fn unquoted(shown: &str) -> PathBuf {
+    let path = shown.trim_end_matches('/').parse::<RelPath>();
+    path.map_or_else(|_| PathBuf::from(shown), |path| path.as_path().to_owned())
 }
 
 impl fmt::Debug for Workspace {
