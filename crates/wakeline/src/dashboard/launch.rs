@@ -14,7 +14,7 @@ use super::roster::Roster;
 
 const LOG: &str = "server.log";
 /// Wakeline's other variables, such as a tag or where to forward, may be meant for one project.
-const PASSED_ON: [&str; 4] = ["SERVE_LISTEN", "ALLOW_HOST", "CONTENT", "LOG"];
+const PASSED_ON: [&str; 5] = ["STORE", "SERVE_LISTEN", "ALLOW_HOST", "CONTENT", "LOG"];
 const OWNER_ONLY: u32 = 0o600;
 const LOOK_EVERY: Duration = Duration::from_millis(10);
 
