@@ -1,5 +1,6 @@
 use anyhow::{Result, ensure};
 use jiff::Zoned;
+use wakeline_engine::config::Settings;
 use wakeline_engine::read::{
     InterruptionFilter, InterruptionGrouping, InterruptionView, Reader, SessionFilter, StepView,
 };
@@ -98,7 +99,8 @@ struct Explained {
 }
 
 pub(super) fn execute(context: &Context, command: Command) -> Result<()> {
-    let mut reader = context.reader()?;
+    let settings = context.settings()?;
+    let mut reader = context.reader_with(&settings)?;
     match command {
         Command::List { list: args, filter } => {
             list(&reader, filter.read(context, &reader)?, &args)
@@ -108,7 +110,7 @@ pub(super) fn execute(context: &Context, command: Command) -> Result<()> {
             let stats = reader.interruption_stats(&filter.read(context, &reader)?, by)?;
             if json { ui::print_json(&stats) } else { ui::print(&interruptions::stats(&stats)) }
         }
-        Command::Resolve(args) => resolve(context, &mut reader, args),
+        Command::Resolve(args) => resolve(context, &settings, &mut reader, args),
     }
 }
 
@@ -135,7 +137,12 @@ fn get(reader: &Reader, id: &str, json: bool) -> Result<()> {
     }
 }
 
-fn resolve(context: &Context, reader: &mut Reader, args: Resolve) -> Result<()> {
+fn resolve(
+    context: &Context,
+    settings: &Settings,
+    reader: &mut Reader,
+    args: Resolve,
+) -> Result<()> {
     let mut filter = args.filter.read(context, reader)?;
     ensure!(
         args.all
@@ -152,7 +159,7 @@ fn resolve(context: &Context, reader: &mut Reader, args: Resolve) -> Result<()> 
         Resolve { false_alarm: true, .. } => (Some(Ruling::FalseAlarm), "Dismissed"),
         _ => (Some(Ruling::Resolved), "Resolved"),
     };
-    let redact = |note: String| wakeline_engine::redact(&context.home, &context.settings()?, &note);
+    let redact = |note: String| wakeline_engine::redact(&context.home, settings, &note);
     reader.rule_on(&mut found, ruling, args.note.map(redact).transpose()?)?;
     ui::note(format!("{done} {}.", format::count(found.len() as u64, "interruption")));
     if args.json { ui::print_json(&found) } else { Ok(()) }

@@ -59,7 +59,8 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<ExitCode> {
 
 impl<'a> Outset<'a> {
     fn new(context: &Context, args: &'a Args) -> Result<Self> {
-        let reader = context.reader()?;
+        // The settings to warn of are those of the session's folder, which is not known yet.
+        let reader = context.reader_with(&Settings::load(&context.home, &context.workspace)?)?;
         let session = reader.resolve(&args.session, &context.workspace)?;
         let resumable = Resumable::find(&context.home, &reader, session.clone())?;
         let context = Context { home: context.home.clone(), workspace: resumable.folder().into() };

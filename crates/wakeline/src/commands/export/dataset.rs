@@ -7,7 +7,6 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result};
 use serde_json::Value;
-use wakeline_engine::config::Settings;
 use wakeline_engine::read::dataset::{Attachments, DataSet, LeftOut};
 use wakeline_model::{Session, SessionId};
 
@@ -57,12 +56,11 @@ pub(super) fn write_trajectories(export: &Export<'_>, out: &mut impl Write) -> R
 }
 
 fn survey<'a>(export: &'a Export<'_>) -> Result<(DataSet<'a>, Vec<Session>)> {
-    let Export { context, args, reader, .. } = export;
+    let Export { context, args, settings, reader, .. } = export;
     let mut sessions = export.sessions()?;
     let demos =
         sessions.extract_if(.., |it| it.labels.scripted && args.sessions.is_empty()).count();
-    let settings = Settings::load(&context.home, &context.workspace)?;
-    let mut set = DataSet::survey(reader, &context.home, &settings, &sessions)?;
+    let mut set = DataSet::survey(reader, &context.home, settings, &sessions)?;
     set.leave_out(LeftOut::Demo, demos as u64);
     Ok((set, sessions))
 }

@@ -16,7 +16,7 @@ pub(super) fn write(export: &Export<'_>, out: &mut impl Write) -> Result<()> {
 }
 
 pub(super) fn follow(export: Export<'_>, out: &mut impl Write) -> Result<()> {
-    let Export { context, args, reader, filter } = export;
+    let Export { context, args, reader, filter, .. } = export;
     let name = |reference: &String| match reader.resolve(reference, &context.workspace) {
         Err(error) if args.follow && reference != "last" => {
             ui::warn(format!("{error}. Waiting for a session of exactly that id"));

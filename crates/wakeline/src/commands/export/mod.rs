@@ -11,6 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use jiff::Zoned;
+use wakeline_engine::config::Settings;
 use wakeline_engine::read::{Reader, SessionFilter, Start};
 use wakeline_model::{Keep, Session};
 
@@ -66,6 +67,7 @@ enum Format {
 struct Export<'a> {
     context: &'a Context,
     args: &'a Args,
+    settings: Settings,
     reader: Reader,
     filter: SessionFilter,
 }
@@ -73,7 +75,9 @@ struct Export<'a> {
 pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
     args.ensure_fit()?;
-    let export = Export { context, args, reader: context.reader()?, filter };
+    let settings = context.settings()?;
+    let reader = context.reader_with(&settings)?;
+    let export = Export { context, args, settings, reader, filter };
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {
         Format::Jsonl if args.is_stream() => events::follow(export, &mut out),
@@ -121,7 +125,7 @@ impl Args {
 impl Export<'_> {
     /// Those that are named, in that order, or else the first to start first.
     fn sessions(&self) -> Result<Vec<Session>> {
-        let Self { context, args, reader, filter } = self;
+        let Self { context, args, reader, filter, .. } = self;
         let mut sessions = Vec::new();
         for reference in &args.sessions {
             let session = Some(reader.resolve(reference, &context.workspace)?.id);

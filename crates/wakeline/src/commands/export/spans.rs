@@ -23,8 +23,8 @@ pub(super) fn write(export: &Export<'_>, out: &mut impl Write) -> Result<()> {
 }
 
 fn send(export: &Export<'_>, sessions: &[Session], flags: Forward) -> Result<()> {
-    let Export { context, reader, .. } = export;
-    let destination = context.settings()?.destination(flags, None)?;
+    let Export { settings, reader, .. } = export;
+    let destination = settings.destination(flags, None)?;
     let destination = destination.context("`--endpoint` needs a URL")?;
     let (name, content) = (destination.to_string(), destination.content);
     let receiver = Receiver::endpoint(&destination);

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, ensure};
 use wakeline_engine::checkpoints::Checkpoints;
-use wakeline_engine::config::Settings;
 use wakeline_engine::replay::Origin;
 use wakeline_engine::replay::suite::{Draft, Writer};
 use wakeline_model::Session;
@@ -16,11 +15,10 @@ use crate::ui::{self, format, text};
 const DEFAULT_FOLDER: &str = "wakeline-suite";
 
 pub(super) fn write(export: &Export<'_>, out: &mut impl Write) -> Result<()> {
-    let Export { context, args, reader, .. } = export;
+    let Export { context, args, settings, reader, .. } = export;
     let folder = args.output.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
-    let settings = Settings::load(&context.home, &context.workspace)?;
-    let checkpoints = Checkpoints::open(&context.home, &settings)?;
-    let writer = Writer::new(folder, &context.home, &settings, &args.left_out)?;
+    let checkpoints = Checkpoints::open(&context.home, settings)?;
+    let writer = Writer::new(folder, &context.home, settings, &args.left_out)?;
     let draft = |session: Session| {
         let origin = Origin::find(reader, session)?;
         let mut case = origin.case(reader, &checkpoints)?;
