@@ -45,6 +45,10 @@ pub(crate) struct Window {
 }
 
 impl PeriodArgs {
+    pub(crate) fn or_all_time(&self) -> Result<Period> {
+        Ok(self.window(Preset::All, &Zoned::now())?.period())
+    }
+
     pub(crate) fn window(&self, default: Preset, now: &Zoned) -> Result<Window> {
         if let Some(hours) = self.hours {
             let length = i64::from(hours).hours();

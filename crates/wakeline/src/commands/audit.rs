@@ -7,7 +7,7 @@ use wakeline_engine::read::{AuditEntry, AuditKind, Period, SessionFilter};
 use wakeline_model::StepKind;
 
 use super::Context;
-use crate::args::{FilterArgs, ListArgs, PeriodArgs, Preset};
+use crate::args::{FilterArgs, ListArgs, PeriodArgs};
 use crate::ui::table::{Cell, Column, Table};
 use crate::ui::{self, format, processes, style, tree};
 
@@ -68,7 +68,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn execute(context: &Context, args: Args) -> Result<()> {
-    let filter = args.filter.during(period(&args, &Zoned::now())?)?;
+    let filter = args.filter.during(period(&args)?)?;
     let reader = context.reader()?;
     let session = args.session.map(|it| reader.resolve(&it, &context.workspace)).transpose()?;
     let (session, limit) = (session.map(|session| session.id), args.list.to_fetch());
@@ -90,9 +90,9 @@ pub(super) fn execute(context: &Context, args: Args) -> Result<()> {
     Ok(())
 }
 
-fn period(args: &Args, now: &Zoned) -> Result<Period> {
-    let Some(length) = args.last else { return Ok(args.time.window(Preset::All, now)?.period()) };
-    let since = now.checked_sub(length).context("--last reaches too far back")?;
+fn period(args: &Args) -> Result<Period> {
+    let Some(length) = args.last else { return args.time.or_all_time() };
+    let since = Zoned::now().checked_sub(length).context("--last reaches too far back")?;
     Ok(Period { since: Some(since.timestamp()), until: None })
 }
 

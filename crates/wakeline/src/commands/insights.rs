@@ -1,9 +1,8 @@
 use anyhow::Result;
-use jiff::Zoned;
 use wakeline_engine::read::SessionFilter;
 
 use super::Context;
-use crate::args::{FilterArgs, PeriodArgs, Preset};
+use crate::args::{FilterArgs, PeriodArgs};
 use crate::ui::insights::Scope;
 use crate::ui::{self, insights};
 
@@ -52,7 +51,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
 }
 
 fn across_sessions(context: &Context, args: &Args, limit: Option<usize>) -> Result<()> {
-    let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
+    let filter = args.filter.during(args.time.or_all_time()?)?;
     let found = context.reader()?.insights(SessionFilter { limit, ..filter })?;
     if args.json {
         return ui::print_json(&found);

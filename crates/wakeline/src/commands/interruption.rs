@@ -1,5 +1,4 @@
 use anyhow::{Result, ensure};
-use jiff::Zoned;
 use wakeline_engine::config::Settings;
 use wakeline_engine::read::{
     InterruptionFilter, InterruptionGrouping, InterruptionView, Reader, SessionFilter, StepView,
@@ -7,7 +6,7 @@ use wakeline_engine::read::{
 use wakeline_model::{InterruptionKind, Ruling, Severity};
 
 use super::Context;
-use crate::args::{ListArgs, PeriodArgs, Preset, one_of};
+use crate::args::{ListArgs, PeriodArgs, one_of};
 use crate::ui::{self, format, interruptions};
 
 #[derive(clap::Subcommand)]
@@ -177,7 +176,7 @@ impl Filter {
             kinds: self.kinds.clone(),
             severities: self.severities.clone(),
             is_open: (self.open || self.resolved).then_some(self.open),
-            period: self.time.window(Preset::All, &Zoned::now())?.period(),
+            period: self.time.or_all_time()?,
             ..InterruptionFilter::default()
         })
     }

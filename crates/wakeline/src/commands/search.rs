@@ -2,13 +2,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use jiff::Zoned;
 use unicode_truncate::UnicodeTruncateStr;
 use unicode_width::UnicodeWidthStr;
 use wakeline_engine::read::{Hit, Reader, Search, SessionFilter, Snippet, TextKind};
 
 use super::Context;
-use crate::args::{FilterArgs, ListArgs, PeriodArgs, Preset, one_of};
+use crate::args::{FilterArgs, ListArgs, PeriodArgs, one_of};
 use crate::ui::style::{self, paint};
 use crate::ui::{self, format, text};
 
@@ -36,7 +35,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn execute(context: &Context, args: Args) -> Result<()> {
-    let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
+    let filter = args.filter.during(args.time.or_all_time()?)?;
     let mut reader = context.reader()?;
     let session = args.session.map(|it| reader.resolve(&it, &context.workspace)).transpose()?;
     let (session, limit) = (session.map(|session| session.id), args.list.to_fetch());

@@ -1,10 +1,9 @@
 use anyhow::Result;
-use jiff::Zoned;
 use wakeline_engine::read::{SessionFilter, SessionView};
 use wakeline_model::format_tag;
 
 use super::Context;
-use crate::args::{FilterArgs, ListArgs, PeriodArgs, Preset};
+use crate::args::{FilterArgs, ListArgs, PeriodArgs};
 use crate::ui::table::{Cell, Column, Table};
 use crate::ui::{self, format, style};
 
@@ -19,7 +18,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
-    let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
+    let filter = args.filter.during(args.time.or_all_time()?)?;
     let filter = SessionFilter { limit: args.list.to_fetch(), ..filter };
     let reader = context.reader()?;
     let mut sessions = reader.sessions(filter)?;

@@ -2,12 +2,11 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use anyhow::Result;
-use jiff::Zoned;
 use serde_json::{Value, json};
 use wakeline_engine::read::{InterruptionFilter, InterruptionView};
 use wakeline_model::{InterruptionKind, Severity, StepId};
 
-use crate::args::{PeriodArgs, Preset, one_of};
+use crate::args::{PeriodArgs, one_of};
 use crate::assistant::answer::{Paging, joined, time};
 use crate::assistant::ledger::Ledger;
 
@@ -41,7 +40,7 @@ pub(super) fn answer(ledger: &Ledger, args: Args) -> Result<Value> {
         kinds: args.kinds,
         severities: args.severities,
         is_open: args.open.then_some(true),
-        period: args.time.window(Preset::All, &Zoned::now())?.period(),
+        period: args.time.or_all_time()?,
         limit: Some(args.paging.reach()),
         ..InterruptionFilter::default()
     })?;

@@ -1,9 +1,8 @@
 use anyhow::Result;
-use jiff::Zoned;
 use serde_json::{Value, json};
 use wakeline_engine::read::{Hit, Search, SessionFilter, TextKind};
 
-use crate::args::{PeriodArgs, Preset, one_of};
+use crate::args::{PeriodArgs, one_of};
 use crate::assistant::answer::{Paging, time};
 use crate::assistant::ledger::Ledger;
 
@@ -31,7 +30,7 @@ pub(super) fn answer(ledger: &mut Ledger, args: Args) -> Result<Value> {
     let filter = SessionFilter {
         session: ledger.session_id(args.session.as_deref())?,
         agent: args.agent,
-        period: args.time.window(Preset::All, &Zoned::now())?.period(),
+        period: args.time.or_all_time()?,
         limit: Some(args.paging.reach()),
         ..SessionFilter::default()
     };

@@ -1,9 +1,8 @@
 use anyhow::Result;
-use jiff::Zoned;
 use serde_json::{Value, json};
 use wakeline_engine::read::{SessionFilter, SessionView};
 
-use crate::args::{FilterArgs, PeriodArgs, Preset};
+use crate::args::{FilterArgs, PeriodArgs};
 use crate::assistant::answer::{Paging, figures, joined, time};
 use crate::assistant::ledger::Ledger;
 
@@ -18,7 +17,7 @@ pub(in crate::assistant) struct Args {
 }
 
 pub(super) fn answer(ledger: &Ledger, args: &Args) -> Result<Value> {
-    let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
+    let filter = args.filter.during(args.time.or_all_time()?)?;
     let limit = Some(args.paging.reach());
     let sessions = ledger.reader.sessions(SessionFilter { limit, ..filter })?;
     args.paging.page("sessions", &sessions, |page| {

@@ -10,13 +10,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use jiff::Zoned;
 use wakeline_engine::config::Settings;
 use wakeline_engine::read::{Reader, SessionFilter, Start};
 use wakeline_model::{Keep, Session};
 
 use super::Context;
-use crate::args::{EndpointArgs, FilterArgs, PeriodArgs, Preset};
+use crate::args::{EndpointArgs, FilterArgs, PeriodArgs};
 use crate::ui;
 
 #[derive(clap::Args)]
@@ -73,7 +72,7 @@ struct Export<'a> {
 }
 
 pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
-    let filter = args.filter.during(args.time.window(Preset::All, &Zoned::now())?.period())?;
+    let filter = args.filter.during(args.time.or_all_time()?)?;
     args.ensure_fit()?;
     let settings = context.settings()?;
     let reader = context.reader_with(&settings)?;
