@@ -5,8 +5,7 @@ use wakeline_engine::access::{self, Role, Token};
 
 use super::Context;
 use crate::args::one_of;
-use crate::ui::table::{Cell, Column, Table};
-use crate::ui::{self, format};
+use crate::ui;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -87,13 +86,5 @@ fn list(context: &Context, all: bool, json: bool) -> Result<()> {
         ui::note("No token is in force; `wakeline access create NAME --role ROLE` makes one.");
         return Ok(());
     }
-    let headings = ["NAME", "PROJECT", "ROLE", "CREATED", "BY"].into_iter();
-    let mut table = Table::new(headings.chain(all.then_some("REVOKED")).map(Column::left));
-    for Token { name, project, role, created_at, created_by, revoked_at } in tokens {
-        let by = created_by.unwrap_or_else(|| format::UNKNOWN.to_owned());
-        let cells = [name, project.to_string(), role.to_string(), format::time(created_at), by];
-        let revoked = all.then(|| revoked_at.map(format::time).unwrap_or_default());
-        table.row(cells.into_iter().chain(revoked).map(Cell::new));
-    }
-    ui::print(&table.render())
+    ui::print(&ui::access::render(tokens, all))
 }

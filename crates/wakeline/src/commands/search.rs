@@ -2,16 +2,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::ProgressBar;
-use unicode_truncate::UnicodeTruncateStr;
-use unicode_width::UnicodeWidthStr;
-use wakeline_engine::read::{Hit, Reader, Search, SessionFilter, Snippet, TextKind};
+use wakeline_engine::read::{Reader, Search, SessionFilter, TextKind};
 
 use super::Context;
 use crate::args::{FilterArgs, ListArgs, PeriodArgs, one_of};
-use crate::ui::style::{self, paint};
-use crate::ui::{self, format, text};
+use crate::ui::{self, format};
 
-const INDENT: &str = "  ";
 /// With less to index, the wait is too short to explain.
 const LONG_BACKLOG: u64 = 4_000;
 
@@ -50,7 +46,7 @@ pub(super) fn execute(context: &Context, args: Args) -> Result<()> {
     if hits.is_empty() {
         ui::note("Nothing matches.");
     }
-    ui::print(&hits.iter().map(render).collect::<String>())
+    ui::print(&hits.iter().map(ui::search::render).collect::<String>())
 }
 
 fn catch_up(reader: &mut Reader) -> Result<()> {
@@ -67,49 +63,4 @@ fn catch_up(reader: &mut Reader) -> Result<()> {
         ui::warn(format!("the latest {} cannot be searched yet", format::count(left, "record")));
     }
     Ok(())
-}
-
-fn render(hit: &Hit) -> String {
-    let place = format!("{} --step {}", format::short_id(&hit.session_id), hit.step_number);
-    let about = [
-        Some(format!("{} of {}", hit.kind, hit.step_name)),
-        hit.agent.clone(),
-        Some(format::time(hit.at)),
-    ];
-    let about = Vec::from_iter(about.into_iter().flatten()).join(" · ");
-    format!(
-        "{}  {}\n{INDENT}{}\n",
-        paint(style::ACCENT, text::line(&place)),
-        paint(style::FAINT, text::line(&about)),
-        highlighted(&hit.snippet, ui::terminal_width().saturating_sub(INDENT.len())),
-    )
-}
-
-/// What was found is shown whole. The text around it shares the room that is left.
-fn highlighted(snippet: &Snippet, room: usize) -> String {
-    let [before, found, after] =
-        [&snippet.before, &snippet.found, &snippet.after].map(|it| text::line(it));
-    let room = room.saturating_sub(found.width());
-    let before = match (room / 2).max(room.saturating_sub(after.width())) {
-        share if before.width() <= share => before,
-        share => format!("…{}", before.unicode_truncate_start(share.saturating_sub(1)).0),
-    };
-    let after = match room.saturating_sub(before.width()) {
-        share if after.width() <= share => after,
-        share => format!("{}…", after.unicode_truncate(share.saturating_sub(1)).0),
-    };
-    format!("{before}{}{after}", paint(style::FOUND, found))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_narrow_terminal_still_shows_what_was_found() {
-        let [before, found, after] =
-            ["很长的一段前文", "错误", " and what follows it"].map(String::from);
-        let line = highlighted(&Snippet { before, found, after }, 20);
-        assert_eq!(anstream::adapter::strip_str(&line).to_string(), "…段前文错误 and wha…");
-    }
 }

@@ -1,6 +1,9 @@
 //! What the user sees. Results go to standard output and all else to standard error. Colour is
 //! dropped where the stream is no terminal or `NO_COLOR` is set.
 
+pub(crate) mod access;
+pub(crate) mod alerts;
+pub(crate) mod audit;
 pub(crate) mod checkpoints;
 pub(crate) mod diff;
 #[cfg(target_os = "linux")]
@@ -21,16 +24,18 @@ pub(crate) mod replay;
 pub(crate) mod resent;
 pub(crate) mod retention;
 pub(crate) mod rollback;
+pub(crate) mod search;
 pub(crate) mod session;
-pub(crate) mod sheet;
+pub(crate) mod sessions;
+mod sheet;
 pub(crate) mod spending;
 pub(crate) mod stats;
 pub(crate) mod steering;
 pub(crate) mod step;
 pub(crate) mod style;
-pub(crate) mod table;
+mod table;
 pub(crate) mod text;
-pub(crate) mod tree;
+mod tree;
 
 use std::io::{IsTerminal, Write};
 
