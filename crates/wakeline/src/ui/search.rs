@@ -1,6 +1,5 @@
 //! What a search found.
 
-use unicode_truncate::UnicodeTruncateStr;
 use unicode_width::UnicodeWidthStr;
 use wakeline_engine::read::{Hit, Snippet};
 
@@ -30,14 +29,8 @@ fn highlighted(snippet: &Snippet, room: usize) -> String {
     let [before, found, after] =
         [&snippet.before, &snippet.found, &snippet.after].map(|it| text::line(it));
     let room = room.saturating_sub(found.width());
-    let before = match (room / 2).max(room.saturating_sub(after.width())) {
-        share if before.width() <= share => before,
-        share => format!("…{}", before.unicode_truncate_start(share.saturating_sub(1)).0),
-    };
-    let after = match room.saturating_sub(before.width()) {
-        share if after.width() <= share => after,
-        share => format!("{}…", after.unicode_truncate(share.saturating_sub(1)).0),
-    };
+    let before = text::cut_start(&before, (room / 2).max(room.saturating_sub(after.width())));
+    let after = text::cut_end(&after, room.saturating_sub(before.width()));
     format!("{before}{}{after}", paint(style::FOUND, found))
 }
 

@@ -78,9 +78,8 @@ impl Cell {
 
     fn render(&self, fit: Fit, width: usize) -> String {
         let text = match fit {
-            _ if self.text.width() <= width => self.text.clone(),
-            Fit::CutStart => format!("…{}", self.text.unicode_truncate_start(width - 1).0),
-            _ => format!("{}…", self.text.unicode_truncate(width - 1).0),
+            Fit::CutStart => text::cut_start(&self.text, width),
+            _ => text::cut_end(&self.text, width),
         };
         let alignment = if fit == Fit::Right { Alignment::Right } else { Alignment::Left };
         // Padding stays outside the style, so that the end of a line can be trimmed.

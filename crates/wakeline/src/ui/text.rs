@@ -1,5 +1,8 @@
 //! Recorded text stays text: nothing in it may steer the terminal, or reorder what is shown.
 
+use unicode_truncate::UnicodeTruncateStr;
+use unicode_width::UnicodeWidthStr;
+
 /// On one line.
 pub(crate) fn line(text: &str) -> String {
     block(&text.replace(['\r', '\n', '\t'], " "))
@@ -13,6 +16,22 @@ pub(crate) fn block(text: &str) -> String {
 /// JSON already escapes most of them. This escapes the rest, and means the same.
 pub(crate) fn json(json: &str) -> String {
     escape(json, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+/// In at most `width` columns, with `…` for its end if that does not fit.
+pub(super) fn cut_end(line: &str, width: usize) -> String {
+    if line.width() <= width {
+        return line.to_owned();
+    }
+    format!("{}…", line.unicode_truncate(width.saturating_sub(1)).0)
+}
+
+/// As [`cut_end`], but it keeps the end.
+pub(super) fn cut_start(line: &str, width: usize) -> String {
+    if line.width() <= width {
+        return line.to_owned();
+    }
+    format!("…{}", line.unicode_truncate_start(width.saturating_sub(1)).0)
 }
 
 fn escape(text: &str, spell: impl Fn(char) -> String) -> String {

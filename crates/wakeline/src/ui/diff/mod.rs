@@ -5,7 +5,6 @@ mod outcomes;
 mod parting;
 mod steps;
 
-use unicode_truncate::UnicodeTruncateStr;
 use wakeline_engine::read::diff::{Diff, SideView};
 
 use super::format::{self, count};
@@ -89,11 +88,7 @@ fn those_without(diff: &Diff, has: fn(&SideView) -> bool) -> Option<&'static str
 impl Layout {
     /// Recorded text on one line, of which `taken` columns are in use.
     fn cut(self, recorded: &str, taken: usize) -> String {
-        let (line, room) = (text::line(recorded), self.width.saturating_sub(taken));
-        match line.unicode_truncate(room).0.len() < line.len() {
-            true => format!("{}…", line.unicode_truncate(room.saturating_sub(1)).0),
-            false => line,
-        }
+        text::cut_end(&text::line(recorded), self.width.saturating_sub(taken))
     }
 
     /// Nothing if it has no rows.
