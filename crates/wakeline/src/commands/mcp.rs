@@ -117,7 +117,7 @@ async fn relay(args: ProxyArgs, setup: Setup, destination: Destination) -> Resul
         ui::warn("the proxy has no authentication: anyone who can reach this address can use it");
     }
     stop.next().await;
-    proxy.stop(async { _ = tokio::time::timeout(STOP_PATIENCE, stop.next()).await }).await;
+    proxy.stop(stop.next_within(STOP_PATIENCE)).await;
     Ok(())
 }
 

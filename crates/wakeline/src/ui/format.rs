@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use wakeline_engine::read::Period;
 use wakeline_engine::read::stats::Billing;
 use wakeline_model::{SessionId, Totals, Usage};
 
@@ -84,6 +85,15 @@ pub(crate) fn time(time: Timestamp) -> String {
 
 pub(crate) fn time_in_seconds(time: Timestamp) -> String {
     time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M:%S").to_string()
+}
+
+pub(crate) fn period(period: Period) -> String {
+    match (period.since.map(time), period.until.map(time)) {
+        (Some(since), Some(until)) => format!("{since} to {until}"),
+        (Some(since), None) => format!("since {since}"),
+        (None, Some(until)) => format!("before {until}"),
+        (None, None) => "all time".to_owned(),
+    }
 }
 
 /// The start of a long id is enough to find it by.

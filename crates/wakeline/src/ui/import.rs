@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use indicatif::{HumanBytes, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use wakeline_sources::import::{Notice, Place, Tally};
 
 use super::format::{self, count};
@@ -114,7 +114,7 @@ impl Narrator {
         bar.set_position(done);
         if bar.is_hidden() && told_at.elapsed() >= PROGRESS_INTERVAL {
             *told_at = Instant::now();
-            note(format!("Read {} of {}.", HumanBytes(done), HumanBytes(total)));
+            note(format!("Read {} of {}.", format::size(done), format::size(total)));
         }
     }
 

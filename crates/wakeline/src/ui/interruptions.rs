@@ -7,7 +7,7 @@ use wakeline_model::{Interruption, Resolution, Ruling};
 
 use super::style::{self, paint};
 use super::table::{Cell, Column, Table};
-use super::{format, spending, text, tree};
+use super::{format, text, tree};
 
 /// Enough of an id to find it by.
 const SHORT_ID_LEN: usize = 8;
@@ -85,7 +85,7 @@ pub(crate) fn stats(stats: &InterruptionStats) -> String {
         table.row(row(group.key.as_deref().unwrap_or("(none)"), group));
     }
     table.row(row("Total", &stats.total).map(|cell| cell.styled(style::STRONG)));
-    let heading = format!("Interruptions: {}", spending::period(stats.period));
+    let heading = format!("Interruptions: {}", format::period(stats.period));
     format!("{}\n\n{}", paint(style::STRONG, heading), table.render())
 }
 

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use indicatif::HumanBytes;
 use wakeline_engine::read::{StepView, VitalsView, Whereabouts};
 use wakeline_model::{ProcessView, StepId, StepStatus};
 
@@ -70,7 +69,7 @@ pub(super) fn health(health: &VitalsView) -> String {
     let vitals = &health.vitals;
     let processes = if vitals.processes == 1 { "process" } else { "processes" };
     let at_present = health.alive.then(|| {
-        let (number, memory) = (vitals.processes, HumanBytes(vitals.memory_bytes));
+        let (number, memory) = (vitals.processes, format::size(vitals.memory_bytes));
         format!("{number} {processes} at {}% CPU and {memory}", vitals.cpu_percent)
     });
     let parts = [
@@ -78,7 +77,7 @@ pub(super) fn health(health: &VitalsView) -> String {
         Some(format!("CPU time {}", cpu_time(vitals.cpu_ms))),
         // An agent may end before its first sample.
         (vitals.peak_memory_bytes > 0)
-            .then(|| format!("peak memory {}", HumanBytes(vitals.peak_memory_bytes))),
+            .then(|| format!("peak memory {}", format::size(vitals.peak_memory_bytes))),
         (vitals.lost_events > 0).then(|| format!("{} lost", count(vitals.lost_events, "event"))),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")

@@ -1,12 +1,13 @@
 //! What a rollback will do, what stops it, and what it did.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::path::Path;
 
 use anstyle::Style;
 use wakeline_engine::checkpoints::{Choices, Preview};
 
 use super::format::{self, count};
+use super::page::Page;
 use super::style::{self, paint};
 use super::{note, text, warn};
 
@@ -14,35 +15,32 @@ use super::{note, text, warn};
 const MOST_UNTOUCHED: usize = 20;
 const MOST_NAMED_CONFLICTS: usize = 5;
 
-#[derive(Default)]
-struct Page(String);
-
 pub(crate) fn preview(preview: &Preview, choices: Choices) -> String {
     let folder = text::line(&format::folder(&preview.folder));
     let mut page = Page(match (preview.write.len(), preview.delete.len()) {
         (0, 0) => format!("There is nothing to write or delete in {folder}.\n"),
         _ => format!("In {folder}:\n"),
     });
-    page.list(style::SUCCESS, "Write", &preview.write, usize::MAX);
-    page.list(style::FAILURE, "Delete", &preview.delete, usize::MAX);
+    list(&mut page, style::SUCCESS, "Write", &preview.write, usize::MAX);
+    list(&mut page, style::FAILURE, "Delete", &preview.delete, usize::MAX);
 
     let conflicts = preview.conflicts.iter().map(|it| format!("{}: {}", it.path, it.why));
     let heading = if choices.skip_conflicts { "In conflict, and kept" } else { "In conflict" };
-    page.list(style::WARNING, heading, conflicts, usize::MAX);
+    list(&mut page, style::WARNING, heading, conflicts, usize::MAX);
     let unsure = preview.unsure.iter().map(|it| format!("{}: {}", it.path, it.why));
     let heading = match choices.include_unsure {
         true => "Perhaps not the session's, and undone as asked",
         false => "Perhaps not the session's, and kept unless you add --include-unsure",
     };
-    page.list(style::WARNING, heading, unsure, usize::MAX);
+    list(&mut page, style::WARNING, heading, unsure, usize::MAX);
     let heading = "Changed while none of the session's tools was open, and kept";
-    page.list(style::ACCENT, heading, &preview.spared, MOST_UNTOUCHED);
+    list(&mut page, style::ACCENT, heading, &preview.spared, MOST_UNTOUCHED);
     let left = preview.left.iter().map(|it| format!("{}: {}", it.path, it.why));
-    page.list(style::ACCENT, "Left alone", left, MOST_UNTOUCHED);
+    list(&mut page, style::ACCENT, "Left alone", left, MOST_UNTOUCHED);
 
-    page.0.push('\n');
+    page.line("");
     for remark in switch(preview).map(|it| format!("The {it}.")).iter().chain(&preview.notes) {
-        let _ = writeln!(page.0, "{}", text::line(remark));
+        page.line(&text::line(remark));
     }
     page.0
 }
@@ -87,21 +85,19 @@ fn switch(preview: &Preview) -> Option<String> {
     Some(format!("branch was switched from {from} to {to}"))
 }
 
-impl Page {
-    fn list<I>(&mut self, style: Style, heading: &str, lines: I, most: usize)
-    where
-        I: IntoIterator<Item: Display, IntoIter: ExactSizeIterator>,
-    {
-        let lines = lines.into_iter();
-        let total = lines.len();
-        if total > 0 {
-            let _ = writeln!(self.0, "\n{}", paint(style, format!("{heading} ({total})")));
-        }
-        for line in lines.take(most) {
-            let _ = writeln!(self.0, "  {}", text::line(&line.to_string()));
-        }
-        if total > most {
-            let _ = writeln!(self.0, "  and {} more, which --json lists", total - most);
-        }
+fn list<I>(page: &mut Page, style: Style, heading: &str, lines: I, most: usize)
+where
+    I: IntoIterator<Item: Display, IntoIter: ExactSizeIterator>,
+{
+    let lines = lines.into_iter();
+    let total = lines.len();
+    if total > 0 {
+        page.line(&format!("\n{}", paint(style, format!("{heading} ({total})"))));
+    }
+    for line in lines.take(most) {
+        page.line(&format!("  {}", text::line(&line.to_string())));
+    }
+    if total > most {
+        page.line(&format!("  and {} more, which --json lists", total - most));
     }
 }

@@ -1,7 +1,7 @@
 //! The report of tokens and cost.
 
 use wakeline_engine::read::stats::Billing;
-use wakeline_engine::read::{Group, Grouping, Period, Spending, Total};
+use wakeline_engine::read::{Group, Grouping, Spending, Total};
 use wakeline_model::Totals;
 
 use super::table::{Cell, Column, Table};
@@ -9,8 +9,9 @@ use super::{format, stats, style};
 
 pub(crate) fn render(spending: &Spending) -> String {
     let previous = spending.previous.as_deref();
-    let against = previous.map(|it| format!(", against {}", period(it.period))).unwrap_or_default();
-    let heading = format!("Model calls: {}{against}", period(spending.period));
+    let against =
+        previous.map(|it| format!(", against {}", format::period(it.period))).unwrap_or_default();
+    let heading = format!("Model calls: {}{against}", format::period(spending.period));
     let (table, windows) = (table(spending).render(), stats::windows(&spending.usage_windows));
     format!("{}\n\n{table}{windows}", style::paint(style::STRONG, heading))
 }
@@ -95,14 +96,5 @@ fn change(before: Option<f64>, now: Option<f64>, totals: &Totals) -> String {
             format!("{:+.0}%", (now / before - 1.0) * 100.0)
         }
         _ => format::UNKNOWN.to_owned(),
-    }
-}
-
-pub(super) fn period(period: Period) -> String {
-    match (period.since.map(format::time), period.until.map(format::time)) {
-        (Some(since), Some(until)) => format!("{since} to {until}"),
-        (Some(since), None) => format!("since {since}"),
-        (None, Some(until)) => format!("before {until}"),
-        (None, None) => "all time".to_owned(),
     }
 }

@@ -10,7 +10,6 @@ use wakeline_engine::read::stats::{Breakdown, Group, Line, Stats, Summary, Versi
 use self::columns::Figure;
 pub(crate) use self::plans::{about_billing, windows};
 pub(crate) use self::status::status_line;
-use super::spending::period;
 use super::table::{Cell, Column, Table};
 use super::{format, style};
 
@@ -25,9 +24,10 @@ struct Entry<'a> {
 /// `limit` is on the groups that only the period before has; 0 lists all.
 pub(crate) fn render(stats: &Stats, limit: usize) -> String {
     let previous = stats.previous.as_deref();
-    let against = previous.map(|it| format!(", against {}", period(it.period))).unwrap_or_default();
+    let against =
+        previous.map(|it| format!(", against {}", format::period(it.period))).unwrap_or_default();
     let by = stats.by.to_string().replace('_', " ");
-    let heading = format!("By {by}: {}{against}", period(stats.period));
+    let heading = format!("By {by}: {}{against}", format::period(stats.period));
     let entries = entries(stats, if limit == 0 { usize::MAX } else { limit });
     let tables = [columns::outcomes(stats.by), columns::times(stats.by)];
     let tables =
