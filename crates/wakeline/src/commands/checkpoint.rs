@@ -3,8 +3,7 @@ use std::io::{self, IsTerminal};
 use anyhow::{Context as _, Result};
 use clap::Subcommand;
 use serde_json::json;
-use wakeline_engine::checkpoints::{Baseline, Checkpoint, Checkpoints, Comparison};
-use wakeline_engine::config::Settings;
+use wakeline_engine::checkpoints::{Checkpoint, Checkpoints, Comparison};
 
 use super::Context;
 use crate::args::ListArgs;
@@ -101,13 +100,6 @@ pub(super) fn execute(context: &Context, command: Command) -> Result<()> {
             args.print(checkpoints.compare(&from, to.as_ref())?)
         }
     }
-}
-
-/// The folder as it is before a run. Where it cannot be had, the run goes on without.
-pub(super) fn baseline(context: &Context, settings: &Settings) -> Option<Baseline> {
-    let take = || Checkpoints::open(&context.home, settings)?.baseline(&context.workspace);
-    let taken = settings.takes_checkpoints().then(|| ui::checkpoints::patiently(take))?;
-    taken.inspect_err(|error| ui::warn(format!("this run has no checkpoints: {error:#}"))).ok()
 }
 
 impl DiffArgs {

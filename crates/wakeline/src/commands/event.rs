@@ -56,15 +56,14 @@ pub(super) fn execute(context: &Context, args: Args) -> Result<()> {
         (None, Some(run)) => decoder.in_session(NameOrigin::Run, run.clone()),
         (None, None) => decoder,
     };
-    let mut delivery = match args.event_type.as_deref() {
-        Some(word) if word != "-" && !word.starts_with(['{', '[']) => {
-            let event = args.fields.event(word.to_owned())?;
-            let reports = decoder.decode(event).map_err(|error| anyhow!(explain(&error)))?;
-            return courier.take(reports).map(drop);
-        }
-        _ => Delivery { courier, decoder, lines: 0, accepted: 0, rejected: 0 },
-    };
-    match args.event_type.filter(|it| it != "-") {
+    let given = args.event_type.filter(|it| it != "-");
+    if let Some(event_type) = given.as_ref().filter(|it| !it.starts_with(['{', '['])) {
+        let event = args.fields.event(event_type.clone())?;
+        let reports = decoder.decode(event).map_err(|error| anyhow!(explain(&error)))?;
+        return courier.take(reports).map(drop);
+    }
+    let mut delivery = Delivery { courier, decoder, lines: 0, accepted: 0, rejected: 0 };
+    match given {
         Some(json) => delivery.take(&json)?,
         None => delivery.take_input()?,
     }

@@ -3,6 +3,7 @@ use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use wakeline_engine::checkpoints::{Baseline, Checkpoints};
 use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::read::Reader;
 use wakeline_engine::run::{BaseUrls, Environment, Finished, Run};
@@ -130,7 +131,7 @@ pub(super) fn supervise(
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let uses_proxy = run.uses_proxy;
     run.labels.push_limits = settings.push_limits(&flags.forward.team.settings());
-    let run = Run { baseline: super::checkpoint::baseline(context, settings), ..run };
+    let run = Run { baseline: baseline(context, settings), ..run };
     let mut finished =
         block_on(run.record::<RunCollector>(&context.home, settings, alerting.journal()))?;
     if let Err(error) = summarize(context, settings, &mut finished, uses_proxy) {
@@ -139,6 +140,13 @@ pub(super) fn supervise(
     finished.findings.iter().for_each(ui::healing::about_finding);
     finished.warnings.iter().for_each(ui::warn);
     Ok(finished)
+}
+
+/// The folder as it is before a run. Where it cannot be had, the run goes on without.
+fn baseline(context: &Context, settings: &Settings) -> Option<Baseline> {
+    let take = || Checkpoints::open(&context.home, settings)?.baseline(&context.workspace);
+    let taken = settings.takes_checkpoints().then(|| ui::checkpoints::patiently(take))?;
+    taken.inspect_err(|error| ui::warn(format!("this run has no checkpoints: {error:#}"))).ok()
 }
 
 /// Says why the run was stopped, if it was.
