@@ -1,3 +1,4 @@
+import { mayChange } from "../api/standing";
 import { setParams } from "../app/router";
 import { InlineText } from "../recorded";
 import { Button } from "../ui/Button";
@@ -71,9 +72,11 @@ function Resolution({ interruption: { id, resolution } }: { interruption: Interr
     <p class={styles.resolution}>
       <span class="muted">{joinFacts(text.states[state], formatRelative(at))}</span>{" "}
       {note && <q>{note}</q>}{" "}
-      <button type="button" onClick={edit}>
-        {note ? text.editNote : text.addNote}
-      </button>
+      {mayChange() && (
+        <button type="button" onClick={edit}>
+          {note ? text.editNote : text.addNote}
+        </button>
+      )}
     </p>
   );
 }
