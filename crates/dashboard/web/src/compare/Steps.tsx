@@ -6,7 +6,7 @@ import { text as moves } from "../session/text";
 import { useDraftParam } from "../session/useDraftParam";
 import { Button } from "../ui/Button";
 import { Checkbox } from "../ui/fields";
-import { useVirtualList } from "../ui/useVirtualList";
+import { extentOf, useVirtualList } from "../ui/useVirtualList";
 import { Difference } from "./Difference";
 import { PairRow, ROW_HEIGHT, rowId } from "./PairRow";
 import { describeParting, differs, findPair, idOf } from "./pairs";
@@ -65,15 +65,13 @@ export function Steps({ diff }: { diff: Diff }) {
       </div>
       <div
         ref={scroller}
-        class={styles.scroller}
+        class="virtual-list"
         role="listbox"
         tabIndex={0}
         aria-label={text.pairs}
         aria-activedescendant={isCursorDrawn ? rowId(cursor) : undefined}
       >
-        <div
-          style={{ height: `${list.getTotalSize()}px`, paddingTop: `${items[0]?.start ?? 0}px` }}
-        >
+        <div style={extentOf(list)}>
           {items.map(({ index }) => {
             const pair = rows[index];
             const place = { index, count: rows.length, isChosen: index === cursor };

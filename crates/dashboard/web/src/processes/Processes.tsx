@@ -4,7 +4,7 @@ import { stored } from "../app/stored";
 import { useReading } from "../session/reading";
 import { Button } from "../ui/Button";
 import { joinFacts } from "../ui/format";
-import { useVirtualList } from "../ui/useVirtualList";
+import { extentOf, useVirtualList } from "../ui/useVirtualList";
 import styles from "./Processes.module.css";
 import { ProcessRow, rowId } from "./ProcessRow";
 import { countsOf } from "./steps";
@@ -61,7 +61,7 @@ function Rows({ tree }: { tree: ProcessTree }) {
   return (
     <div
       ref={scroller}
-      class={styles.scroller}
+      class={`${styles.scroller} virtual-list`}
       style={{ "--row": `${ROW_PX}px` }}
       role="tree"
       tabIndex={0}
@@ -69,7 +69,7 @@ function Rows({ tree }: { tree: ProcessTree }) {
       aria-activedescendant={items.some((it) => it.index === cursor) ? rowId(cursor) : undefined}
       onKeyDown={state.onKeyDown}
     >
-      <div style={{ height: `${list.getTotalSize()}px`, paddingTop: `${items[0]?.start ?? 0}px` }}>
+      <div style={extentOf(list)}>
         {items.map(({ index }) => {
           const twig = rows[index];
           const siblings = (twig?.parent?.children ?? tree.roots).length;

@@ -35,3 +35,9 @@ export function useVirtualList(
   useLayoutEffect(() => list._willUpdate());
   return list;
 }
+
+/** The style of the box around the drawn rows, which holds the room of all the others. */
+export function extentOf(list: VirtualList) {
+  const start = list.getVirtualItems()[0]?.start ?? 0;
+  return { height: `${list.getTotalSize()}px`, paddingTop: `${start}px` };
+}

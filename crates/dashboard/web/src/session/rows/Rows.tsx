@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { Button } from "../../ui/Button";
+import { extentOf } from "../../ui/useVirtualList";
 import type { Node } from "../outline/nodes";
 import { useReading } from "../reading";
 import { text } from "../text";
@@ -55,10 +56,8 @@ export function Rows({ role, rowHeight, rowClass, upTo, onSight, children }: Pro
         </Button>
       )}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it has a role, and scrolls. */}
-      <div ref={scroller} class={styles.scroller} tabIndex={0} {...aria}>
-        <div
-          style={{ height: `${list.getTotalSize()}px`, paddingTop: `${items[0]?.start ?? 0}px` }}
-        >
+      <div ref={scroller} class={`${styles.scroller} virtual-list`} tabIndex={0} {...aria}>
+        <div style={extentOf(list)}>
           {items.map(({ index }) => {
             const node = rows[index];
             return (
