@@ -1,5 +1,6 @@
 import type { Schema } from "../api/types";
-import { about, aboutUsd, text as contextText } from "../step/context/text";
+import { text as contextText } from "../step/context/text";
+import { formatEstimate, formatEstimatedUsd } from "../ui/format";
 import styles from "./Insights.module.css";
 import { text } from "./text";
 
@@ -14,10 +15,10 @@ export function MissCauses({ causes }: { causes: Schema<"CauseTotal">[] }) {
           <span class="truncate">{contextText.causes[cause]}</span>
           <i
             style={{ width: `${(100 * (sizes[index] ?? 0)) / most}%` }}
-            title={text.sentAgain(about(estimated_tokens))}
+            title={text.sentAgain(formatEstimate(estimated_tokens))}
           />
           <span class="muted">{text.misses(misses)}</span>
-          <span>{aboutUsd(estimated_cost_usd)}</span>
+          <span>{formatEstimatedUsd(estimated_cost_usd)}</span>
         </li>
       ))}
     </ul>

@@ -1,8 +1,14 @@
 import type { Schema } from "../api/types";
-import { sum } from "../step/context/shares";
-import { about, aboutUsd } from "../step/context/text";
-import { explainCost, formatCompact, formatCost, formatUsd } from "../ui/format";
+import {
+  explainCost,
+  formatCompact,
+  formatCost,
+  formatEstimate,
+  formatEstimatedUsd,
+  formatUsd,
+} from "../ui/format";
 import { Stat, Stats } from "../ui/Stat";
+import { sum } from "../ui/sum";
 import { text } from "./text";
 
 export function Totals({ insights }: { insights: Schema<"Insights"> }) {
@@ -10,7 +16,7 @@ export function Totals({ insights }: { insights: Schema<"Insights"> }) {
   const misses = sum(cache.causes.map((cause) => cause.misses));
   const shortenings = [compaction, compression];
   const shortened = sum(shortenings.map((it) => it.saved_tokens));
-  const formatShortened = shortenings.some((it) => it.estimated) ? about : formatCompact;
+  const formatShortened = shortenings.some((it) => it.estimated) ? formatEstimate : formatCompact;
   return (
     <Stats>
       <Stat
@@ -21,7 +27,7 @@ export function Totals({ insights }: { insights: Schema<"Insights"> }) {
       />
       <Stat
         label={text.lostToMisses}
-        value={aboutUsd(sum(cache.causes.map((cause) => cause.estimated_cost_usd)))}
+        value={formatEstimatedUsd(sum(cache.causes.map((cause) => cause.estimated_cost_usd)))}
         detail={misses ? text.misses(misses) : text.noneFound}
       />
       <Stat
@@ -36,7 +42,7 @@ export function Totals({ insights }: { insights: Schema<"Insights"> }) {
       />
       <Stat
         label={text.savedByShortening}
-        value={aboutUsd(sum(shortenings.map((it) => it.estimated_saved_usd)))}
+        value={formatEstimatedUsd(sum(shortenings.map((it) => it.estimated_saved_usd)))}
         detail={shortened ? text.tokensRemoved(formatShortened(shortened)) : text.noneFound}
         hint={text.sections.savings.hint}
       />

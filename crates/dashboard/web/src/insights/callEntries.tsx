@@ -1,7 +1,14 @@
 import type { Schema } from "../api/types";
 import { InlineText } from "../recorded";
-import { about, aboutUsd, text as contextText } from "../step/context/text";
-import { formatCompact, formatCount, formatDuration, joinFacts } from "../ui/format";
+import { text as contextText } from "../step/context/text";
+import {
+  formatCompact,
+  formatCount,
+  formatDuration,
+  formatEstimate,
+  formatEstimatedUsd,
+  joinFacts,
+} from "../ui/format";
 import { names } from "../ui/names";
 import { Finding } from "./Finding";
 import { text } from "./text";
@@ -14,10 +21,10 @@ export function MissEntry(miss: Schema<"CacheMiss">) {
       tab="changes"
       name={text.step(step.number)}
       about={contextText.causes[cause]}
-      figure={aboutUsd(estimated_cost_usd)}
+      figure={formatEstimatedUsd(estimated_cost_usd)}
     >
       {joinFacts(
-        text.sentAgain(about(estimated_tokens)),
+        text.sentAgain(formatEstimate(estimated_tokens)),
         first_changed?.message != null && text.fromMessage(first_changed.message),
         text.afterLastCall(formatDuration(idle_ms)),
       )}
@@ -53,13 +60,13 @@ export function ChangeEntry({ step, model, difference }: Schema<"CallInsight">) 
 
 export function SavingEntry(saving: Schema<"Saving">) {
   const { step, method, name, estimated, tokens_before, tokens_after, calls } = saving;
-  const format = estimated ? about : formatCompact;
+  const format = estimated ? formatEstimate : formatCompact;
   return (
     <Finding
       steps={[step]}
       name={text.methods[method]}
       about={name === method ? null : name}
-      figure={aboutUsd(saving.estimated_saved_usd)}
+      figure={formatEstimatedUsd(saving.estimated_saved_usd)}
     >
       {text.shortened(format(tokens_before), format(tokens_after), calls)}
     </Finding>

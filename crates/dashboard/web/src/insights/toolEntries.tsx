@@ -1,8 +1,7 @@
 import type { Schema } from "../api/types";
 import { InlineText } from "../recorded";
-import { about, aboutUsd } from "../step/context/text";
 import { Badge } from "../ui/Badge";
-import { joinFacts } from "../ui/format";
+import { formatEstimate, formatEstimatedUsd, joinFacts } from "../ui/format";
 import { Finding } from "./Finding";
 import { text } from "./text";
 
@@ -51,17 +50,21 @@ export function ReadEntry({
       about={shortened(target)}
       figure={text.times(reads)}
     >
-      {estimated_tokens != null && text.readAgain(about(estimated_tokens))}
+      {estimated_tokens != null && text.readAgain(formatEstimate(estimated_tokens))}
     </Finding>
   );
 }
 
 export function ResultEntry(result: Schema<"CostlyResult">) {
   const { step, tool, target, calls, estimated_tokens, estimated_total_tokens } = result;
-  const figure = aboutUsd(result.estimated_cost_usd);
+  const figure = formatEstimatedUsd(result.estimated_cost_usd);
   return (
     <Finding steps={[step]} name={tool} about={shortened(target)} figure={figure}>
-      {text.carried(about(estimated_tokens), calls, about(estimated_total_tokens))}
+      {text.carried(
+        formatEstimate(estimated_tokens),
+        calls,
+        formatEstimate(estimated_total_tokens),
+      )}
     </Finding>
   );
 }

@@ -8,11 +8,12 @@ import { optionsOf } from "../ui/fields";
 import { formatCompact, formatRoundUsd, formatUsd } from "../ui/format";
 import { sessionsHref } from "../ui/links";
 import { Empty } from "../ui/states";
+import { sum } from "../ui/sum";
 import { Segmented } from "../ui/Tabs";
 import { text as uiText } from "../ui/text";
 import { Bars } from "./Bars";
 import { Key } from "./Key";
-import { layersOf, sum } from "./layers";
+import { layersOf } from "./layers";
 import styles from "./Spending.module.css";
 import { text } from "./text";
 

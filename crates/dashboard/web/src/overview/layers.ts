@@ -1,4 +1,5 @@
 import type { Schema } from "../api/types";
+import { sum } from "../ui/sum";
 import { text } from "./text";
 
 export type Amounts = (number | null)[];
@@ -35,9 +36,4 @@ export function layersOf(series: Schema<"Series">[], measure: "cost_usd" | "toke
 
 export function sumByBucket(layers: { amounts: Amounts }[]): Amounts {
   return layers[0]?.amounts.map((_, bucket) => sum(layers.map((it) => it.amounts[bucket]))) ?? [];
-}
-
-/** `null` if none is known. */
-export function sum(amounts: (number | null | undefined)[]): number | null {
-  return amounts.reduce<number | null>((all, it) => (it == null ? all : (all ?? 0) + it), null);
 }

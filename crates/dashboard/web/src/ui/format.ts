@@ -65,6 +65,16 @@ export function formatUsd(usd: Maybe<number>): string {
   return usd > 0 && usd < 0.0001 ? `<${fractionsOfCents(0.0001)}` : fractionsOfCents(usd);
 }
 
+/** ~12.3K */
+export function formatEstimate(count: Maybe<number>): string {
+  return count == null ? UNKNOWN : `~${formatCompact(count)}`;
+}
+
+/** ~$1.20 */
+export function formatEstimatedUsd(usd: Maybe<number>): string {
+  return usd == null ? UNKNOWN : `~${formatUsd(usd)}`.replace("~<", "<");
+}
+
 export interface Costed {
   cost_usd?: number | null;
   unpriced_calls?: number;

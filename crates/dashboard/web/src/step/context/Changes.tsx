@@ -1,12 +1,13 @@
 import { hrefWith } from "../../app/router";
 import { Absent, InlineText, Parts, PlainText, Rationed } from "../../recorded";
 import { Badge, type Tone } from "../../ui/Badge";
+import { formatEstimate } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import { Disclosure, Facts, List, Preview, Section } from "../layout";
 import type { Change, Difference, Request, TabProps } from "../types";
 import styles from "./context.module.css";
 import { Findings } from "./Findings";
-import { about, text } from "./text";
+import { text } from "./text";
 import { WithContext } from "./WithContext";
 
 const CHANGES_AT_ONCE = 100;
@@ -81,7 +82,7 @@ function Changes({ difference, request }: { difference: Difference; request: Req
 function Summary({ change }: { change: Change }) {
   const { kind, from, to, estimated_tokens_before: before, estimated_tokens_after: after } = change;
   const places = new Set([from, to].filter((place) => place != null).map(placeName));
-  const sizes = new Set([before, after].filter((tokens) => tokens != null).map(about));
+  const sizes = new Set([before, after].filter((tokens) => tokens != null).map(formatEstimate));
   return (
     <>
       <ChangeBadge kind={kind} />

@@ -1,11 +1,18 @@
 import type { ComponentChildren } from "preact";
 import { InlineText, Rationed } from "../../recorded";
-import { formatCount, formatPercent, UNKNOWN } from "../../ui/format";
+import {
+  formatCount,
+  formatEstimate,
+  formatEstimatedUsd,
+  formatPercent,
+  UNKNOWN,
+} from "../../ui/format";
+import { sum } from "../../ui/sum";
 import { Section } from "../layout";
 import type { Insight, Share } from "../types";
 import styles from "./context.module.css";
-import { groupShares, sum } from "./shares";
-import { about, aboutUsd, text } from "./text";
+import { groupShares } from "./shares";
+import { text } from "./text";
 
 const LARGEST_TOOLS = 3;
 const TOOLS_AT_ONCE = 50;
@@ -75,10 +82,10 @@ function Amounts({ tokens, usd, total, children }: AmountsProps) {
   return (
     <div class={styles.amounts}>
       <span class="truncate">{children}</span>
-      <span title={text.estimateHint}>{about(tokens)}</span>
+      <span title={text.estimateHint}>{formatEstimate(tokens)}</span>
       <span class="muted">{tokens == null ? UNKNOWN : formatPercent(tokens / total)}</span>
       <span class="muted" title={text.estimateHint}>
-        {usd != null && aboutUsd(usd)}
+        {usd != null && formatEstimatedUsd(usd)}
       </span>
     </div>
   );

@@ -1,11 +1,11 @@
-import { formatCount, formatDuration, formatUsd } from "../../ui/format";
+import { formatCount, formatDuration, formatEstimate, formatUsd } from "../../ui/format";
 import { Notice } from "../../ui/Notice";
 import type { Insight } from "../types";
-import { about, text } from "./text";
+import { text } from "./text";
 
 /** A cache miss or a compaction, if the call had one. */
 export function Findings({ insight: { cache_miss: miss, compaction } }: { insight: Insight }) {
-  const count = compaction?.estimated ? about : formatCount;
+  const count = compaction?.estimated ? formatEstimate : formatCount;
   const extra = miss?.estimated_cost_usd;
   return (
     <>
@@ -14,7 +14,7 @@ export function Findings({ insight: { cache_miss: miss, compaction } }: { insigh
           <strong title={miss.summary}>{text.cacheMiss(text.causes[miss.cause])}</strong>
           <p>
             {miss.cause === "expired" && `${text.idle(formatDuration(miss.idle_ms))} `}
-            {text.notRead(about(miss.estimated_tokens))}{" "}
+            {text.notRead(formatEstimate(miss.estimated_tokens))}{" "}
             {extra != null && text.extraCost(formatUsd(extra))}
           </p>
         </Notice>

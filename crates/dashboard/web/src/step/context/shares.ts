@@ -1,3 +1,4 @@
+import { sum } from "../../ui/sum";
 import type { Share } from "../types";
 
 export interface Group {
@@ -21,9 +22,4 @@ export function groupShares(shares: Share[]): Group[] {
       tools: own.filter(({ tool }) => tool).sort(bySize),
     };
   });
-}
-
-export function sum(amounts: (number | null | undefined)[]): number | null {
-  const known = amounts.filter((amount) => amount != null);
-  return known.length > 0 ? known.reduce((total, amount) => total + amount) : null;
 }

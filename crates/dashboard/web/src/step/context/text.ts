@@ -1,15 +1,5 @@
 import { defineText, plural } from "../../app/language";
-import { formatCompact, formatCount, formatUsd, UNKNOWN } from "../../ui/format";
-
-/** An estimated count. */
-export function about(tokens: number | null | undefined): string {
-  return tokens == null ? UNKNOWN : `~${formatCompact(tokens)}`;
-}
-
-/** An estimated cost. */
-export function aboutUsd(usd: number | null | undefined): string {
-  return usd == null ? UNKNOWN : `~${formatUsd(usd)}`.replace("~<", "<");
-}
+import { formatCount } from "../../ui/format";
 
 const outOf = (shown: number, all: number) => (shown < all ? `${formatCount(shown)} of ` : "");
 const slash = (shown: number, all: number) =>
