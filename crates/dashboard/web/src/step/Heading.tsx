@@ -1,7 +1,6 @@
 import type { ComponentChildren } from "preact";
 import type { Answer } from "../api/types";
 import { Replayed } from "../compare/links";
-import { iconOf, titleOf } from "../files/steps";
 import { Verdict } from "../healing/badges";
 import { judged } from "../healing/bodies";
 import { InlineText } from "../recorded";
@@ -16,6 +15,7 @@ import {
 import { Icon } from "../ui/Icon";
 import { names } from "../ui/names";
 import { Cost } from "../ui/values";
+import { iconOf, titleOf } from "./looks";
 import styles from "./StepPanel.module.css";
 import { text } from "./text";
 import type { Step } from "./types";

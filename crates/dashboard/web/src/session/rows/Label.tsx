@@ -1,11 +1,12 @@
 import { useMemo } from "preact/hooks";
 import { Replayed } from "../../compare/links";
-import { iconOf, roleOf, titleOf } from "../../files/steps";
+import { roleOf } from "../../files/steps";
 import { TallyBadge, Verdict } from "../../healing/badges";
 import { tally } from "../../healing/steps";
 import { countsOf, hasFailed, isProgram } from "../../processes/steps";
 import { text as traced } from "../../processes/text";
 import { InlineText } from "../../recorded";
+import { iconOf, titleOf } from "../../step/looks";
 import { Badge } from "../../ui/Badge";
 import { formatCount, joinFacts } from "../../ui/format";
 import { Icon, type IconName } from "../../ui/Icon";
