@@ -9,7 +9,7 @@ export type Change = readonly string[] | "any";
 const RETRY_MS = 2000;
 const PAUSE_MS = 250;
 /** A session turns idle, and later ends, with no change to the store. */
-const AGEING_MS = 60_000;
+export const AGEING_MS = 60_000;
 
 export const connection = signal<"connecting" | "live" | "lost">("connecting");
 

@@ -3,6 +3,7 @@ import type { Schema } from "../api/types";
 import { choiceParam } from "../app/router";
 import { scope } from "../app/scope";
 import { INTERRUPTION_TYPES } from "../ui/interruptionTypes";
+import { SEVERITIES } from "../ui/names";
 
 export type Cause = Schema<"Cause">;
 export type Interruption = Schema<"InterruptionView">;
@@ -16,7 +17,7 @@ export function inboxQuery() {
   return {
     ...scope(),
     state: choiceParam("state", STATES) ?? "open",
-    severity: choiceParam("severity", ["critical", "high", "medium", "low"]),
+    severity: choiceParam("severity", SEVERITIES),
     type: choiceParam("type", INTERRUPTION_TYPES),
   };
 }

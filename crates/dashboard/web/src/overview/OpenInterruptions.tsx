@@ -9,6 +9,7 @@ import { Entries, Entry } from "../ui/Entries";
 import { formatCount, joinFacts } from "../ui/format";
 import { interruptionName } from "../ui/interruptionTypes";
 import { interruptionHref, pageHref } from "../ui/links";
+import { SEVERITIES } from "../ui/names";
 import { Empty, Loaded } from "../ui/states";
 import { RelativeTime } from "../ui/values";
 import { text } from "./text";
@@ -46,7 +47,7 @@ export function OpenInterruptions() {
 /** The API lists the latest first, so a flood of small ones could hide a critical one. */
 async function gravest(within: ReturnType<typeof scope>, signal: AbortSignal) {
   const found: Interruption[] = [];
-  for (const severity of ["critical", "high", "medium", "low"]) {
+  for (const severity of SEVERITIES) {
     const query = { ...within, state: "open" as const, severity, limit: SHOWN - found.length };
     if (query.limit > 0)
       found.push(...(await get("/interruptions", { query }, signal)).interruptions);

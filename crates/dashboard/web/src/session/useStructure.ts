@@ -1,12 +1,11 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { AGEING_MS } from "../api/changes";
 import { get } from "../api/client";
 import { type Query, useLoad } from "../api/useQuery";
 import { isSnapshot } from "../snapshot/mode";
 import type { Structure } from "./types";
 
 const FIRST_STEPS = 300;
-/** A session turns idle, and later ends, with no change to the store. */
-const AGEING_MS = 60_000;
 
 /** A session's first steps at once, then all of them, and again whenever it grows. */
 export function useStructure(id: string): Query<Structure> {

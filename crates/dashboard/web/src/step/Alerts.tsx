@@ -43,7 +43,7 @@ function Alert({ found, stepId }: { found: Interruption; stepId: string }) {
       <InlineText text={found.summary} />
       <div class={styles.evidence}>
         <span>
-          {resolution ? text.rulings[resolution.as] : text.severity(names.severity[severity])}
+          {resolution ? names.ruling[resolution.as] : text.severity(names.severity[severity])}
         </span>
         {count > 1 && <span>{text.times(count)}</span>}
         {Boolean(wasted_tokens) && <span>{text.wasted(formatCompact(wasted_tokens))}</span>}

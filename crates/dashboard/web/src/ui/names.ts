@@ -14,6 +14,7 @@ interface Names {
   stepStatus: Record<StepStatus, string>;
   sessionStatus: Record<SessionStatus, string>;
   severity: Record<Severity, string>;
+  ruling: Record<Schema<"Ruling">, string>;
   source: Record<Source, string>;
 }
 
@@ -43,6 +44,7 @@ export const names = defineText<Names>({
       ended: "Ended",
     },
     severity: { critical: "Critical", high: "High", medium: "Medium", low: "Low" },
+    ruling: { resolved: "Resolved", false_alarm: "False alarm" },
     source: {
       proxy: "Proxy",
       run: "Run",
@@ -78,6 +80,7 @@ export const names = defineText<Names>({
       ended: "已结束",
     },
     severity: { critical: "严重", high: "高", medium: "中", low: "低" },
+    ruling: { resolved: "已解决", false_alarm: "误报" },
     source: {
       proxy: "代理",
       run: "运行",
@@ -89,6 +92,9 @@ export const names = defineText<Names>({
     },
   },
 });
+
+/** The gravest first. */
+export const SEVERITIES: readonly Severity[] = ["critical", "high", "medium", "low"];
 
 export const STEP_KIND_ICONS: Record<StepKind, IconName> = {
   agent: "agent",

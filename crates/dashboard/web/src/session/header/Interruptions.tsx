@@ -67,7 +67,7 @@ function Entry({ interruption }: { interruption: Interruption }) {
         <InlineText text={summary} />
       </span>
       {count > 1 && <span class="muted numeric">×{formatCount(count)}</span>}
-      {resolution && <span class="muted numeric">{text.rulings[resolution.as]}</span>}
+      {resolution && <span class="muted numeric">{names.ruling[resolution.as]}</span>}
       <span class={styles.target}>
         {node && text.step(node.number)}
         <Icon name="arrowRight" size={12} />

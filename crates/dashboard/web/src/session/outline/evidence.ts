@@ -1,3 +1,4 @@
+import { SEVERITIES } from "../../ui/names";
 import type { Interruption } from "../types";
 import { ancestors, type Node } from "./nodes";
 import type { Outline } from "./outline";
@@ -7,8 +8,6 @@ export interface Evidence {
   /** Whether it first showed here, and not only rests on this. */
   isOrigin: boolean;
 }
-
-const GRAVITY = ["low", "medium", "high", "critical"];
 
 /** For each step, and each fold around it, the gravest interruption that rests on it. */
 export function evidenceOf({ byId }: Outline, interruptions: Interruption[]): Map<Node, Evidence> {
@@ -30,6 +29,6 @@ export function evidenceOf({ byId }: Outline, interruptions: Interruption[]): Ma
 
 export function gravestFirst(interruptions: Interruption[]): Interruption[] {
   return interruptions.toSorted(
-    (a, b) => GRAVITY.indexOf(b.severity) - GRAVITY.indexOf(a.severity),
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
   );
 }
