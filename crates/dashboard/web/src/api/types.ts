@@ -3,7 +3,7 @@ import type { components, paths } from "./schema";
 /** A named type of the API. */
 export type Schema<Name extends keyof components["schemas"]> = components["schemas"][Name];
 
-export type Method = "get" | "post";
+type Method = "get" | "post";
 
 type Routes = { [P in keyof paths as P extends `/api/v1${infer Rest}` ? Rest : never]: paths[P] };
 

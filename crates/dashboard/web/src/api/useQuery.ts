@@ -12,7 +12,7 @@ export interface Query<T> {
   reload: () => void;
 }
 
-export interface QueryOptions {
+interface QueryOptions {
   /** By default, any change to the store. */
   follows?: Follows;
   /** Whether the last answer stays, as stale, when the question changes. By default it does. */

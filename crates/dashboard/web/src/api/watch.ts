@@ -5,7 +5,7 @@ import { writes } from "./client";
 export type Follows = "store" | "nothing" | { session: string; other?: string };
 
 export type Load<T> = (signal: AbortSignal) => Promise<T>;
-export type Outcome<T> = { data: T } | { error: Error };
+type Outcome<T> = { data: T } | { error: Error };
 
 const MIN_REST_MS = 1000;
 /** However busy the store is, a page keeps the server at work for a quarter of the time at most. */

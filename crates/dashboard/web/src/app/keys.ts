@@ -11,7 +11,7 @@ export interface Binding {
   isOnce?: boolean;
 }
 
-export interface KeyGroup {
+interface KeyGroup {
   title: string;
   bindings: readonly Binding[];
 }

@@ -2,7 +2,7 @@ import { computed } from "@preact/signals";
 import { stored } from "./stored";
 
 const LANGUAGES = ["en", "zh"] as const;
-export type Language = (typeof LANGUAGES)[number];
+type Language = (typeof LANGUAGES)[number];
 
 const preferred = globalThis.navigator?.language ?? "en-US";
 

@@ -11,7 +11,7 @@ import { Tools } from "../tools/Tools";
 import type { IconName } from "../ui/Icon";
 import type { text } from "./text";
 
-export interface PageEntry {
+interface PageEntry {
   /** `:id` stands for one segment, which the view gets as `id`. */
   path: string;
   view: ComponentType<{ id: string }>;

@@ -2,7 +2,7 @@ import { computed, signal } from "@preact/signals";
 import { stored } from "./stored";
 
 export const THEMES = ["system", "light", "dark"] as const;
-export type Theme = (typeof THEMES)[number];
+type Theme = (typeof THEMES)[number];
 
 export const theme = stored<Theme>("theme", "system", THEMES);
 

@@ -5,7 +5,7 @@ import type { Diff } from "./types";
 type Side = Diff["a"];
 type Amount = number | null | undefined;
 
-export interface Figure {
+interface Figure {
   name: string;
   a: string;
   b: string;

@@ -3,7 +3,7 @@ import type { Step } from "../session/types";
 import type { IconName } from "../ui/Icon";
 import type { text } from "./text";
 
-export type Action = keyof typeof text.actions;
+type Action = keyof typeof text.actions;
 export type Effect = keyof typeof text.effects;
 export type Judged = Pick<Step, "kind" | "name" | "status" | "helped" | "dry_run"> &
   Traced &

@@ -6,7 +6,7 @@ export interface Pen {
 }
 
 const COLOURS = [undefined, "red", "green", "yellow", "blue", "magenta", "cyan"] as const;
-export type Colour = NonNullable<(typeof COLOURS)[number]>;
+type Colour = NonNullable<(typeof COLOURS)[number]>;
 
 const EXTENDED = [38, 48, 58];
 const TRUE_COLOUR = 2;

@@ -1,7 +1,6 @@
 /** Recorded text is untrusted and of any size. These show it safely, and mark what is not plain. */
 
 export { Folded } from "./Folded";
-export { JsonView } from "./JsonView";
 export { Markdown } from "./Markdown";
 export { InlineText, Marked } from "./Marked";
 export { Absent, isWithheld, type Part, Parts, Withheld } from "./Parts";

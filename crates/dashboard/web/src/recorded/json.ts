@@ -1,7 +1,7 @@
 /** What the JSON tree needs to know of a value. */
 
 /** A number with more digits than JavaScript keeps, such as an id. */
-export class ExactNumber {
+class ExactNumber {
   constructor(readonly digits: string) {}
 }
 

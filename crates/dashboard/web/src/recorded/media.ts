@@ -1,6 +1,6 @@
 /** Where a piece of media is, and whether it is safe to draw. */
 
-export type Whereabouts =
+type Whereabouts =
   | { kind: "stored"; digest: string }
   | { kind: "inline"; bytes: Uint8Array<ArrayBuffer> }
   | { kind: "elsewhere" };

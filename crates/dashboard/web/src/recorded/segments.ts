@@ -7,7 +7,7 @@ export type Segment =
   | { kind: "escape"; text: string }
   | { kind: InvisibleKind; text: string };
 
-export type InvisibleKind = "tag" | "bidi" | "control" | "zeroWidth";
+type InvisibleKind = "tag" | "bidi" | "control" | "zeroWidth";
 
 const TAG_BLOCK = 0xe0000;
 

@@ -25,7 +25,6 @@ export const text = defineText({
 
     waiting: (count: number) => `Waiting for your approval: ${plural(count, "call")}`,
     approval: "Waiting for approval",
-    command: "Command",
     rule: "Rule:",
     deniedIn: (time: string) => `Denied in ${time}`,
     approve: "Approve",
@@ -60,7 +59,6 @@ export const text = defineText({
 
     waiting: (count: number) => `${count} 个调用等待你审批`,
     approval: "等待审批",
-    command: "命令",
     rule: "规则：",
     deniedIn: (time: string) => `${time} 后自动拒绝`,
     approve: "批准",

@@ -5,7 +5,7 @@ import type { Order } from "../ui/Table";
 
 export type Tool = Schema<"Tool">;
 
-export interface Figure {
+interface Figure {
   read: (tool: Tool) => number | null | undefined;
   format: (value: number, tool: Tool) => string;
   /** Which of the tool's sessions are behind it. */
@@ -20,7 +20,7 @@ const latency = (percentile: "p50_ms" | "p95_ms" | "p99_ms"): Figure => ({
   format: formatDuration,
 });
 
-export const FIGURES = {
+const FIGURES = {
   calls: { read: (tool) => tool.tool_calls, format: formatCount },
   success: { read: (tool) => tool.tool_success_rate, format: formatPercent, sessions: failing },
   tries: { read: (tool) => tool.tool_tries, format: formatMean, sessions: failing },

@@ -6,7 +6,7 @@ import { Icon } from "./Icon";
 
 const TYPING_PAUSE_MS = 250;
 
-export interface Option<T extends string> {
+interface Option<T extends string> {
   value: T;
   label: string;
 }

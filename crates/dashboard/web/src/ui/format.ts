@@ -49,7 +49,7 @@ export function formatBytes(bytes: number): string {
   return `${formatCount(bytes / 1024 ** power)} ${BYTE_UNITS[power]}`;
 }
 
-export interface Usage {
+interface Usage {
   input_tokens?: number | null;
   output_tokens?: number | null;
 }

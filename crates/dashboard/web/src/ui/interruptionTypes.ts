@@ -1,7 +1,7 @@
 import type { Schema } from "../api/types";
 import { defineText } from "../app/language";
 
-export type InterruptionType = Schema<"InterruptionKind">;
+type InterruptionType = Schema<"InterruptionKind">;
 
 const types = defineText<Record<InterruptionType, [name: string, explanation: string]>>({
   en: {

@@ -7,7 +7,7 @@ export type StepKind = Schema<"StepKind">;
 export type StepStatus = Schema<"StepStatus">;
 export type SessionStatus = Schema<"SessionStatus">;
 export type Severity = Schema<"Severity">;
-export type Source = Schema<"Source">;
+type Source = Schema<"Source">;
 
 interface Names {
   stepKind: Record<StepKind, string>;

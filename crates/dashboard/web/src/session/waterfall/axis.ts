@@ -8,7 +8,7 @@ export interface Range {
 }
 
 /** A time in which nothing happened, and the narrow place that it is given. */
-export interface Pause {
+interface Pause {
   time: Range;
   place: Range;
 }

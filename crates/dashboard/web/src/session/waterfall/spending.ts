@@ -2,7 +2,7 @@ import { type StepNode, tokensOf } from "../outline/nodes";
 import { countWhile } from "./search";
 
 /** What a session had used up by each of its calls: dollars, or tokens where none has a price. */
-export interface Spending {
+interface Spending {
   unit: "cost" | "tokens";
   points: { time: number; total: number }[];
 }

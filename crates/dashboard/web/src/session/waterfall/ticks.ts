@@ -1,6 +1,6 @@
 import { type Axis, type Range, widthOf } from "./axis";
 
-export interface Tick {
+interface Tick {
   place: number;
   label: string;
 }

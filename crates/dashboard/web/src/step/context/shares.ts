@@ -1,7 +1,7 @@
 import { sum } from "../../ui/sum";
 import type { Share } from "../types";
 
-export interface Group {
+interface Group {
   component: Share["component"];
   /** `null` if the content was not kept. */
   tokens: number | null;
