@@ -6,13 +6,14 @@ mod assistant;
 mod commands;
 mod dashboard;
 mod demo;
+mod help;
 mod snapshot;
 mod ui;
 
 use std::io;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{FromArgMatches, Parser};
 use tracing::Level;
 use wakeline_model::Project;
 
@@ -20,7 +21,7 @@ use crate::commands::{COULD_NOT_START, Command};
 
 /// A flight recorder for AI agents: every model call and tool call, with no change to the agent.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES)]
+#[command(version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -29,14 +30,6 @@ struct Cli {
     project: Option<Project>,
 }
 
-const EXAMPLES: &str = "\
-Examples:
-  wakeline demo                    See a recording, with no key and no network
-  wakeline run -- claude           Record an agent
-  wakeline open                    Look at it in the dashboard
-  wakeline show last               What it did, and what each step cost
-  wakeline token --period week     Where the tokens went";
-
 fn main() -> ExitCode {
     allocator::return_freed_memory_soon();
     let mut words = std::env::args_os().skip(1);
@@ -44,7 +37,8 @@ fn main() -> ExitCode {
         commands::hook::execute(words.next());
         return ExitCode::SUCCESS;
     }
-    let Cli { command, project } = match Cli::try_parse() {
+    let parsed = help::command().try_get_matches().and_then(|it| Cli::from_arg_matches(&it));
+    let Cli { command, project } = match parsed {
         Ok(cli) => cli,
         // Any other code could be the agent's own.
         Err(misuse) if misuse.use_stderr() && starts_a_command() => {

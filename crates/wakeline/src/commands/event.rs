@@ -14,14 +14,7 @@ use crate::ui::{self, format};
 /// A file on standard input is stored in batches of about this size.
 const BATCH_BYTES: usize = 1 << 20;
 
-const EXAMPLES: &str = r#"Examples:
-  wakeline event thought --session fix-42 --text "The fixture is stale"
-  wakeline event decision --session fix-42 --chosen regenerate --alternative skip
-  wakeline event compression --session fix-42 --tokens-before 9000 --tokens-after 2500
-  my-agent | wakeline event --session fix-42"#;
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// Such as thought, tool_call, tool_result, state_change, decision, action, compression,
     /// approval, tags or session_end [default: read events from standard input, one JSON object a

@@ -6,13 +6,7 @@ use crate::args::{FilterArgs, PeriodArgs};
 use crate::ui::insights::Scope;
 use crate::ui::{self, insights};
 
-const EXAMPLES: &str = "Examples:
-  wakeline insights --period week --agent claude-code
-  wakeline insights last
-  wakeline insights last --step 12";
-
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
     /// An id, the start of one, or `last` [default: all sessions that pass the filters]
     #[arg(conflicts_with_all = ["FilterArgs", "PeriodArgs"])]

@@ -5,6 +5,7 @@ mod alert;
 mod approve;
 mod audit;
 mod checkpoint;
+mod completions;
 mod config;
 mod demo;
 mod diff;
@@ -20,6 +21,7 @@ mod import;
 mod insights;
 mod interruption;
 mod janitor;
+mod man_pages;
 mod marks;
 mod mcp;
 mod open;
@@ -64,7 +66,7 @@ pub(crate) enum Command {
     Run(run::Args),
     /// Carry a session on after a crash, a time-out or Ctrl-C
     Resume(resume::Args),
-    /// Run a session again in a copy of its folder, with the recorded replies; fork it; run a suite
+    /// Run a session again from its recording, fork it, or run a suite of them
     Replay(Box<replay::Args>),
     /// Record services through a long-lived gateway
     Proxy(proxy::Args),
@@ -77,7 +79,7 @@ pub(crate) enum Command {
     Access(access::Command),
     /// Import agents' own logs, trajectories and saved telemetry
     Import(import::Args),
-    /// Record what an MCP client and its server say to each other, or let an assistant read the ledger
+    /// Record an MCP server's traffic, or let an assistant read what is recorded
     #[command(subcommand)]
     Mcp(mcp::Command),
     /// Run a command, and record it as a tool call
@@ -102,7 +104,7 @@ pub(crate) enum Command {
     Token(token::Args),
     /// Report cost, tools' success, waits and latency, by agent, model, tool, tag or prompt
     Stats(stats::Args),
-    /// Say in one line, for a status bar, what is running, what today cost and what went wrong
+    /// Say in one line what is running, what today cost and what went wrong
     Status(status::Args),
     /// Explain waste: what fills the context, why the cache missed, which tools struggle
     Insights(insights::Args),
@@ -139,6 +141,11 @@ pub(crate) enum Command {
     Config(config::Command),
     /// Check the store, the settings and what each source needs, and say how to fix them
     Doctor(doctor::Args),
+    /// Print the script with which a shell completes commands and flags
+    Completions(completions::Args),
+    /// Write the manual's pages into a folder, for `cargo xtask dist`
+    #[command(hide = true)]
+    ManPages(man_pages::Args),
     /// The agent that `demo` records
     #[command(hide = true)]
     DemoAgent,
@@ -190,6 +197,8 @@ impl Command {
             Self::Store(command) => store::execute(&context()?, &command),
             Self::Config(command) => config::execute(&context()?, &command),
             Self::Doctor(args) => return doctor::execute(project, &args),
+            Self::Completions(args) => completions::execute(&args),
+            Self::ManPages(args) => man_pages::execute(&args),
             Self::DemoAgent => block_on(crate::demo::agent::work()),
         }?;
         Ok(ExitCode::SUCCESS)
