@@ -1,6 +1,7 @@
 //! Wakeline's chores, run as `cargo xtask CHORE`.
 
 mod bench;
+mod dist;
 mod install;
 mod lint;
 mod probes;
@@ -25,6 +26,8 @@ enum Chore {
     Probes,
     /// Measure speed, memory and disk, beside nginx, LiteLLM, Phoenix and ccusage
     Bench(bench::Args),
+    /// Build the archive of a release: the binary, completions, the manual and service files
+    Dist(dist::Args),
     /// Run a command with an empty environment, temporary homes and only loopback
     Sandbox(sandbox::Args),
 }
@@ -35,6 +38,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Chore::Lint => Ok(lint::run()),
         Chore::Probes => probes::build().map(|()| ExitCode::SUCCESS),
         Chore::Bench(args) => bench::run(&args),
+        Chore::Dist(args) => dist::run(&args).map(|()| ExitCode::SUCCESS),
         Chore::Sandbox(args) => sandbox::run(&args),
     }
 }

@@ -45,6 +45,21 @@ pub(crate) fn cargo() -> Command {
     cargo
 }
 
+pub(crate) enum Profile {
+    Debug,
+    Release,
+}
+
+/// Builds one package alone, so that it gets no features from another. Returns its program.
+pub(crate) fn build(package: &str, profile: Profile) -> Result<PathBuf> {
+    let (profile, folder) = match profile {
+        Profile::Debug => ("dev", "debug"),
+        Profile::Release => ("release", "release"),
+    };
+    run(cargo().args(["build", "--locked", "--profile", profile, "--package", package]))?;
+    Ok(target()?.join(folder).join(package))
+}
+
 /// Runs `command` to a successful end.
 pub(crate) fn run(command: &mut Command) -> Result<()> {
     let program = command.get_program().display().to_string();

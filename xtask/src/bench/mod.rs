@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use wakeline_e2e::Sandbox;
 
-use crate::project::{self, cargo};
+use crate::project::{self, Profile};
 use crate::web::WebApp;
 use crate::{install, sandbox};
 
@@ -115,9 +115,6 @@ fn ccusage() -> Result<PathBuf> {
     Ok(program)
 }
 
-/// Builds one package alone, so that it gets no features from another. Returns its program.
 fn build(package: &str, quick: bool) -> Result<PathBuf> {
-    let (profile, folder) = if quick { ("dev", "debug") } else { ("release", "release") };
-    project::run(cargo().args(["build", "--profile", profile, "--package", package]))?;
-    Ok(project::target()?.join(folder).join(package))
+    project::build(package, if quick { Profile::Debug } else { Profile::Release })
 }
