@@ -38,6 +38,19 @@ INLINE int find_peer(u32 fd, struct peer *peer) {
     return family == INET || peer->is_v6;
 }
 
+INLINE int may_have_plain_stream(void) {
+    u32 process = current_thread() >> 32;
+    return map_lookup(&plain_speakers, &process) != 0;
+}
+
+INLINE struct stream *open_plain_stream(struct who who, struct handle *handle) {
+    u32 process = current_thread() >> 32;
+    u8 nothing = 0;
+    if (map_update(&plain_speakers, &process, &nothing, 0))
+        count_loss(who);
+    return open_stream(who, handle);
+}
+
 INLINE void closed(struct who who, u32 fd) {
     close_stream(who, &(struct handle){who.pid, 0, fd}, SENT);
 }
@@ -98,7 +111,7 @@ INLINE void sent(struct who who, struct transfer *transfer) {
     u8 *record = start.bytes;
     if (opens_request(&start)) {
         if (!stream && find_peer(transfer->fd, &peer))
-            stream = open_stream(who, &handle);
+            stream = open_plain_stream(who, &handle);
         if (stream)
             stream->opened_at = stream->totals[SENT];
     } else if (record[0] == TLS_HANDSHAKE && record[1] == TLS_MAJOR && record[5] == CLIENT_HELLO) {

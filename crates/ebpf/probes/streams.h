@@ -30,6 +30,8 @@ struct start {
 MAP(streams, LRU_HASH, struct handle, struct stream);
 // From a stream's id to how much of the sent bytes the tracer had seen when it lost interest.
 MAP(muted, LRU_HASH, u64, u64);
+// The processes that have opened a stream on a plain socket, by the kernel's own numbers.
+MAP(plain_speakers, LRU_HASH, u32, u8);
 
 INLINE u64 current_life(void) {
     struct task_struct *task = current_task();

@@ -60,6 +60,9 @@ SECTION("tp_btf/sys_exit") int on_syscall(u64 *arguments) {
     enum effect effect = effect_of(registers, result);
     if (effect == NONE || IS_32_BIT(registers))
         return 0;
+    // Reads and closes are most calls, and finding out whose they are is most of the cost.
+    if ((effect == RECEIVES || effect == CLOSES) && !may_have_plain_stream())
+        return 0;
     struct who who = admit();
     if (!who.pid)
         return 0;

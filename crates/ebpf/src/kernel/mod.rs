@@ -77,6 +77,7 @@ impl Kernel {
             .map_max_entries("lost", limits.processes + 1)
             .map_max_entries("streams", limits.connections)
             .map_max_entries("muted", limits.connections)
+            .map_max_entries("plain_speakers", limits.connections)
             .map_max_entries("calls", OPEN_CALLS)
             .load(object()?)?;
         let mut uprobes = Uprobes::load(probes, &btf)?;
