@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::support::chat::{self, call};
 use crate::support::events::with;
-use crate::support::{Answer, User, column};
+use crate::support::{Answer, User, column, wait_until};
 
 /// Lets the clock of files, which lags by a tick, catch up.
 fn tick() {
@@ -38,7 +38,10 @@ fn an_edit_while_the_model_thinks_is_spared_and_one_as_soon_as_the_call_is_out_i
     let mut agent = me.agent(&[]);
     let mut asked = chat::tool_call("c", "make");
     let thinking = Answer::events(&[chat::delta("Hm.")]);
+    me.sh("echo 0 > before");
     let stream = me.upstream.open(&agent.run.url, call(&agent.messages), thinking);
+    // Or the snapshot that the request has set off may still find the edit.
+    wait_until(|| me.steps().iter().any(|step| step["output"] == "A before"));
     me.sh("echo mine > mine");
     agent.messages.extend([asked.clone(), chat::tool_result("c", "ok")]);
     asked["tool_calls"][0]["index"] = 0.into();
@@ -49,9 +52,10 @@ fn an_edit_while_the_model_thinks_is_spared_and_one_as_soon_as_the_call_is_out_i
     agent.finish();
 
     let steps = me.steps();
-    assert_eq!([&steps[1]["output"], &steps[1]["parent_id"]], [&json!("A mine"), &steps[0]["id"]]);
+    let first = |field: &str, value: &str| steps.iter().find(|it| it[field] == value).unwrap();
+    assert_eq!(first("output", "A mine")["parent_id"], first("kind", "model")["id"]);
     me.text(&["rollback", "last", "--yes"]);
-    assert_eq!(me.files(), "mine=mine");
+    assert_eq!(me.files(), "before=0 mine=mine");
 }
 
 #[test]
