@@ -70,7 +70,7 @@ fn lay_out(wakeline: &Path, sandbox: &Sandbox, prefix: &Path) -> Result<()> {
     for service in SERVICES {
         copy(
             &project::root().join("packaging").join(service),
-            &format!("share/wakeline/{service}"),
+            &format!("share/doc/wakeline/{service}"),
         )?;
     }
     for (shell, place) in COMPLETIONS {

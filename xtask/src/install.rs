@@ -77,6 +77,11 @@ pub(crate) fn ollama() -> Result<PathBuf> {
     Ok(conda("ollama", "ollama=0.24.0=cpu*")?.join("bin/ollama"))
 }
 
+/// Returns its program.
+pub(crate) fn actionlint() -> Result<PathBuf> {
+    Ok(conda("actionlint", "actionlint=1.7.12")?.join("bin/actionlint"))
+}
+
 /// Downloads what Ollama imports of a `repository` at Hugging Face.
 pub(crate) fn model(name: &str, repository: &str) -> Result<PathBuf> {
     let client = python_tools()?.join("bin/hf");

@@ -3,6 +3,7 @@
 mod browser;
 mod needs;
 mod outcome;
+mod packaging;
 mod suite;
 
 use std::process::ExitCode;
@@ -81,6 +82,7 @@ mod tests {
                 "sources",
                 "recovery",
                 "access",
+                "disk",
                 "examples",
                 "discovery",
                 "tracing"

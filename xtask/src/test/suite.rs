@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use wakeline_e2e::clickhouse::{Engine, SHARED_ENGINE};
 
-use super::browser;
 use super::needs::Need;
 use super::outcome::{Outcome, Tally};
+use super::{browser, packaging};
 use crate::install;
 use crate::project::cargo;
 
@@ -39,6 +39,8 @@ pub(crate) enum Suite {
     Recovery,
     /// Off loopback, `serve` and `proxy` ask for a token
     Access,
+    /// A full disk
+    Disk,
     /// The agents in `examples/`
     Examples,
     /// Running agents are listed, and the machine is checked
@@ -75,6 +77,10 @@ pub(crate) enum Suite {
     Cluster,
     /// Ten times the size limit is written into one store (--full)
     Soak,
+    /// 200 kills during ingest, import, pruning and migration (--full)
+    Kills,
+    /// The archive, the workflow and the services (--full)
+    Packaging,
 }
 
 impl Suite {
@@ -90,6 +96,7 @@ impl Suite {
                 | Self::Sources
                 | Self::Recovery
                 | Self::Access
+                | Self::Disk
                 | Self::Examples
                 | Self::Discovery
                 | Self::Tracing
@@ -110,6 +117,7 @@ impl Suite {
         let start = Instant::now();
         let tally = match self {
             Self::Browser => browser::run()?,
+            Self::Packaging => packaging::run(),
             Self::Clickhouse => {
                 let engine = Engine::start(&install::chdb()?)?;
                 tally_tests(self.cargo_test().env(SHARED_ENGINE, engine.address()))?
@@ -122,9 +130,9 @@ impl Suite {
     fn needs(self) -> &'static [Need] {
         use Need::{Namespaces, NodeTools, Ollama, PythonTools, Tmux};
         match self {
-            Self::Workspace | Self::Corpus | Self::Soak => &[],
+            Self::Workspace | Self::Corpus | Self::Soak | Self::Kills => &[],
             Self::Clickhouse => &[Need::Chdb],
-            Self::Browser | Self::Access => &[Namespaces],
+            Self::Browser | Self::Access | Self::Disk | Self::Packaging => &[Namespaces],
             Self::Agents | Self::Loops | Self::Healing | Self::Sdks | Self::Discovery => {
                 &[Namespaces, NodeTools, PythonTools]
             }
@@ -157,6 +165,7 @@ impl Suite {
             }
             Self::Clickhouse => cargo.args(["--quiet", "--tests", ON_CLICKHOUSE]),
             Self::Soak => cargo.args(["--tests", "soak::", "--", "--ignored", "--nocapture"]),
+            Self::Kills => cargo.args(["--tests", "kills::", "--", "--ignored", "--nocapture"]),
             _ => cargo.args(["--test", "scenarios", &format!("suites::{self}::")]),
         };
         cargo

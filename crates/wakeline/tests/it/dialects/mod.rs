@@ -42,7 +42,7 @@ fn span(ids: (u8, u8), name: &str, seconds: (u64, u64), fields: Value) -> Value 
 }
 
 /// A model call that lasts a second.
-fn chat(ids: (u8, u8), second: u64, tokens: (u64, u64), more: Value) -> Value {
+pub(crate) fn chat(ids: (u8, u8), second: u64, tokens: (u64, u64), more: Value) -> Value {
     let mut fields = json!({
         "gen_ai.operation.name": "chat", "gen_ai.request.model": "gpt-4o",
         "gen_ai.usage.input_tokens": tokens.0, "gen_ai.usage.output_tokens": tokens.1,
@@ -55,7 +55,7 @@ fn event(name: &str, second: u64, fields: Value) -> Value {
     json!({"eventName": name, "timeUnixNano": nanos(second), "attributes": attributes(fields)})
 }
 
-fn traces(spans: &[Value]) -> Value {
+pub(crate) fn traces(spans: &[Value]) -> Value {
     json!({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]})
 }
 

@@ -12,12 +12,12 @@ fn line(second: u32, kind: &str, message: Value) -> Value {
     })
 }
 
-pub(super) fn prompt(second: u32, content: impl Into<Value>) -> Value {
+pub(crate) fn prompt(second: u32, content: impl Into<Value>) -> Value {
     line(second, "user", json!({"role": "user", "content": content.into()}))
 }
 
 /// One block of a reply to 10 fresh tokens and 90 cached ones.
-pub(super) fn block(second: u32, id: &str, block: Value, output_tokens: u64) -> Value {
+pub(crate) fn block(second: u32, id: &str, block: Value, output_tokens: u64) -> Value {
     let usage =
         json!({"input_tokens": 10, "cache_read_input_tokens": 90, "output_tokens": output_tokens});
     let message = json!({
@@ -29,7 +29,7 @@ pub(super) fn block(second: u32, id: &str, block: Value, output_tokens: u64) -> 
     line
 }
 
-pub(super) fn text(text: &str) -> Value {
+pub(crate) fn text(text: &str) -> Value {
     json!({"type": "text", "text": text})
 }
 
@@ -43,7 +43,7 @@ fn result(second: u32, content: &str, is_error: bool) -> Value {
 }
 
 /// Two calls, of 200 input tokens and 12 of output, around a tool that fails.
-pub(super) fn conversation() -> Vec<Value> {
+pub(crate) fn conversation() -> Vec<Value> {
     vec![
         prompt(1, "Fix the 日期 test"),
         block(2, "a", tool("Bash", json!({"command": "pytest"})), 5),

@@ -1,6 +1,6 @@
 //! `import`, with logs in the shapes that the agents write.
 
-mod claude_code;
+pub(crate) mod claude_code;
 mod codex;
 mod corpus;
 mod files;

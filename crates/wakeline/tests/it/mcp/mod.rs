@@ -3,24 +3,24 @@
 mod proxy;
 mod serve;
 mod shutdown;
-mod wrap;
+pub(crate) mod wrap;
 
 use serde_json::{Value, json};
 
 use crate::support::User;
 
-fn call(id: u32, tool: &str, arguments: Value) -> String {
+pub(crate) fn call(id: u32, tool: &str, arguments: Value) -> String {
     let params = json!({"name": tool, "arguments": arguments});
     json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}).to_string()
 }
 
-fn answer(id: u32, text: &str) -> String {
+pub(crate) fn answer(id: u32, text: &str) -> String {
     let result = json!({"content": [{"type": "text", "text": text}]});
     json!({"jsonrpc": "2.0", "id": id, "result": result}).to_string()
 }
 
 /// A shell script that answers each line with the next of `replies`, and ends with its input.
-fn server(replies: &[String]) -> String {
+pub(crate) fn server(replies: &[String]) -> String {
     let turns = replies.iter().map(|reply| format!("read -r _; printf '%s\\n' '{reply}'; "));
     turns.collect::<String>() + "cat >/dev/null"
 }

@@ -4,11 +4,11 @@ use super::*;
 use crate::support::chat::{self, tool_result, user};
 use crate::support::{Process, column, wait_until};
 
-fn wrap(me: &User, flags: &[&str], script: &str) -> Process {
+pub(crate) fn wrap(me: &User, flags: &[&str], script: &str) -> Process {
     Process::start(me.command(&[&["mcp", "wrap"], flags, &["--", "sh", "-c", script]].concat()))
 }
 
-fn converse(relay: &mut Process, request: &str, reply: &str) {
+pub(crate) fn converse(relay: &mut Process, request: &str, reply: &str) {
     relay.send(request);
     assert_eq!(relay.read_line(), reply);
 }

@@ -1,0 +1,7 @@
+//! The promises of docs/guarantees.md.
+
+mod kills;
+mod limits;
+mod releases;
+mod secrets;
+mod trouble;
