@@ -75,7 +75,7 @@ impl Reader {
         });
         let sightings = self.sightings(first_call.unwrap_or_default())?;
         let calls = Vec::from_iter(sightings.iter().filter_map(Observation::model_call));
-        let request = self.contents().of_sightings(&calls)?.request;
+        let request = self.contents().request(&calls)?;
         let words = request.and_then(|request| request.messages.iter().rev().find_map(user_words));
         Ok(words.or_else(|| task.title.clone()))
     }

@@ -71,16 +71,15 @@ impl Reader {
         let sightings = self.sightings(step.observations())?;
         let calls: Vec<_> = sightings.iter().filter_map(Observation::model_call).collect();
         let read_content = || -> Result<Content> {
-            let call = contents.of_sightings(&calls)?;
             let tool = step.tool_use().cloned().unwrap_or_default();
-            let prompt = call.request.map(|request| Prompt {
+            let prompt = contents.request(&calls)?.map(|request| Prompt {
                 system: request.system,
                 tools: request.tools.unwrap_or_default(),
                 messages: request.messages,
             });
             Ok(Content {
                 prompt: prompt.unwrap_or_default(),
-                reply: call.output,
+                reply: contents.reply(&calls)?,
                 arguments: contents.arguments(&tool)?,
                 result: contents.result(&tool)?.map(|result| result.content),
             })

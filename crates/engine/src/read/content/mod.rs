@@ -1,41 +1,22 @@
 //! Puts stored content back together.
 
+mod call;
+
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use anyhow::{Context as _, Result};
-use serde::Serialize;
 use serde_json::Value;
-use wakeline_decode::{
-    assemble_request, read_message, read_system, read_tools, restore_cache_markers,
-};
+use wakeline_decode::{read_message, read_tools};
 use wakeline_model::{
     Activity, Api, Context, Details, Digest, Document, Message, ModelCall, Part, PartRef,
     ReportedActivity, Role, ToolCall, ToolDefinition, ToolResult, ToolUse,
 };
 use wakeline_store::Store;
 
+pub use self::call::{CallContent, RequestView};
 use super::Reader;
 use crate::record::{media, reply_message};
-
-/// Everything that was kept of one model call.
-#[derive(Debug, Default, Serialize)]
-pub struct CallContent {
-    /// `None` if no source gave it, or it could not be decoded.
-    pub request: Option<RequestView>,
-    pub output: Vec<Part>,
-    /// The provider's own JSON, redacted. `None` unless all of it was kept.
-    pub raw_request: Option<Value>,
-    pub raw_response: Option<Value>,
-}
-
-#[derive(Debug, Serialize, utoipa::ToSchema)]
-pub struct RequestView {
-    pub system: Vec<Part>,
-    /// `None` if their definitions were not kept.
-    pub tools: Option<Vec<ToolDefinition>>,
-    pub messages: Vec<Message>,
-}
 
 /// The stored pieces that a call was sent.
 #[derive(Default)]
@@ -50,13 +31,6 @@ pub(super) struct Contents<'a>(&'a dyn Store);
 /// `None` where the payload policy kept nothing, or it was pruned.
 pub(super) type Piece = Option<Document>;
 
-impl RequestView {
-    fn extend(&mut self, more: Self) {
-        self.system.extend(more.system);
-        self.messages.extend(more.messages);
-    }
-}
-
 impl Reader {
     pub(super) fn contents(&self) -> Contents<'_> {
         Contents(self.store.as_ref())
@@ -68,8 +42,7 @@ impl Reader {
 
     /// The provider's own JSON, with its media. `None` unless all of it was kept.
     pub(crate) fn native(&self, digest: Digest) -> Result<Option<Value>> {
-        let contents = self.contents();
-        Ok(contents.native(contents.document(digest)?))
+        self.contents().native(digest)
     }
 
     /// `branches` remembers those that were loaded, as one call's are nearly all the next one's.
@@ -141,24 +114,6 @@ impl Contents<'_> {
         Ok(all)
     }
 
-    /// Takes each part from the first sighting of the call that has it.
-    pub(super) fn of_sightings(&self, sightings: &[&ModelCall]) -> Result<CallContent> {
-        let mut all = CallContent::default();
-        let mut is_in_fragments = false;
-        for call in sightings {
-            let CallContent { request, output, raw_request, raw_response } = self.of_call(call)?;
-            match (&mut all.request, request) {
-                (Some(begun), Some(more)) if is_in_fragments => begun.extend(more),
-                (None, request) => (all.request, is_in_fragments) = (request, call.is_fragment),
-                _ => {}
-            }
-            all.output = if all.output.is_empty() { output } else { all.output };
-            all.raw_request = all.raw_request.or(raw_request);
-            all.raw_response = all.raw_response.or(raw_response);
-        }
-        Ok(all)
-    }
-
     /// From the first sighting of the call that has one.
     pub(super) fn reply(&self, sightings: &[&ModelCall]) -> Result<Vec<Part>> {
         for digest in sightings.iter().filter_map(|call| call.reply) {
@@ -182,32 +137,6 @@ impl Contents<'_> {
         Ok(Some((first, sent)))
     }
 
-    fn of_call(&self, call: &ModelCall) -> Result<CallContent> {
-        let request = call.context.as_ref().map(|it| self.request(call.summary.api, it));
-        let (request, raw_request) = request.transpose()?.unzip();
-        let reply = call.reply.map(|digest| self.document(digest)).transpose()?;
-        Ok(CallContent {
-            request,
-            output: reply.iter().flat_map(|reply| neutral(reply, reply_message).parts).collect(),
-            raw_request: raw_request.flatten(),
-            raw_response: reply.and_then(|reply| self.native(reply)),
-        })
-    }
-
-    fn request(&self, api: Option<Api>, context: &Context) -> Result<(RequestView, Option<Value>)> {
-        let system = self.documents(&context.system)?;
-        let tools = self.documents(&context.tools)?;
-        let messages = self.documents(&self.messages(context)?)?;
-        let view = RequestView {
-            system: system.iter().flat_map(|piece| neutral(piece, read_system).parts).collect(),
-            tools: definitions(&tools),
-            messages: messages.iter().map(|piece| neutral(piece, read_message)).collect(),
-        };
-        let Some((api, settings)) = api.zip(context.settings) else { return Ok((view, None)) };
-        let settings = self.document(settings)?;
-        Ok((view, self.raw_request(api, context, settings, [system, tools, messages].concat())))
-    }
-
     pub(super) fn messages(&self, context: &Context) -> Result<Vec<Digest>> {
         context.messages.leaves(|digest| self.branch(digest))
     }
@@ -217,27 +146,12 @@ impl Contents<'_> {
         Ok(self.0.content(digest)?.unwrap_or_else(|| digest.0.to_vec()))
     }
 
-    fn raw_request(
-        &self,
-        api: Api,
-        context: &Context,
-        settings: Piece,
-        pieces: Vec<Piece>,
-    ) -> Option<Value> {
-        let mut system: Vec<Value> =
-            pieces.into_iter().map(|it| self.native(it)).collect::<Option<_>>()?;
-        for (place, markers) in &context.cache_markers {
-            restore_cache_markers(system.get_mut(*place)?, markers);
-        }
-        let mut tools = system.split_off(context.system.len());
-        let messages = tools.split_off(context.tools.len());
-        Some(assemble_request(api, self.native(settings)?, system, tools, messages))
-    }
-
-    fn native(&self, piece: Piece) -> Option<Value> {
-        let Document::Native { mut json, .. } = piece? else { return None };
+    fn native(&self, digest: Digest) -> Result<Option<Value>> {
+        let Some(Document::Native { mut json, .. }) = self.document(digest)? else {
+            return Ok(None);
+        };
         media::restore(&mut json, &mut |digest| self.0.content(digest).ok()?);
-        Some(json)
+        Ok(Some(json))
     }
 
     pub(super) fn documents(&self, digests: &[Digest]) -> Result<Vec<Piece>> {
