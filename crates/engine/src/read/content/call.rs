@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::Value;
-use wakeline_decode::{assemble_request, read_message, read_system, restore_cache_markers};
+use wakeline_decode::{assemble_request, read_system, restore_cache_markers};
 use wakeline_model::{Digest, Message, ModelCall, Part, ToolDefinition};
 
 use super::{Contents, definitions, neutral};
@@ -43,7 +43,7 @@ impl Contents<'_> {
     pub(in crate::read) fn request(&self, sightings: &[&ModelCall]) -> Result<Option<RequestView>> {
         let Some((_, sent)) = self.sent(sightings)? else { return Ok(None) };
         let system = self.documents(&sent.system)?;
-        let message = |digest: Digest| self.document(digest).map(|it| neutral(&it, read_message));
+        let message = |digest: Digest| self.message(digest).map(|it| Message::clone(&it));
         Ok(Some(RequestView {
             system: system.iter().flat_map(|piece| neutral(piece, read_system).parts).collect(),
             tools: definitions(&self.documents(&sent.tools)?),

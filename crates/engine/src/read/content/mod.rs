@@ -1,9 +1,12 @@
 //! Puts stored content back together.
 
 mod call;
+mod recent;
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use anyhow::{Context as _, Result};
 use serde_json::Value;
@@ -15,6 +18,7 @@ use wakeline_model::{
 use wakeline_store::Store;
 
 pub use self::call::{CallContent, RequestView};
+use self::recent::Recent;
 use super::Reader;
 use crate::record::{media, reply_message};
 
@@ -26,14 +30,33 @@ pub(super) struct Sent {
     pub(super) messages: Vec<Digest>,
 }
 
-pub(super) struct Contents<'a>(&'a dyn Store);
+/// Remembers what it has read, as one call's history is nearly all of the next one's. Keep one for
+/// a pass over a session and no longer: it does not learn of what is erased or pruned meanwhile.
+pub(super) struct Contents<'a> {
+    store: &'a dyn Store,
+    fetched: RefCell<Recent<Digest, Stored>>,
+    parsed: RefCell<Recent<(Digest, Form), Rc<Message>>>,
+}
+
+/// A provider writes a reply otherwise than its clients send it back.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Form {
+    History,
+    Reply,
+}
+
+type Stored = Option<Rc<[u8]>>;
 
 /// `None` where the payload policy kept nothing, or it was pruned.
 pub(super) type Piece = Option<Document>;
 
 impl Reader {
     pub(super) fn contents(&self) -> Contents<'_> {
-        Contents(self.store.as_ref())
+        Contents {
+            store: self.store.as_ref(),
+            fetched: RefCell::new(Recent::new()),
+            parsed: RefCell::new(Recent::new()),
+        }
     }
 
     pub(crate) fn step_details(&self, digests: &[Digest]) -> Result<Details> {
@@ -91,12 +114,12 @@ impl Contents<'_> {
     }
 
     fn tool_call(&self, at: PartRef) -> Result<Option<ToolCall>> {
-        let reply = neutral(&self.document(at.document)?, reply_message);
+        let reply = self.read(at.document, Form::Reply)?;
         Ok(reply.parts.iter().filter_map(Part::as_tool_call).nth(at.position).cloned())
     }
 
     fn tool_result(&self, at: PartRef) -> Result<Option<ToolResult>> {
-        let message = neutral(&self.document(at.document)?, read_message);
+        let message = self.message(at.document)?;
         Ok(message.parts.iter().filter_map(Part::as_tool_result).nth(at.position).cloned())
     }
 
@@ -116,13 +139,20 @@ impl Contents<'_> {
 
     /// From the first sighting of the call that has one.
     pub(super) fn reply(&self, sightings: &[&ModelCall]) -> Result<Vec<Part>> {
-        for digest in sightings.iter().filter_map(|call| call.reply) {
-            let parts = neutral(&self.document(digest)?, reply_message).parts;
-            if !parts.is_empty() {
-                return Ok(parts);
+        Ok(self.best_reply(sightings)?.map(|(_, reply)| reply.parts.clone()).unwrap_or_default())
+    }
+
+    /// The first that says anything, or else the first.
+    pub(super) fn best_reply(&self, calls: &[&ModelCall]) -> Result<Option<(Digest, Rc<Message>)>> {
+        let mut silent = None;
+        for digest in calls.iter().filter_map(|call| call.reply) {
+            let reply = self.read(digest, Form::Reply)?;
+            if !reply.parts.is_empty() {
+                return Ok(Some((digest, reply)));
             }
+            silent = silent.or(Some((digest, reply)));
         }
-        Ok(Vec::new())
+        Ok(silent)
     }
 
     /// By the first source that knows, which may tell it in fragments.
@@ -143,14 +173,14 @@ impl Contents<'_> {
 
     /// One that was pruned is its own only child, and so reads as one message that was not kept.
     pub(super) fn branch(&self, digest: Digest) -> Result<Vec<u8>> {
-        Ok(self.0.content(digest)?.unwrap_or_else(|| digest.0.to_vec()))
+        Ok(self.bytes(digest)?.map_or_else(|| digest.0.to_vec(), |bytes| bytes.to_vec()))
     }
 
     fn native(&self, digest: Digest) -> Result<Option<Value>> {
         let Some(Document::Native { mut json, .. }) = self.document(digest)? else {
             return Ok(None);
         };
-        media::restore(&mut json, &mut |digest| self.0.content(digest).ok()?);
+        media::restore(&mut json, &mut |digest| self.store.content(digest).ok()?);
         Ok(Some(json))
     }
 
@@ -159,9 +189,37 @@ impl Contents<'_> {
     }
 
     pub(super) fn document(&self, digest: Digest) -> Result<Piece> {
-        let document = self.0.content(digest)?.map(|bytes| serde_json::from_slice(&bytes));
-        document.transpose().context("a stored message is damaged")
+        parse(self.bytes(digest)?.as_deref())
     }
+
+    /// One of a call's history.
+    pub(super) fn message(&self, digest: Digest) -> Result<Rc<Message>> {
+        self.read(digest, Form::History)
+    }
+
+    fn read(&self, digest: Digest, form: Form) -> Result<Rc<Message>> {
+        self.parsed.borrow_mut().get_or_load((digest, form), || {
+            let bytes = self.bytes(digest)?;
+            let message = match (parse(bytes.as_deref())?, form) {
+                (Some(Document::Neutral(message)), _) => message,
+                (piece, Form::History) => neutral(&piece, read_message),
+                (piece, Form::Reply) => neutral(&piece, reply_message),
+            };
+            anyhow::Ok((Rc::new(message), bytes.map_or(0, |it| it.len())))
+        })
+    }
+
+    fn bytes(&self, digest: Digest) -> Result<Stored> {
+        self.fetched.borrow_mut().get_or_load(digest, || {
+            let bytes = self.store.content(digest)?;
+            let length = bytes.as_ref().map_or(0, Vec::len);
+            anyhow::Ok((bytes.map(Rc::<[u8]>::from), length))
+        })
+    }
+}
+
+fn parse(bytes: Option<&[u8]>) -> Result<Piece> {
+    bytes.map(serde_json::from_slice::<Document>).transpose().context("a stored message is damaged")
 }
 
 /// That of the first sighting to have one, with the rest of it if it came in fragments.

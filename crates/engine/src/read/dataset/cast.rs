@@ -41,7 +41,7 @@ impl Cast {
     /// Fails with a [`LeftOut`] if the session has nothing for a data set. `is_echo` says that
     /// the set has the originals of its replayed calls.
     pub(super) fn read(reader: &Reader, session: &SessionId, is_echo: bool) -> Result<Self> {
-        let steps = reader.steps(session)?;
+        let (steps, contents) = (reader.steps(session)?, reader.contents());
         let (tree, mut speakers) = (Tree::new(&steps), LinkedHashMap::new());
         for (step, summary) in steps.iter().filter_map(|step| Some((step, step.call()?))) {
             let thread = step.thread.as_ref().filter(|it| it.kind == ThreadKind::SubAgent);
@@ -50,7 +50,8 @@ impl Cast {
                 let actor = id.map(|id| tree.sub_agent(id, step)).unwrap_or_default();
                 speakers.insert(id, Speaker { actor, strands: Vec::new() });
             }
-            speakers[&id].add(reader, step, exchange::call(step, summary))?;
+            let call = exchange::call(step, summary);
+            speakers[&id].add(Exchange::read(reader, &contents, step, &call)?, call)?;
         }
         let mut main = speakers.remove(&None).unwrap_or_default().finish();
         let (mut sub_agents, silent): (Vec<_>, Vec<_>) = speakers
@@ -65,7 +66,7 @@ impl Cast {
         main.other_calls.extend(silent.into_iter().flat_map(|actor| actor.other_calls));
         let mut cast = Self { main, sub_agents };
         cast.actors_mut().for_each(|it| it.other_calls.sort_by_key(|call| call.summary.started_at));
-        cast.complete(&tree, &reader.contents(), is_echo)?;
+        cast.complete(&tree, &contents, is_echo)?;
         ensure!(cast.conversations().next().is_some(), LeftOut::NoConversation);
         ensure!(
             cast.conversations().flat_map(Conversation::replies).any(|it| it.is_own()),
@@ -101,8 +102,8 @@ impl Cast {
 }
 
 impl Speaker {
-    fn add(&mut self, reader: &Reader, step: &Step, call: Call) -> Result<()> {
-        let Some(exchange) = Exchange::read(reader, step, &call)? else {
+    fn add(&mut self, exchange: Option<Exchange<'_>>, call: Call) -> Result<()> {
+        let Some(exchange) = exchange else {
             self.actor.other_calls.push(call);
             return Ok(());
         };

@@ -2,10 +2,11 @@
 //! withheld is the error [`LeftOut::Withheld`].
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use wakeline_decode::dataset::Call;
-use wakeline_decode::{read_message, read_system};
+use wakeline_decode::read_system;
 use wakeline_model::{
     CallSummary, Mark, Message, Observation, Outcome, Part, Role, Source, Step, StepId, ThreadKind,
     ToolDefinition,
@@ -16,7 +17,7 @@ use crate::read::Reader;
 use crate::read::content::{Contents, Sent, definitions, neutral};
 
 pub(super) struct Exchange<'a> {
-    contents: Contents<'a>,
+    contents: &'a Contents<'a>,
     pub(super) sent: Sent,
     pub(super) reply: Vec<Part>,
     pub(super) thread: Option<StepId>,
@@ -27,11 +28,15 @@ pub(super) struct Exchange<'a> {
 
 impl<'a> Exchange<'a> {
     /// `None` for a call that adds nothing to a conversation.
-    pub(super) fn read(reader: &'a Reader, step: &Step, call: &Call) -> Result<Option<Self>> {
+    pub(super) fn read(
+        reader: &Reader,
+        contents: &'a Contents<'a>,
+        step: &Step,
+        call: &Call,
+    ) -> Result<Option<Self>> {
         if call.is_side || call.summary.outcome != Outcome::Complete {
             return Ok(None);
         }
-        let contents = reader.contents();
         let sightings = reader.sightings(step.observations())?;
         let calls = Vec::from_iter(sightings.iter().filter_map(Observation::model_call));
         let (reply, sent) = (kept(contents.reply(&calls)?)?, contents.sent(&calls)?);
@@ -58,9 +63,9 @@ impl<'a> Exchange<'a> {
         Ok(definitions(&self.contents.documents(&self.sent.tools)?).ok_or(LeftOut::Withheld)?)
     }
 
-    pub(super) fn message(&self, place: usize) -> Result<Message> {
-        let message = neutral(&self.contents.document(self.sent.messages[place])?, read_message);
-        Ok(Message { parts: kept(message.parts)?, ..message })
+    pub(super) fn message(&self, place: usize) -> Result<Rc<Message>> {
+        let message = self.contents.message(self.sent.messages[place])?;
+        ensure_kept(&message.parts).map(|()| message)
     }
 
     /// The first place from `start` on whose message is not the model's.
@@ -80,10 +85,10 @@ impl<'a> Exchange<'a> {
             let message = self.message(place)?;
             match (message.role, &mut found) {
                 (Role::Assistant, None) if !is_followed => {}
-                (Role::Assistant, None) => found = Some((place..place + 1, message.parts)),
+                (Role::Assistant, None) => found = Some((place..place + 1, message.parts.clone())),
                 (Role::Assistant, Some((places, parts))) => {
                     places.start = place;
-                    parts.splice(..0, message.parts);
+                    parts.splice(..0, message.parts.iter().cloned());
                 }
                 (_, None) => is_followed = true,
                 (_, Some(_)) => break,
@@ -99,7 +104,11 @@ pub(super) fn call(step: &Step, summary: &CallSummary) -> Call {
 }
 
 pub(super) fn kept(parts: Vec<Part>) -> Result<Vec<Part>> {
+    ensure_kept(&parts).map(|()| parts)
+}
+
+fn ensure_kept(parts: &[Part]) -> Result<()> {
     let results = parts.iter().filter_map(Part::as_tool_result).flat_map(|result| &result.content);
     ensure!(!parts.iter().chain(results).any(Part::is_withheld), LeftOut::Withheld);
-    Ok(parts)
+    Ok(())
 }

@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::rc::Rc;
 
 use anyhow::Result;
 use wakeline_decode::dataset::{Call, Conversation, Reply, ToolRun, Turn};
@@ -75,7 +76,7 @@ impl Strand {
             known.extend(offered);
         }
         for place in from..exchange.sent.messages.len() {
-            self.hear(exchange.message(place)?);
+            self.hear(Rc::unwrap_or_clone(exchange.message(place)?));
         }
         let reply = self.open_reply();
         reply.extend(exchange.reply);

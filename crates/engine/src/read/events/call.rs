@@ -5,21 +5,24 @@ use serde_json::Value;
 use wakeline_decode::events::encode::CallContent;
 use wakeline_decode::{read_message, read_system};
 use wakeline_model::{
-    CallIds, Context, Digest, Document, ModelCall, NativeCall, NativeRequest, Observation, Splice,
+    CallIds, Context, Digest, Document, NativeCall, NativeRequest, Observation, Splice,
     SplicedPrompt, Step,
 };
 
 use super::history::{Difference, Edit, History};
 use crate::read::Reader;
 use crate::read::content::{Contents, Piece, definitions, neutral};
-use crate::record::reply_message;
 
 impl Reader {
-    pub(super) fn call_content(&self, step: &Step, history: &mut History) -> Result<CallContent> {
-        let contents = self.contents();
+    pub(super) fn call_content(
+        &self,
+        contents: &Contents<'_>,
+        step: &Step,
+        history: &mut History,
+    ) -> Result<CallContent> {
         let sightings = self.sightings(step.observations())?;
         let calls: Vec<_> = sightings.iter().filter_map(Observation::model_call).collect();
-        let (reply_digest, reply) = reply(&contents, &calls)?.unzip();
+        let (reply_digest, reply) = contents.best_reply(&calls)?.unzip();
         let mut content = CallContent {
             ids: CallIds {
                 response: calls.iter().find_map(|call| call.ids.response.clone()),
@@ -27,29 +30,21 @@ impl Reader {
                 ..CallIds::default()
             },
             cost_usd: self.totals(step).cost_usd,
-            output: reply.iter().flat_map(|reply| neutral(reply, reply_message).parts).collect(),
+            output: reply.map(|reply| reply.parts.clone()).unwrap_or_default(),
             ..CallContent::default()
         };
         let mut request = None;
         if let Some((context, sent)) = contents.sent(&calls)? {
             let difference = history.tell(&step.id, sent, reply_digest);
-            let (prompt, native) = prompt(&contents, context, &difference)?;
+            let (prompt, native) = prompt(contents, context, &difference)?;
             (content.after, content.prompt, request) = (difference.after, Some(prompt), native);
         }
-        let response = reply.and_then(json);
+        let response = reply_digest.map_or(Ok(None), |it| contents.document(it).map(json))?;
         let api = step.call().and_then(|call| call.api);
         let api = api.filter(|_| request.is_some() || response.is_some());
         content.native = api.map(|api| Box::new(NativeCall { api, request, response }));
         Ok(content)
     }
-}
-
-/// The first that says anything, or else the first.
-fn reply(contents: &Contents<'_>, calls: &[&ModelCall]) -> Result<Option<(Digest, Piece)>> {
-    let digests: Vec<_> = calls.iter().filter_map(|call| call.reply).collect();
-    let pieces = contents.documents(&digests)?;
-    let is_silent = |(_, it): &(Digest, Piece)| neutral(it, reply_message).parts.is_empty();
-    Ok(digests.into_iter().zip(pieces).min_by_key(is_silent))
 }
 
 fn prompt(

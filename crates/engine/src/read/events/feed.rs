@@ -120,10 +120,11 @@ impl EventFeed {
         }
         let mut write = |event| if sent.is_news(&event) { write(event) } else { Ok(()) };
         write(encode::opening(session))?;
+        let contents = reader.contents();
         let mut history = histories.remove(&session.id).unwrap_or_default();
         for step in steps.iter().filter(|step| changed.contains(&step.id)) {
             reader
-                .events_of(&session.id, step, &mut history)?
+                .events_of(&contents, &session.id, step, &mut history)?
                 .into_iter()
                 .try_for_each(&mut write)?;
         }

@@ -12,6 +12,7 @@ use wakeline_model::{Detail, Session, SessionId, SessionStatus, Step};
 pub use self::feed::{EventFeed, Start};
 use self::history::History;
 use super::Reader;
+use super::content::Contents;
 use crate::record::media;
 
 impl Reader {
@@ -23,9 +24,9 @@ impl Reader {
     ) -> Result<()> {
         write(encode::opening(session))?;
         let steps = self.steps(&session.id)?;
-        let mut history = History::default();
+        let (contents, mut history) = (self.contents(), History::default());
         for step in &steps {
-            self.events_of(&session.id, step, &mut history)?
+            self.events_of(&contents, &session.id, step, &mut history)?
                 .into_iter()
                 .try_for_each(&mut *write)?;
         }
@@ -41,6 +42,7 @@ impl Reader {
 
     fn events_of(
         &self,
+        contents: &Contents<'_>,
         session: &SessionId,
         step: &Step,
         history: &mut History,
@@ -49,9 +51,10 @@ impl Reader {
         if step.sources.is_empty() {
             return Ok(Vec::new());
         }
-        let contents = self.contents();
         let content = match &step.detail {
-            Detail::Model { .. } => Content::Call(Box::new(self.call_content(step, history)?)),
+            Detail::Model { .. } => {
+                Content::Call(Box::new(self.call_content(contents, step, history)?))
+            }
             Detail::Tool(tool) => Content::Tool {
                 arguments: contents.arguments(tool)?,
                 result: contents.result(tool)?.map(|result| result.content),

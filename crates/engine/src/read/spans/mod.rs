@@ -9,6 +9,7 @@ use wakeline_model::{Keep, Mark, Observation, Prompt, Session, Step, StepId};
 use self::traces::Sent;
 pub(crate) use self::traces::Trace;
 use super::Reader;
+use super::content::Contents;
 
 /// Well within the 4 MiB that gRPC receivers take by default.
 const BATCH_BYTES: usize = 1 << 20;
@@ -33,10 +34,10 @@ impl Reader {
     ) -> Result<()> {
         let mut batch = SpanBatch::default();
         for session in sessions {
-            let steps = self.steps(&session.id)?;
+            let (steps, contents) = (self.steps(&session.id)?, self.contents());
             for (step, place) in traces::lay_out(session, steps, &Sent::new()).into_iter().flatten()
             {
-                let span = self.span(session, &step, &place, content)?;
+                let span = self.span_from(&contents, session, &step, &place, content)?;
                 batch.add(span, place).map_or(Ok(()), &mut *write)?;
             }
         }
@@ -67,7 +68,17 @@ impl Reader {
         place: &Place,
         keep: Keep,
     ) -> Result<Span> {
-        let contents = self.contents();
+        self.span_from(&self.contents(), session, step, place, keep)
+    }
+
+    fn span_from(
+        &self,
+        contents: &Contents<'_>,
+        session: &Session,
+        step: &Step,
+        place: &Place,
+        keep: Keep,
+    ) -> Result<Span> {
         let sightings = self.sightings(step.observations())?;
         let calls: Vec<_> = sightings.iter().filter_map(Observation::model_call).collect();
         let read_content = || -> Result<Content> {
