@@ -2,6 +2,7 @@
 //! new, and not with the square of a conversation's length.
 
 use std::collections::{HashMap, VecDeque};
+use std::iter::zip;
 use std::ops::Range;
 
 use wakeline_model::{Digest, StepId};
@@ -41,6 +42,7 @@ struct Base {
     step: StepId,
     number: usize,
     sent: Sent,
+    /// Where each message first stands.
     places: HashMap<Digest, usize>,
 }
 
@@ -59,12 +61,14 @@ impl History {
         let base = best.map(|place| &self.bases[place]);
         let difference = Difference::between(base, &sent);
 
-        if let Some(place) = best.filter(|place| self.bases[*place].is_continued_by(&sent)) {
-            self.bases.remove(place);
-        }
+        let continued = best.filter(|place| self.bases[*place].is_continued_by(&sent));
+        let continued = continued.and_then(|place| self.bases.remove(place));
+        let (mut places, placed) = continued.map(Base::into_places).unwrap_or_default();
         self.bases.drain(..self.bases.len().saturating_sub(BASES));
         sent.messages.extend(reply);
-        let places = sent.messages.iter().enumerate().rev().map(|(at, it)| (*it, at)).collect();
+        for (place, digest) in sent.messages.iter().enumerate().skip(placed) {
+            places.entry(*digest).or_insert(place);
+        }
         self.bases.push_back(Base { step: step.clone(), number: self.calls, sent, places });
         difference
     }
@@ -74,8 +78,10 @@ impl Base {
     fn share(&self, sent: &Sent) -> usize {
         let setup = [(&self.sent.system, &sent.system), (&self.sent.tools, &sent.tools)];
         let same_setup = setup.into_iter().filter(|(own, it)| own == it && !it.is_empty()).count();
-        let messages = sent.messages.iter().filter(|it| self.places.contains_key(it)).count();
-        SETUP_WEIGHT * same_setup + messages
+        // Comparing beats hashing, and most of a history is where it was.
+        let unmoved = zip(&self.sent.messages, &sent.messages).take_while(|(a, b)| a == b).count();
+        let moved = sent.messages[unmoved..].iter().filter(|it| self.places.contains_key(it));
+        SETUP_WEIGHT * same_setup + unmoved + moved.count()
     }
 
     /// The reply is left out of account, as a provider writes it otherwise than its clients do.
@@ -83,6 +89,17 @@ impl Base {
         let Sent { system, tools, messages } = &self.sent;
         let asked = messages.split_last().map_or(&[][..], |(_, asked)| asked);
         *system == sent.system && *tools == sent.tools && sent.messages.starts_with(asked)
+    }
+
+    /// Those of the messages that a call which continues it begins with, and how many they are.
+    fn into_places(self) -> (HashMap<Digest, usize>, usize) {
+        let Self { sent: Sent { mut messages, .. }, mut places, .. } = self;
+        if let Some(reply) = messages.pop()
+            && places.get(&reply) == Some(&messages.len())
+        {
+            places.remove(&reply);
+        }
+        (places, messages.len())
     }
 }
 
@@ -92,12 +109,14 @@ impl Difference {
         let earlier = base.map_or(&nothing, |base| &base.sent);
         let mut messages = Vec::new();
         for digest in &sent.messages {
-            match (messages.last_mut(), base.and_then(|base| base.places.get(digest))) {
-                (Some(Edit::Repeat(run)), _) if earlier.messages.get(run.end) == Some(digest) => {
-                    run.end += 1;
-                }
-                (_, Some(&place)) => messages.push(Edit::Repeat(place..place + 1)),
-                (_, None) => messages.push(Edit::New(*digest)),
+            if let Some(Edit::Repeat(run)) = messages.last_mut()
+                && earlier.messages.get(run.end) == Some(digest)
+            {
+                run.end += 1;
+            } else if let Some(&place) = base.and_then(|base| base.places.get(digest)) {
+                messages.push(Edit::Repeat(place..place + 1));
+            } else {
+                messages.push(Edit::New(*digest));
             }
         }
         Self {
@@ -138,6 +157,14 @@ mod tests {
             tell(&mut history, "acXefghi").1,
             [Repeat(0..2), New(digest(b'X')), Repeat(3..7)]
         );
+    }
+
+    #[test]
+    fn a_reply_that_came_back_reworded_is_forgotten() {
+        let mut history = History::default();
+        tell(&mut history, "ab");
+        tell(&mut history, "aBcd");
+        assert_eq!(tell(&mut history, "aBcbe").1, [Repeat(0..3), New(digest(b'b'))]);
     }
 
     #[test]
