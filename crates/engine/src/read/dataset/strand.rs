@@ -21,6 +21,8 @@ pub(super) struct Strand {
     sent: Sent,
     thread: Option<StepId>,
     offers: Vec<Mark>,
+    /// So many of its last reply's first tools have their results. Most come in order.
+    answered: usize,
 }
 
 impl Strand {
@@ -64,6 +66,7 @@ impl Strand {
 
     /// Takes back its last reply, and returns that call.
     pub(super) fn retract(&mut self) -> Option<Call> {
+        self.answered = 0;
         let Turn::Reply(reply) = self.conversation.turns.pop()? else { return None };
         reply.call.map(|call| *call)
     }
@@ -122,7 +125,8 @@ impl Strand {
     /// Some clients resend parallel calls as call, result, call, result.
     fn has_called(&self, parts: &[Part]) -> bool {
         let Some(Turn::Reply(last)) = self.conversation.turns.last() else { return false };
-        let is_open = |call| last.tools.iter().any(|it| it.result.is_none() && is_same(call, it));
+        let tools = &last.tools[self.answered..];
+        let is_open = |call| tools.iter().any(|it| it.result.is_none() && is_same(call, it));
         last.call.is_some() && parts.iter().all(|part| part.as_tool_call().is_some_and(is_open))
     }
 
@@ -134,6 +138,7 @@ impl Strand {
         let turns = &mut self.conversation.turns;
         if !turns.last().and_then(Turn::as_reply).is_some_and(is_open) {
             turns.push(Turn::Reply(Reply::default()));
+            self.answered = 0;
         }
         self.conversation.replies_mut().next_back().expect("one was just added")
     }
@@ -141,12 +146,18 @@ impl Strand {
     /// By its id, or else the first of its name.
     fn awaiting(&mut self, result: &ToolResult) -> Option<&mut ToolRun> {
         let last = self.conversation.replies_mut().next_back()?;
-        let open = last.tools.iter_mut().filter(|tool| tool.result.is_none());
-        let fit = |call: &ToolCall| {
-            let has_id = result.call_id.is_some() && call.id == result.call_id;
-            (!has_id, result.name.as_ref().is_some_and(|name| *name != call.name))
+        self.answered +=
+            last.tools[self.answered..].iter().take_while(|it| it.result.is_some()).count();
+        let tools = &last.tools;
+        let misfit = |place: &usize| {
+            let call = &tools[*place].call;
+            let has_other_id = result.call_id.is_some() && call.id != result.call_id;
+            (has_other_id, result.name.as_ref().is_some_and(|name| *name != call.name))
         };
-        open.min_by_key(|tool| fit(&tool.call))
+        let open = (self.answered..tools.len()).filter(|place| tools[*place].result.is_none());
+        let exact = open.clone().find(|place| misfit(place) == (false, false));
+        let place = exact.or_else(|| open.min_by_key(misfit))?;
+        Some(&mut last.tools[place])
     }
 }
 
