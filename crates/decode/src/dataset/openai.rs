@@ -37,8 +37,8 @@ pub fn example(conversation: &Conversation) -> Option<Value> {
         }
     }
     let has_prompt = example.messages.iter().any(|message| message["role"] != "assistant");
-    has_prompt
-        .then(|| without_nulls(json!({"messages": example.messages, "tools": tools(conversation)})))
+    let fields = [("messages", Value::from(example.messages)), ("tools", tools(conversation))];
+    has_prompt.then(|| without_nulls(Value::from_iter(fields)))
 }
 
 impl Example {

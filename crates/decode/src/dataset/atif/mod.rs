@@ -72,15 +72,19 @@ impl Writer<'_> {
             orphans.sort_by(|a, b| a.0.cmp(&b.0));
             embedded.extend(orphans.into_iter().flat_map(|(_, trajectories)| trajectories));
         }
-        without_nulls(json!({
+        let mut trajectory = json!({
             "schema_version": VERSION,
             "session_id": self.session.id,
             "trajectory_id": actor.id.as_ref().map_or(self.session.id.as_str(), StepId::as_str),
             "agent": self.agent(actor),
-            "steps": steps,
-            "subagent_trajectories": list(embedded),
-            "extra": other_calls.is_array().then(|| json!({"wakeline": {"other_calls": other_calls}})),
-        }))
+        });
+        // Moved in, as `json!` would copy them.
+        trajectory["steps"] = steps.into();
+        trajectory["subagent_trajectories"] = list(embedded);
+        if other_calls.is_array() {
+            trajectory["extra"]["wakeline"]["other_calls"] = other_calls;
+        }
+        without_nulls(trajectory)
     }
 
     fn agent(&self, actor: &Actor) -> Value {
