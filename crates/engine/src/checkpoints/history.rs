@@ -9,9 +9,8 @@ use wakeline_checkpoint::{Checkpoint, DatedChange, Vault};
 use wakeline_model::{Session, SessionId, SessionStatus, Step, StepId, StepKind};
 
 use super::{Checkpoints, Moment, Note, step};
-use crate::read::Reader;
 use crate::read::catalogue::Missing;
-use crate::read::insights::find_step;
+use crate::read::{Reader, find_step};
 
 /// For which a call that the agent left open may go on after it.
 const LAST_CALLS: SignedDuration = SignedDuration::from_millis(100);

@@ -42,6 +42,7 @@ pub use self::search::{Hit, Search, Snippet};
 pub use self::spans::SpanBatch;
 pub(crate) use self::spans::Trace as SpanTrace;
 pub use self::spending::{Group, Grouping, Spending, Total};
+pub(crate) use self::steps::find_step;
 pub use self::views::{
     ModelView, NoteView, SessionView, StepDetail, StepView, ToolView, Trace, VitalsView,
     Whereabouts,

@@ -13,8 +13,7 @@ use super::case::Files;
 use super::clone::Git;
 use super::{Case, Setup, Tape, mcp};
 use crate::checkpoints::{Checkpoints, Note};
-use crate::read::Reader;
-use crate::read::insights::find_step;
+use crate::read::{Reader, find_step};
 use crate::resume::{EarlierRun, recorded_command};
 
 /// Replays of replays, as far as they are followed.

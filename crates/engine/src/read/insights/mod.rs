@@ -16,8 +16,7 @@ use wakeline_model::{Detail, SessionId, Step, StepKind};
 
 use self::library::Library;
 use super::stats::Plans;
-pub(crate) use super::steps::find_step;
-use super::{Period, Reader, SessionFilter};
+use super::{Period, Reader, SessionFilter, find_step};
 
 #[derive(Debug, Serialize)]
 pub struct SessionInsights {
