@@ -1,5 +1,7 @@
 //! Finds text: the index gives candidates, and each is checked against what is stored.
 
+mod tree;
+
 use std::cmp::Reverse;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -11,9 +13,10 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use regex::{Regex, RegexBuilder};
 use serde::{Serialize, Serializer};
-use wakeline_model::{Digest, Mark, Observation, PartRef, Session, SessionId, Step, StepId};
+use wakeline_model::{Digest, Mark, Session, SessionId, Step, StepId};
 use wakeline_store::{Candidates, Listing, Mention, SessionKey, Stretch};
 
+use self::tree::Tree;
 use super::gist::squeezed;
 use super::{Reader, SessionFilter};
 use crate::index::{Form, Passage, Terms, TextKind};
@@ -65,7 +68,7 @@ struct Hunt<'a> {
     misses: HashSet<Mark>,
     /// `None` for a session that the filter does not take.
     listings: HashMap<SessionKey, Option<Rc<Listing>>>,
-    trees: HashMap<SessionKey, Arc<[Step]>>,
+    trees: HashMap<SessionKey, Tree>,
     told: HashSet<(SessionKey, usize, TextKind, Option<Digest>)>,
     hits: Vec<Hit>,
 }
@@ -139,25 +142,20 @@ impl<'a> Hunt<'a> {
             if !kinds.is_empty() && !kinds.contains(&passage.kind) {
                 continue;
             }
-            let steps = match self.trees.entry(mention.session) {
+            let tree = match self.trees.entry(mention.session) {
                 Entry::Occupied(tree) => tree.into_mut(),
-                Entry::Vacant(tree) => tree.insert((self.steps_of)(&listing)?),
+                Entry::Vacant(tree) => tree.insert(Tree::new((self.steps_of)(&listing)?)),
             };
             let by = self.reader.store.mentioner(mention)?;
-            let Some(place) = place_of(steps, &by, mention, &passage) else { continue };
+            let Some(place) = tree.place_of(&by, mention, &passage) else { continue };
+            let step = &tree.steps[place];
             // A step has one reply and one result, but its history has many messages.
-            let is_history = mention.form == Form::History as u8 && steps[place].call().is_some();
+            let is_history = mention.form == Form::History as u8 && step.call().is_some();
             let message = is_history.then_some(mention.document);
-            if filter.period.contains(steps[place].started_at)
+            if filter.period.contains(step.started_at)
                 && self.told.insert((mention.session, place, passage.kind, message))
             {
-                self.hits.push(Hit::new(
-                    &listing.session,
-                    &steps[place],
-                    place + 1,
-                    &passage,
-                    found,
-                ));
+                self.hits.push(Hit::new(&listing.session, step, place + 1, &passage, found));
             }
         }
         Ok(())
@@ -204,37 +202,6 @@ fn pattern(text: &str) -> Result<Regex> {
     ensure!(!words.is_empty(), "there is nothing to search for");
     let pattern = RegexBuilder::new(&words.join(r"\s+")).case_insensitive(true).build();
     pattern.context("the text is too long to search for")
-}
-
-/// A tool's arguments and result belong to its own step, also where a model call carried them.
-fn place_of(
-    steps: &[Step],
-    by: &Observation,
-    mention: &Mention,
-    passage: &Passage,
-) -> Option<usize> {
-    let id = by.step_id();
-    let is_own = |step: &Step| {
-        step.id == id || step.aliases.contains(&id) || step.observations().contains(&by.key)
-    };
-    let is_its_tool = |step: &Step| {
-        let Some((tool, (position, call_id))) = step.tool_use().zip(passage.tool.as_ref()) else {
-            return false;
-        };
-        let part = Some(PartRef { document: mention.document, position: *position });
-        let stored = if passage.kind == TextKind::Arguments { tool.arguments } else { tool.result };
-        is_own(step) || stored == part || (call_id.is_some() && *call_id == tool.call_id)
-    };
-    let rank = |(_, step): &(usize, &Step)| {
-        let distance = match passage.kind {
-            TextKind::Result => {
-                step.ended_at.unwrap_or(step.started_at).duration_since(by.started_at())
-            }
-            _ => step.started_at.duration_since(by.observed_at),
-        };
-        (!is_its_tool(step), !is_own(step), distance.abs())
-    };
-    steps.iter().enumerate().min_by_key(rank).map(|(place, _)| place)
 }
 
 impl Hit {
