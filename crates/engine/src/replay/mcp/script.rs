@@ -1,5 +1,6 @@
 //! Finds the recorded answer to a client's request.
 
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -21,6 +22,10 @@ pub(super) struct Script {
     stage: Arc<Stage>,
     /// In order of step.
     lines: Vec<Line>,
+    /// The places of the lines whose wording is alike.
+    places: HashMap<String, Vec<usize>>,
+    /// Those of the tool calls that are yet to be served.
+    open: BTreeSet<usize>,
 }
 
 struct Line {
@@ -49,7 +54,13 @@ impl Script {
             let wording = Wording::of(&exchange.method, exchange.params.clone(), &stage);
             Line { exchange, wording, is_served: false }
         };
-        Self { lines: exchanges.into_iter().map(line).collect(), stage }
+        let lines = Vec::from_iter(exchanges.into_iter().map(line));
+        let mut places = HashMap::<_, Vec<_>>::new();
+        for (place, line) in lines.iter().enumerate() {
+            places.entry(line.wording.alike.clone()).or_default().push(place);
+        }
+        let open = (0..lines.len()).filter(|it| lines[*it].exchange.method == TOOL_CALL).collect();
+        Self { stage, lines, places, open }
     }
 
     /// What the recording calls the server that is now found by `locator`.
@@ -88,9 +99,9 @@ impl Script {
     fn place(&self, server: &str, method: &str, wording: &Wording) -> Option<usize> {
         let is_alike = |(_, line): &(usize, &Line)| {
             (&*line.exchange.server, &*line.exchange.method) == (server, method)
-                && line.wording.alike == wording.alike
         };
-        let mut alike = self.lines.iter().enumerate().filter(is_alike);
+        let places = self.places.get(&wording.alike)?.iter();
+        let mut alike = places.map(|&place| (place, &self.lines[place])).filter(is_alike);
         let found = if WORK.contains(&method) {
             let unserved = alike.clone().filter(|(_, line)| !line.is_served);
             let next = unserved
@@ -105,10 +116,11 @@ impl Script {
     }
 
     fn open_calls(&self) -> impl Iterator<Item = &Line> + Clone {
-        self.lines.iter().filter(|line| !line.is_served && line.exchange.method == TOOL_CALL)
+        self.open.iter().map(|place| &self.lines[*place])
     }
 
     fn serve(&mut self, place: usize) -> Found {
+        self.open.remove(&place);
         let line = &mut self.lines[place];
         line.is_served = true;
         let Exchange { step, method, answer, .. } = &line.exchange;
