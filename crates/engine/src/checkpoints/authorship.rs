@@ -47,6 +47,7 @@ type Span = Range<Timestamp>;
 
 #[derive(Default)]
 pub(super) struct Authorship {
+    /// In order of start, each stretched to the latest end so far.
     tools: Vec<Span>,
     doubts: Vec<(Span, Doubt)>,
 }
@@ -62,6 +63,7 @@ impl Checkpoints {
                 _ => {}
             }
         }
+        authorship.sort_tools();
         for neighbour in neighbours(reader, history)? {
             let lives = self.lives(reader, &neighbour)?.into_iter();
             authorship.doubts.extend(lives.map(|life| (life, Doubt::OtherSession)));
@@ -115,16 +117,31 @@ impl Authorship {
         }
         let earliest = history.links[place.saturating_sub(1)].checkpoint.snapshot.started_at;
         let at = dated.at.unwrap_or(earliest);
-        match self.doubts.iter().find(|(span, _)| span.contains(&at)) {
-            _ if !self.tools.iter().any(|span| span.contains(&at)) => Author::Others,
-            Some((_, doubt)) => Author::Unsure(*doubt),
-            None => Author::Session,
+        if self.busy_until(at).is_none_or(|end| end <= at) {
+            return Author::Others;
         }
+        let doubt = self.doubts.iter().find(|(span, _)| span.contains(&at));
+        doubt.map_or(Author::Session, |(_, doubt)| Author::Unsure(*doubt))
     }
 
     /// Whether a tool was open at this time of the clock of files.
     pub(super) fn was_at_work(&self, at: Timestamp) -> bool {
-        self.tools.iter().any(|span| at + FILE_CLOCK_LAG >= span.start && at < span.end)
+        self.busy_until(at + FILE_CLOCK_LAG).is_some_and(|end| at < end)
+    }
+
+    /// The latest end of the tools that had started by then.
+    fn busy_until(&self, time: Timestamp) -> Option<Timestamp> {
+        let started = self.tools.partition_point(|span| span.start <= time);
+        self.tools[..started].last().map(|span| span.end)
+    }
+
+    fn sort_tools(&mut self) {
+        self.tools.sort_unstable_by_key(|span| span.start);
+        let mut latest = Timestamp::MIN;
+        for span in &mut self.tools {
+            latest = latest.max(span.end);
+            span.end = latest;
+        }
     }
 
     fn add_tool(&mut self, history: &History, tool: &Step) {
