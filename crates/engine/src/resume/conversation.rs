@@ -1,6 +1,7 @@
 //! Finds the agent's own conversation: one that the session's runs took part in, and of which the
 //! agent still has its log.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -21,6 +22,9 @@ pub(super) struct Logs {
     resume: &'static Resume,
     pub(super) folder: PathBuf,
 }
+
+/// When the replies of a run ended, by their counts of tokens.
+struct Replies(HashMap<(u64, u64), Vec<Timestamp>>);
 
 impl Logs {
     pub(super) fn new(
@@ -64,9 +68,10 @@ impl Logs {
         let is_recent =
             |path: &PathBuf| written_at(path) > Some(first.summary.started_at - CLOCK_SLACK);
         let reports = self.files("*").into_iter().filter(is_recent).flat_map(|path| read(&path));
+        let replies = Replies::of(run);
         let is_of_run = |report: &Report| {
             let logged = report.call().filter(|call| call.sub_agent.is_none());
-            logged.is_some_and(|it| run.calls().any(|call| is_same(&call.summary, &it.summary)))
+            logged.is_some_and(|it| replies.contains(&it.summary))
         };
         let mut reports = Vec::from_iter(reports.filter(is_of_run));
         reports.sort_by_key(Report::at);
@@ -83,6 +88,23 @@ impl Logs {
     }
 }
 
+impl Replies {
+    fn of(run: &EarlierRun) -> Self {
+        let mut ends = HashMap::<_, Vec<_>>::new();
+        for call in run.calls() {
+            if let Some(counts) = counts(&call.summary) {
+                ends.entry(counts).or_default().push(call.summary.ended_at);
+            }
+        }
+        Self(ends)
+    }
+
+    fn contains(&self, logged: &CallSummary) -> bool {
+        let mut ends = counts(logged).and_then(|it| self.0.get(&it)).into_iter().flatten();
+        ends.any(|end| logged.ended_at.duration_since(*end).abs() < CLOCK_SLACK)
+    }
+}
+
 /// Only a UUID, as it goes into a command line.
 fn conversation_among(names: &[SessionName]) -> Option<String> {
     let id = names.iter().find(|name| name.origin == NameOrigin::Agent)?.id.as_str();
@@ -91,11 +113,8 @@ fn conversation_among(names: &[SessionName]) -> Option<String> {
     groups.eq([8, 4, 4, 4, 12].map(Some)).then(|| id.to_owned())
 }
 
-fn is_same(sent: &CallSummary, logged: &CallSummary) -> bool {
-    let counts =
-        |call: &CallSummary| call.usage().and_then(|it| it.input_tokens.zip(it.output_tokens));
-    counts(sent).is_some_and(|it| Some(it) == counts(logged))
-        && logged.ended_at.duration_since(sent.ended_at).abs() < CLOCK_SLACK
+fn counts(call: &CallSummary) -> Option<(u64, u64)> {
+    call.usage().and_then(|it| it.input_tokens.zip(it.output_tokens))
 }
 
 fn written_at(path: &Path) -> Option<Timestamp> {
