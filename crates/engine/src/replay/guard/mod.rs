@@ -5,6 +5,7 @@ mod links;
 #[cfg(test)]
 mod tests;
 
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
@@ -33,6 +34,8 @@ const DEVICES: &[&str] = &[
 pub(crate) struct Guard {
     /// Each as it was given and as it resolves. The innermost that holds a path decides.
     zones: Vec<(PathBuf, Zone)>,
+    /// The real one's [`identity`]. Where case is ignored, it has many names that are no links.
+    workspace: Option<(u64, u64)>,
     cwd: PathBuf,
     home: Option<PathBuf>,
     /// Where the last `cd` led. Some agents' shells stay there, and others start anew.
@@ -66,11 +69,12 @@ impl Guard {
         home: Option<PathBuf>,
         allowed: Vec<PathBuf>,
     ) -> Self {
+        let workspace = real.as_deref().and_then(|real| identity(&target(real)));
         let free = allowed.into_iter().chain([copy]).chain(DEVICES.iter().map(PathBuf::from));
         let zones =
             free.map(|folder| (folder, Zone::Free)).chain(real.map(|it| (it, Zone::Workspace)));
         let zones = zones.flat_map(|(folder, zone)| [(target(&folder), zone), (folder, zone)]);
-        Self { zones: zones.collect(), cwd, home, last_folder: Mutex::default() }
+        Self { zones: zones.collect(), workspace, cwd, home, last_folder: Mutex::default() }
     }
 
     /// `call` is as the agent will get it, with the recorded paths mapped to the copy.
@@ -111,7 +115,16 @@ impl Guard {
     }
 
     fn zone(&self, path: &Path) -> Option<Zone> {
-        let around = self.zones.iter().filter(|(folder, _)| path.starts_with(folder));
-        around.map(|(folder, zone)| (folder.components().count(), *zone)).max().map(|it| it.1)
+        path.ancestors().find_map(|folder| {
+            if self.workspace.is_some() && identity(folder) == self.workspace {
+                return Some(Zone::Workspace);
+            }
+            self.zones.iter().filter(|(known, _)| known == folder).map(|(_, zone)| *zone).max()
+        })
     }
+}
+
+/// The device and the inode. A link has its own.
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    path.symlink_metadata().ok().map(|it| (it.dev(), it.ino()))
 }

@@ -67,6 +67,17 @@ fn the_real_workspace_may_not_be_named_in_any_spelling() {
 }
 
 #[test]
+fn the_real_workspace_is_known_under_another_name() {
+    let scene = Scene::new();
+    // Stands in for a file system that ignores case.
+    fs::rename(scene.home.join("my proj"), scene.home.join("MY PROJ")).unwrap();
+    assert_eq!(
+        scene.run("cat '../MY PROJ/a'"),
+        "names @/MY PROJ/a, which is in the real workspace"
+    );
+}
+
+#[test]
 fn a_write_must_land_in_the_copy() {
     let scene = Scene::new();
     let stopped = "writes to @/absent, which is outside the copy; `--allow PATH` permits that";
