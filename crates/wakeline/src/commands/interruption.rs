@@ -81,7 +81,7 @@ pub(crate) struct Filter {
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
     /// Only those that are not resolved
-    #[arg(long, visible_alias = "unresolved")]
+    #[arg(long)]
     open: bool,
     /// Only those that are resolved, or were false alarms
     #[arg(long, conflicts_with = "open")]

@@ -18,7 +18,12 @@ const STOP_PATIENCE: Duration = Duration::from_secs(120);
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The address to listen on
-    #[arg(long, value_name = "ADDR", env = "WAKELINE_LISTEN", default_value = "127.0.0.1:7397")]
+    #[arg(
+        long,
+        value_name = "ADDR",
+        env = "WAKELINE_PROXY_LISTEN",
+        default_value = "127.0.0.1:7397"
+    )]
     listen: String,
     /// Where to send requests, their path appended. NAME=URL takes those under /NAME/; can be repeated
     #[arg(

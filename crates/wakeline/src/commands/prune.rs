@@ -41,7 +41,7 @@ struct LimitArgs {
     metadata_days: Option<u32>,
     /// How many of each workspace's last checkpoints to keep [default: 1000]
     #[arg(long, value_name = "N")]
-    checkpoints: Option<u32>,
+    keep_checkpoints: Option<u32>,
 }
 
 #[derive(clap::Args)]
@@ -94,12 +94,12 @@ fn erase(context: &Context, settings: &Settings, whose: &Whose, args: &Args) -> 
 
 impl LimitArgs {
     fn settings(&self) -> Layer {
-        let Self { max_size_mb, content_days, metadata_days, checkpoints } = *self;
+        let Self { max_size_mb, content_days, metadata_days, keep_checkpoints } = *self;
         let retention = Retention {
             max_size_mb,
             content_days,
             metadata_days,
-            checkpoints,
+            checkpoints: keep_checkpoints,
             sample_thoughts: None,
         };
         Layer { retention, ..Layer::default() }

@@ -43,7 +43,12 @@ pub(super) struct Flags {
     #[command(flatten)]
     pub(super) record: RecordArgs,
     /// Record this model host as well as the known ones; can be repeated
-    #[arg(long = "host", value_name = "HOST", env = "WAKELINE_HOST", value_delimiter = ',')]
+    #[arg(
+        long = "model-host",
+        value_name = "HOST",
+        env = "WAKELINE_MODEL_HOST",
+        value_delimiter = ','
+    )]
     hosts: Vec<String>,
     /// When to set OPENAI_BASE_URL and the like; `auto` does where HTTPS_PROXY may be ignored
     #[arg(long, value_name = "WHEN", env = "WAKELINE_BASE_URLS", default_value = "auto", value_parser = one_of::<BaseUrls>())]

@@ -90,7 +90,7 @@ pub(crate) fn about_no_calls(unrecorded: &Unrecorded) {
     }
     if !unrecorded.tunnelled.is_empty() {
         note(format!(
-            "  - It reached {}. If one is its model, record that with --host HOST.",
+            "  - It reached {}. If one is its model, record that with --model-host HOST.",
             list(&unrecorded.tunnelled)
         ));
     }

@@ -91,7 +91,7 @@ impl Writer {
         }
         ensure!(
             found.is_empty(),
-            "these files of its workspace hold secrets; name each in --leave-out:{}",
+            "these files of its workspace hold secrets; name each in --exclude:{}",
             found.concat()
         );
         Ok(())

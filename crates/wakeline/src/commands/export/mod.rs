@@ -30,8 +30,8 @@ pub(crate) struct Args {
     #[arg(long, short, value_name = "DIR")]
     output: Option<PathBuf>,
     /// Leave these files out of a suite, written as in .gitignore; can be repeated
-    #[arg(long = "leave-out", value_name = "PATTERN")]
-    left_out: Vec<String>,
+    #[arg(long = "exclude", value_name = "PATTERN")]
+    excluded: Vec<String>,
     /// Keep going, and write each step as it is recorded
     #[arg(long, short)]
     follow: bool,
@@ -103,7 +103,7 @@ impl Args {
             takes_folder || self.output.is_none(),
             "`--output` needs `--format atif` or `suite`"
         );
-        ensure!(is_suite || self.left_out.is_empty(), "`--leave-out` needs `--format suite`");
+        ensure!(is_suite || self.excluded.is_empty(), "`--exclude` needs `--format suite`");
         if self.format == Format::Otlp {
             ensure!(
                 !self.is_stream(),

@@ -18,7 +18,7 @@ pub(super) fn write(export: &Export<'_>, out: &mut impl Write) -> Result<()> {
     let Export { context, args, settings, reader, .. } = export;
     let folder = args.output.as_deref().unwrap_or(Path::new(DEFAULT_FOLDER));
     let checkpoints = Checkpoints::open(&context.home, settings)?;
-    let writer = Writer::new(folder, &context.home, settings, &args.left_out)?;
+    let writer = Writer::new(folder, &context.home, settings, &args.excluded)?;
     let draft = |session: Session| {
         let origin = Origin::find(reader, session)?;
         let mut case = origin.case(reader, &checkpoints)?;

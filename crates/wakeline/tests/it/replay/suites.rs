@@ -63,7 +63,7 @@ fn a_file_with_a_secret_stops_the_export_until_it_is_left_out() {
     assert!(said.contains("keys.env, line 2") && !said.contains(SECRET), "{said}");
     assert_eq!(me.sh("ls"), "a.txt\nkeys.env\n");
 
-    let (suite, _) = me.exports_suite(&["last", "--leave-out", "*.env"]);
+    let (suite, _) = me.exports_suite(&["last", "--exclude", "*.env"]);
     assert_eq!(me.sh(&format!("ls {}/files", only_case(&suite).display())), "a.txt\n");
     let (_, said) = me.failure(&["export", "last", "--format", "suite", "--output", &suite]);
     assert!(said.contains("is there already"), "{said}");

@@ -22,10 +22,13 @@ fn the_last_stay_with_their_whole_run_and_so_do_those_of_a_pinned_session() {
     let me = User::new();
     let runs = three_runs(&me);
     me.text(&["pin", &runs[0]]);
-    let preview = me.json(&["prune", "--checkpoints", "1", "--dry-run"]);
+    let preview = me.json(&["prune", "--keep-checkpoints", "1", "--dry-run"]);
     assert!(has_checkpoints(&me, &runs[1]));
 
-    assert_eq!(me.json(&["prune", "--checkpoints", "1"])["checkpoints"], preview["checkpoints"]);
+    assert_eq!(
+        me.json(&["prune", "--keep-checkpoints", "1"])["checkpoints"],
+        preview["checkpoints"]
+    );
     assert_eq!(runs.each_ref().map(|run| has_checkpoints(&me, run)), [true, false, true]);
     me.text(&["rollback", &runs[2], "--yes"]);
     assert_eq!(me.files(), "a=a b=b");
@@ -39,7 +42,7 @@ fn a_rollback_can_be_undone_after_pruning_and_after_an_erasure() {
     for _ in 0..3 {
         me.text(&["checkpoint", "create"]);
     }
-    me.text(&["prune", "--checkpoints", "1"]);
+    me.text(&["prune", "--keep-checkpoints", "1"]);
     me.text(&["prune", "--session", &runs[0], "--yes"]);
     me.text(&["rollback", "--undo", "--yes"]);
     assert_eq!(me.files(), "a=a b=b c=c");
