@@ -97,7 +97,7 @@ const KEEP: &[Entry] = &[
     ("pin", &["wakeline pin last"]),
     ("unpin", &["wakeline unpin last"]),
     ("export", &["wakeline export last --format html > run.html", "wakeline export --follow"]),
-    ("push", &["wakeline push --team https://wakeline.example.com --wait 60"]),
+    ("push", &["wakeline push --team https://wakeline.example.com --wait 2m"]),
     ("prune", &["wakeline prune --dry-run", "wakeline prune --session last"]),
     ("store", &["wakeline store backup backup.db"]),
 ];

@@ -1,6 +1,8 @@
 use wakeline_heal::Length;
 use wakeline_heal::limits::{Count, Dollars, Limits};
 
+use super::values::length;
+
 #[derive(clap::Args)]
 pub(super) struct LimitArgs {
     /// Stop a session once it has cost this much, such as 5 or 0.50; unpriced calls do not count
@@ -22,11 +24,4 @@ impl LimitArgs {
         let Self { max_cost, max_tokens, max_steps, max_time } = *self;
         Limits { max_cost, max_tokens, max_steps, max_time, ..Limits::default() }
     }
-}
-
-/// A bare number is of seconds.
-fn length(text: &str) -> Result<Length, &'static str> {
-    let unit = if text.parse::<f64>().is_ok() { "s" } else { "" };
-    serde_json::from_value(format!("{text}{unit}").into())
-        .map_err(|_| "expected a length above zero and up to a year, such as 90s, 30m or 2h")
 }

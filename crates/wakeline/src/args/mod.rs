@@ -7,6 +7,7 @@ mod limits;
 mod period;
 mod selection;
 mod tls;
+mod values;
 mod verify;
 
 use std::path::PathBuf;
@@ -26,6 +27,7 @@ pub(crate) use self::heal::{HealArgs, ModeArg};
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
 pub(crate) use self::selection::SelectionArgs;
 pub(crate) use self::tls::TlsArgs;
+pub(crate) use self::values::{session_name, wait};
 pub(crate) use self::verify::VerifyArgs;
 
 /// How to label and what to keep of what is recorded.

@@ -8,7 +8,7 @@ use wakeline_engine::Courier;
 use wakeline_model::NameOrigin;
 
 use super::Context;
-use crate::args::{EventArgs, RecordArgs};
+use crate::args::{EventArgs, RecordArgs, session_name};
 use crate::ui::{self, format};
 
 /// A file on standard input is stored in batches of about this size.
@@ -22,7 +22,7 @@ pub(crate) struct Args {
     #[arg(value_name = "TYPE")]
     event_type: Option<String>,
     /// The session of events that name none [default: that of the enclosing `wakeline run`]
-    #[arg(long, value_name = "ID", env = "WAKELINE_SESSION")]
+    #[arg(long, value_name = "ID", env = "WAKELINE_SESSION", value_parser = session_name)]
     session: Option<String>,
     #[command(flatten)]
     record: RecordArgs,

@@ -15,6 +15,7 @@ use super::alert::{Alerting, Terminal};
 use super::stand_in::{self, StandInArgs};
 use super::stop::StopRequests;
 use super::{Context, block_on};
+use crate::args::wait;
 use crate::assistant::{self, Asker};
 use crate::ui;
 
@@ -38,7 +39,7 @@ pub(crate) struct WrapArgs {
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     name: Option<String>,
     /// How long the server gets to end once the client has gone, before SIGTERM and again before SIGKILL
-    #[arg(long, value_name = "SECONDS", default_value = "3", value_parser = seconds)]
+    #[arg(long, value_name = "LENGTH", default_value = "3s", value_parser = wait)]
     grace: Duration,
     #[command(flatten)]
     stand_in: StandInArgs,
@@ -119,9 +120,4 @@ async fn relay(args: ProxyArgs, setup: Setup, destination: Destination) -> Resul
     stop.next().await;
     proxy.stop(stop.next_within(STOP_PATIENCE)).await;
     Ok(())
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds| (0.0..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or("give a number of seconds up to 86400, such as 0.5")
 }

@@ -6,7 +6,7 @@ use wakeline_engine::forward::team;
 
 use super::Context;
 use super::forwarding::Receiver;
-use crate::args::TeamArgs;
+use crate::args::{TeamArgs, wait};
 use crate::ui;
 
 #[derive(clap::Args)]
@@ -15,9 +15,9 @@ pub(crate) struct Args {
     /// Send all that is stored, also from before the server was named; a resend counts once
     #[arg(long)]
     all: bool,
-    /// Keep trying for this long while the server cannot be reached or refuses the token
-    #[arg(long, value_name = "SECONDS", default_value_t = 0)]
-    wait: u32,
+    /// Keep trying for this long, such as 90s or 5m, while the server cannot be reached or refuses the token
+    #[arg(long, value_name = "LENGTH", default_value = "0s", value_parser = wait)]
+    wait: Duration,
     /// Send nothing, and give up what is queued for the server, so that it can be pruned
     #[arg(long, conflicts_with_all = ["all", "wait"])]
     forget: bool,
@@ -47,7 +47,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<ExitCode> {
     }
     // A run that names the server itself has a queue for its folder alone.
     let servers = [server, server_for(Some(&context.workspace))?];
-    let tally = team::push(home, &settings, &servers, Duration::from_secs(args.wait.into()))?;
+    let tally = team::push(home, &settings, &servers, args.wait)?;
     receiver.sum_up(&tally);
     let stuck = team::stuck(home, &servers[0])?;
     if tally == Default::default() && stuck.is_empty() {

@@ -14,7 +14,7 @@ use wakeline_sources::Destination;
 use wakeline_sources::exec::failure_code;
 
 use super::Context;
-use crate::args::{ModeArg, RecordArgs};
+use crate::args::{ModeArg, RecordArgs, session_name};
 use crate::ui;
 
 pub(super) const EXIT_CODES: &str = "Exits with the command's code: 127 if it was not found, 126 if \
@@ -26,7 +26,7 @@ const HEAL_HELP: &str = "Try a tool again that fails in passing, as [heal.retry]
 #[command(mut_arg("heal", |arg| arg.help(HEAL_HELP)))]
 pub(super) struct StandInArgs {
     /// The session to add to [default: that of the enclosing run, else a new one]
-    #[arg(long, value_name = "ID", env = "WAKELINE_SESSION")]
+    #[arg(long, value_name = "ID", env = "WAKELINE_SESSION", value_parser = session_name)]
     session: Option<String>,
     #[command(flatten)]
     record: RecordArgs,

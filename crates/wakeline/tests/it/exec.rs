@@ -163,3 +163,12 @@ fn under_run_it_is_the_tool_step_that_the_model_asked_for() {
     assert_eq!((&tool["sources"], &tool["result"]), (&json!(["proxy", "event"]), &json!("hi\n")));
     assert_eq!(column(&me.json(&["sessions"]), "status"), json!(["succeeded"]));
 }
+
+#[test]
+fn no_session_can_be_named_last() {
+    let me = User::new();
+    for (command, expected) in [(["exec", "true"], 125), (["event", "thought"], 2)] {
+        let (code, said) = me.failure(&[command[0], "--session", "last", command[1]]);
+        assert!(code == expected && said.contains("give an id"), "{said}");
+    }
+}

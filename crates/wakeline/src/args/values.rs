@@ -1,0 +1,41 @@
+//! Kinds of value that several flags take.
+
+use std::time::Duration;
+
+use wakeline_heal::Length;
+
+/// A bare number is of seconds.
+pub(super) fn length(text: &str) -> Result<Length, &'static str> {
+    let unit = if text.parse::<f64>().is_ok() { "s" } else { "" };
+    serde_json::from_value(format!("{text}{unit}").into())
+        .map_err(|_| "expected a length above zero and up to a year, such as 90s, 30m or 2h")
+}
+
+/// A length that may be zero.
+pub(crate) fn wait(text: &str) -> Result<Duration, &'static str> {
+    if text.trim_end_matches(['s', 'm', 'h']).parse::<f64>() == Ok(0.0) {
+        return Ok(Duration::ZERO);
+    }
+    let waited = length(text).map(Duration::from);
+    waited.map_err(|_| "expected a length of up to a year, such as 90s, 30m or 2h")
+}
+
+/// Of a session to record into, which may be a new one.
+pub(crate) fn session_name(text: &str) -> Result<String, &'static str> {
+    if text.trim() == "last" {
+        return Err("no session can have that name; give an id, which `wakeline sessions` lists");
+    }
+    Ok(text.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_has_a_unit_or_is_of_seconds() {
+        let waits = ["0", "0s", "0.5", "90", "2m"].map(|it| wait(it).unwrap().as_millis());
+        assert_eq!(waits, [0, 0, 500, 90_000, 120_000]);
+        assert!(["", "s", "-1", "soon"].into_iter().all(|it| wait(it).is_err()));
+    }
+}
