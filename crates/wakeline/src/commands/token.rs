@@ -1,10 +1,12 @@
+use std::collections::HashSet;
+
 use anyhow::Result;
 use jiff::Zoned;
-use wakeline_engine::read::Grouping;
+use wakeline_engine::read::{Grouping, Spending};
 
 use super::Context;
 use crate::args::{FilterArgs, PeriodArgs, Preset, Window, one_of};
-use crate::ui;
+use crate::ui::{self, format};
 
 #[derive(clap::Args)]
 #[command(after_help = "Covers today, unless given a time. Costs are list prices, in US dollars.")]
@@ -15,6 +17,9 @@ pub(crate) struct Args {
     /// Compare with the period before
     #[arg(long)]
     compare: bool,
+    /// List at most this many groups, the costliest or the latest days; 0 lists all
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    limit: usize,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -35,6 +40,9 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     if args.compare {
         spending.previous = Some(Box::new(spent_in(&window.previous()?)?));
     }
+    if (1..spending.groups.len()).contains(&args.limit) {
+        cut(&mut spending, args.limit);
+    }
     if args.json {
         return ui::print_json(&spending);
     }
@@ -42,4 +50,18 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     ui::stats::about_billing(&spending.total.billing);
     ui::notices::about_totals(&spending.total.totals, spending.total.dropped_calls);
     Ok(())
+}
+
+/// The totals stay whole.
+fn cut(spending: &mut Spending, limit: usize) {
+    let more = spending.groups.len() - limit;
+    let first = if spending.by == Grouping::Day { 0 } else { limit };
+    let left_out: HashSet<_> =
+        spending.groups.drain(first..first + more).map(|group| group.key).collect();
+    // Or they would seem to be gone since then.
+    if let Some(previous) = &mut spending.previous {
+        previous.groups.retain(|group| !left_out.contains(&group.key));
+    }
+    let more = format::count(more as u64, "more group");
+    ui::note(format!("Left out {more}; --limit 0 lists all."));
 }

@@ -42,6 +42,13 @@ fn tokens_are_grouped_in_every_way() {
 }
 
 #[test]
+fn a_limit_keeps_the_costliest_groups_and_the_whole_total() {
+    let spent = two_sessions().json(&["token", "--hours", "1", "--by", "agent", "--limit", "1"]);
+    assert_eq!(column(&spent["groups"], "key"), json!(["coder"]));
+    assert_eq!(spent["total"]["model_calls"], 3);
+}
+
+#[test]
 fn days_are_those_of_the_local_time_zone() {
     let me = two_sessions();
     let last_day = |zone| {
