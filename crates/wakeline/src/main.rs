@@ -63,7 +63,24 @@ fn main() -> ExitCode {
     })
 }
 
+/// For a command line that does not parse, so [`Command::failure_code`] cannot be asked.
 fn starts_a_command() -> bool {
-    let words: Vec<_> = std::env::args_os().skip(1).take(2).collect();
-    words == ["mcp", "wrap"] || words.first().is_some_and(|it| it == "run" || it == "exec")
+    let mut words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    match next_name(&mut words).as_deref() {
+        Some("run" | "resume" | "replay" | "exec") => true,
+        Some("mcp") => next_name(&mut words).as_deref() == Some("wrap"),
+        _ => false,
+    }
+}
+
+/// Passes over the flags that come before a command's name.
+fn next_name(words: &mut impl Iterator<Item = String>) -> Option<String> {
+    loop {
+        let word = words.next()?;
+        if word == "--project" {
+            words.next();
+        } else if !word.starts_with('-') {
+            return Some(word);
+        }
+    }
 }

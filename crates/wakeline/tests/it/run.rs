@@ -142,8 +142,19 @@ fn an_agent_that_cannot_start_is_125_and_no_session() {
     let (code, message) = me.failure(&["run", "--", "no-such-agent"]);
     assert_eq!(code, 125);
     assert!(message.contains("cannot start no-such-agent: No such file"), "{message}");
-    assert_eq!(me.failure(&["run", "--no-such-flag", "true"]).0, 125);
     assert_eq!(me.json(&["sessions"]), json!([]));
+}
+
+#[test]
+fn a_wrong_flag_is_125_wherever_another_code_could_be_the_agents() {
+    let me = User::new();
+    let code = |command: &str| {
+        me.failure(&Vec::from_iter(command.split(' ').chain(["--no-such-flag", "true"]))).0
+    };
+    for command in ["run", "resume", "replay", "--project x run", "--project=x exec", "mcp wrap"] {
+        assert_eq!(code(command), 125, "{command}");
+    }
+    assert_eq!(code("--project run sessions"), 2);
 }
 
 #[test]
