@@ -48,7 +48,7 @@ async fn work(model: &Model, task: &str) -> Result<String> {
         let result = if has_succeeded { Ok(output.as_str()) } else { Err(output.as_str()) };
         match replanner.after_tool("shell", command, result) {
             Advice::Replan(trouble) => output = format!("{output}\n{}", trouble.note()),
-            Advice::HandOver(why) => bail!(why),
+            Advice::HandOver { reason, .. } => bail!(reason),
             _ => {}
         }
         messages

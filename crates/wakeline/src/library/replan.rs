@@ -38,8 +38,12 @@ pub enum Advice {
     Continue,
     /// Tell the model of this.
     Replan(Trouble),
-    /// Stop, or ask a person: replans have not helped. It holds the reason, in a sentence.
-    HandOver(String),
+    /// Stop, or ask a person: replans have not helped.
+    #[non_exhaustive]
+    HandOver {
+        /// Why, in a sentence.
+        reason: String,
+    },
 }
 
 /// What was noticed, and the steps that led to it. Recognisable credentials are redacted.
@@ -73,7 +77,7 @@ impl Replanner {
         self.policy.see_tool(&call, &result, false, now..now);
         match self.policy.decide().remedy {
             None => Advice::Continue,
-            Some(Remedy::HandOver(why)) => Advice::HandOver(why),
+            Some(Remedy::HandOver(reason)) => Advice::HandOver { reason },
             Some(Remedy::Replan(mut case)) => {
                 case.redact(|text| REDACTOR.with(&[]).in_place(text));
                 Advice::Replan(Trouble(case))
