@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use crate::{InterruptionId, StepId};
 
 /// A detected failure, with its repeats. A person's Esc or Ctrl-C is not one.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interruption {
     pub id: InterruptionId,
     #[serde(rename = "type")]

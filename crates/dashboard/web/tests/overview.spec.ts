@@ -126,7 +126,7 @@ test("an interruption shows as it happens, one click from its step", async ({ pa
 
   await wakeline.record([{ session_id: "a/b", ...failedTool("no rule to make target") }]);
   await page.getByRole("link", { name: /^Tool failure/ }).click();
-  const [{ step }] = JSON.parse(await wakeline.run(["interruption", "list", "--json"]));
+  const [{ step_id: step }] = JSON.parse(await wakeline.run(["interruption", "list", "--json"]));
   await expect(page).toHaveURL(
     `${wakeline.origin}/sessions/a%2Fb?${new URLSearchParams({ step })}`,
   );

@@ -21,7 +21,7 @@ pub struct CheckpointView {
     pub message: Option<String>,
     pub session_id: Option<SessionId>,
     /// The number of the last model call or tool before it.
-    pub step: Option<usize>,
+    pub step_number: Option<usize>,
     pub folder: String,
     pub branch: Option<String>,
     pub head: Option<String>,
@@ -137,7 +137,7 @@ impl History {
                 _ => view.occasion,
             },
             session_id: Some(self.session.id.clone()),
-            step: last.map(|index| index + 1),
+            step_number: last.map(|index| index + 1),
             changed_files: Some(
                 self.changes(place)?.iter().filter(|it| it.change.is_visible()).count(),
             ),
@@ -164,7 +164,7 @@ impl CheckpointView {
             },
             message: note.message,
             session_id: None,
-            step: None,
+            step_number: None,
             folder: checkpoint.folder.to_string_lossy().into(),
             branch: git.branch,
             head: git.head,

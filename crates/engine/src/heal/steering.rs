@@ -55,7 +55,7 @@ impl Healer {
         let (mut approvals, name) = (self.desk.waiting(), self.name_of(subject));
         approvals.retain(|approval| approval.session_id == name);
         let can_steer = course != LiveCourse::Stopped;
-        LiveState { can_steer, course: Some(course), reason, approvals }
+        LiveState { can_steer, state: Some(course), reason, approvals }
     }
 
     /// One by which a person's commands find its session.

@@ -9,6 +9,7 @@ use serde::Serialize;
 use wakeline_model::{Interruption, InterruptionId, Resolution, Ruling, SessionId, Severity};
 use wakeline_store::{Case, Listing};
 
+use super::views::ShownInterruption;
 use super::{InterruptionFilter, Period, Reader};
 
 const MOST_CANDIDATES: usize = 10;
@@ -18,7 +19,8 @@ pub struct InterruptionView {
     pub session_id: SessionId,
     pub session_title: Option<String>,
     pub agent: Option<String>,
-    #[serde(flatten)]
+    #[serde(flatten, serialize_with = "ShownInterruption::serialize")]
+    #[schema(value_type = ShownInterruption)]
     pub interruption: Interruption,
     /// `None` while it is open.
     pub resolution: Option<Resolution>,
@@ -60,7 +62,7 @@ pub struct InterruptionGroup {
     /// Interruptions of different types may rest on the same steps, so this can count a call twice.
     pub wasted_tokens: Option<u64>,
     pub last_at: Option<Timestamp>,
-    pub latest: Option<InterruptionId>,
+    pub latest_id: Option<InterruptionId>,
 }
 
 impl From<Case> for InterruptionView {
@@ -179,7 +181,7 @@ impl InterruptionGroup {
                 .filter_map(|it| it.interruption.wasted_tokens)
                 .reduce(u64::saturating_add),
             last_at: latest.map(|it| it.last_at),
-            latest: latest.map(|it| it.id.clone()),
+            latest_id: latest.map(|it| it.id.clone()),
         }
     }
 }

@@ -152,8 +152,8 @@ fn differences(then: &BTreeMap<String, String>, now: &BTreeMap<String, String>) 
 fn as_json(id: &SessionId, folder: &str, plan: &Plan, rollback: Option<&Preview>) -> Value {
     let Plan { conversation, note, warnings, resumption: Resumption { way, .. }, .. } = plan;
     json!({
-        "session": id, "folder": folder, "command": words(plan), "way": way,
-        "conversation": conversation, "note": note, "warnings": warnings, "rollback": rollback,
+        "session_id": id, "folder": folder, "command": words(plan), "method": way,
+        "conversation_id": conversation, "note": note, "warnings": warnings, "rollback": rollback,
     })
 }
 

@@ -147,7 +147,7 @@ impl Restored {
             written: preview.write.iter().map(String::as_str).map(unquoted).collect(),
             deleted: preview.delete.iter().map(String::as_str).map(unquoted).collect(),
             left: preview.left.iter().map(|left| left.path.as_path().to_owned()).collect(),
-            undo: preview.done.map(|done| done.safety),
+            undo: preview.done.map(|done| done.safety_id),
         }
     }
 }

@@ -51,7 +51,7 @@ pub(crate) fn list(checkpoints: &[CheckpointView]) -> Result<()> {
             Cell::new(&checkpoint.id),
             Cell::new(format::time_in_seconds(checkpoint.at)),
             Cell::new(checkpoint.session_id.as_ref().map_or("", format::short_id)),
-            Cell::new(number(checkpoint.step)),
+            Cell::new(number(checkpoint.step_number)),
             Cell::new(format::number(checkpoint.files)),
             Cell::new(number(checkpoint.changed_files.filter(|changed| *changed > 0))),
             Cell::new(checkpoint.branch.as_deref().unwrap_or_default()),
@@ -67,7 +67,7 @@ pub(crate) fn show(Contents { checkpoint, environment, progress }: &Contents) ->
     page.fact("taken", Some(format::time_in_seconds(checkpoint.at)));
     page.fact("occasion", Some(occasion(checkpoint)));
     page.fact("session", checkpoint.session_id.as_ref());
-    page.fact("after step", checkpoint.step);
+    page.fact("after step", checkpoint.step_number);
     page.fact("folder", Some(format::folder(&checkpoint.folder)));
     page.fact("files", Some(format::number(checkpoint.files)));
     page.fact("branch", checkpoint.branch.as_ref());
@@ -79,8 +79,8 @@ pub(crate) fn show(Contents { checkpoint, environment, progress }: &Contents) ->
 }
 
 fn add_progress(page: &mut Page, progress: &Progress) {
-    let line = |Command { step, tool, text, status }: &Command| {
-        format!("{step:>4}  {status:10}  {tool}  {}", text.as_deref().unwrap_or_default())
+    let line = |Command { step_number, tool, text, status }: &Command| {
+        format!("{step_number:>4}  {status:10}  {tool}  {}", text.as_deref().unwrap_or_default())
     };
     progress.task.iter().for_each(|task| page.section("Task", task));
     page.list("To do", progress.todos.iter().map(|it| format!("[{}] {}", it.status, it.text)));

@@ -70,7 +70,7 @@ pub(crate) fn about_done(preview: &Preview, here: &Path, was_undo: bool) {
         "\nWrote {} and deleted {deleted}. Checkpoint {} holds them as they were.\n\
          To {}{place}: wakeline rollback --undo",
         count(written, "file"),
-        done.safety,
+        done.safety_id,
         if was_undo { "roll back again" } else { "take this back" },
     ));
     if let Some(problem) = &done.problem {

@@ -15,15 +15,15 @@ pub(crate) fn approvals(approvals: &[Approval]) -> String {
     Vec::from_iter(approvals.iter().map(approval)).join("\n")
 }
 
-pub(crate) fn state(session: &SessionId, state: &LiveState) -> String {
+pub(crate) fn state(session: &SessionId, live: &LiveState) -> String {
     let mut page = Page::default();
-    let course = state.course.map_or("not live".to_owned(), |course| course.to_string());
-    let reason = state.reason.as_ref().map(|why| format!(" {why}.")).unwrap_or_default();
+    let course = live.state.map_or("not live".to_owned(), |course| course.to_string());
+    let reason = live.reason.as_ref().map(|why| format!(" {why}.")).unwrap_or_default();
     page.line(&text::line(&format!("Session {session} is {course}.{reason}")));
-    if state.course == Some(LiveCourse::Paused) {
+    if live.state == Some(LiveCourse::Paused) {
         page.line(&way_on(session));
     }
-    page.0 + &approvals(&state.approvals)
+    page.0 + &approvals(&live.approvals)
 }
 
 /// As a `run` or a `proxy` starts.

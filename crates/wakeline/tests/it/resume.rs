@@ -96,7 +96,7 @@ fn a_dry_run_shows_the_progress_and_starts_nothing() {
 
     let (command, folder) = (["sh", "-c", SHELL_AGENT], me.sandbox.workspace());
     assert_eq!(
-        json!([plan["command"], plan["folder"], plan["way"]]),
+        json!([plan["command"], plan["folder"], plan["method"]]),
         json!([command, folder, "summary"])
     );
     assert!(plan["warnings"][0].to_string().contains("standard input was a pipe"), "{plan}");

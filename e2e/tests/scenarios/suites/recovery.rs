@@ -74,7 +74,7 @@ fn a_rollback_to_a_middle_step_restores_it_and_leaves_git_alone() {
 fn claude_code_is_killed_and_carries_on_with_its_history() {
     scenario(crash::script(shell, HISTORY, Turn::say(ANSWER)), |lab| {
         let plan = crash::kill_and_resume(lab, &command(lab));
-        assert_eq!(plan["way"], json!("conversation"));
+        assert_eq!(plan["method"], json!("conversation"));
     });
 }
 

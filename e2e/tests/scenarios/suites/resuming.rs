@@ -15,7 +15,7 @@ use crate::task::{ANSWER, PROMPT};
 #[test]
 fn codex_carries_on_with_its_history() {
     scenario(with_history(codex::shell), |lab| {
-        assert_eq!(crash::kill_and_resume(lab, &codex::command(lab))["way"], "conversation");
+        assert_eq!(crash::kill_and_resume(lab, &codex::command(lab))["method"], "conversation");
     });
 }
 
@@ -32,7 +32,7 @@ fn gemini_cli_carries_on_with_its_history_and_not_with_a_later_one() {
         lab.provider.off_the_books(|| {
             run(other.args(["--yolo", "--skip-trust", "--prompt", OTHER]));
         });
-        assert_eq!(crash::finish(lab, &agent)["way"], "conversation");
+        assert_eq!(crash::finish(lab, &agent)["method"], "conversation");
     });
 }
 

@@ -116,10 +116,10 @@ function checkColumns(diff: Diff): Column<Check>[] {
   return sideColumns<Check>(112, (check, side) => {
     const outcome = check[side];
     if (!outcome) return <span class="muted">{text.notRun}</span>;
-    const { step, verdict, passed_tests, failed_tests } = outcome;
+    const { step_number, verdict, passed_tests, failed_tests } = outcome;
     const tests = passed_tests == null ? undefined : text.tests(passed_tests, failed_tests ?? 0);
     return (
-      <a href={stepHref(diff[side].session.id, step)} title={tests}>
+      <a href={stepHref(diff[side].session.id, step_number)} title={tests}>
         <Badge tone={VERDICT_TONES[verdict]}>{text.verdicts[verdict]}</Badge>
       </a>
     );

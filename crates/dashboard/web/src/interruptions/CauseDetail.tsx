@@ -65,7 +65,7 @@ function Heading({ cause }: { cause: Cause }) {
 
 function List({ found }: { found: Interruption[] }) {
   const { chosen, move } = useChoice("interruption", found, ({ id }) => id);
-  const openStep = () => chosen && navigate(stepHref(chosen.session_id, chosen.step));
+  const openStep = () => chosen && navigate(stepHref(chosen.session_id, chosen.step_id));
   useKeys(text.interruption, [
     { keys: ["n"], label: text.next, run: () => move(1) },
     { keys: ["p"], label: text.previous, run: () => move(-1) },

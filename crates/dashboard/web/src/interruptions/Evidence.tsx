@@ -50,7 +50,7 @@ function Step({ step, of }: { step: Schema<"Excerpt">; of: Interruption }) {
       </span>
     </>
   );
-  const aside = id === of.step && of.steps.length > 1 && (
+  const aside = id === of.step_id && of.steps.length > 1 && (
     <Badge tone="accent">{text.showedHere}</Badge>
   );
   return (

@@ -83,7 +83,7 @@ function Applied({ plan, canUndo }: { plan: Plan; canUndo: boolean }) {
         </Notice>
         {plan.done?.problem && <Notice tone="warning">{plan.done.problem}</Notice>}
         <p>
-          {text.safety} <code>{plan.done?.safety}</code>
+          {text.safety} <code>{plan.done?.safety_id}</code>
         </p>
       </Outcome>
       <div class={styles.buttons}>

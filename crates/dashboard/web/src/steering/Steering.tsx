@@ -14,12 +14,12 @@ import { text } from "./text";
 /** What a person can do to a session that a live process holds. Of any other, it shows nothing. */
 export function Steering({ sessionId, isLive }: { sessionId: string; isLive: boolean }) {
   const live = useLiveState(sessionId, isLive);
-  if (!live?.course) return null;
+  if (!live?.state) return null;
   return (
     <section class={styles.steering} aria-label={text.steering}>
-      <div class={styles.bar} data-tone={live.course === "paused" ? "warning" : undefined}>
+      <div class={styles.bar} data-tone={live.state === "paused" ? "warning" : undefined}>
         <Course live={live} />
-        {live.can_steer && <Controls sessionId={sessionId} isPaused={live.course === "paused"} />}
+        {live.can_steer && <Controls sessionId={sessionId} isPaused={live.state === "paused"} />}
       </div>
       {live.approvals.map((approval) => (
         <ApprovalCard key={approval.id} approval={approval} />
@@ -28,14 +28,14 @@ export function Steering({ sessionId, isLive }: { sessionId: string; isLive: boo
   );
 }
 
-function Course({ live: { course, reason } }: { live: LiveState }) {
-  const isHalted = course === "paused" || course === "stopped";
+function Course({ live: { state, reason } }: { live: LiveState }) {
+  const isHalted = state === "paused" || state === "stopped";
   return (
     <p class={styles.course} role="status">
       {isHalted && (
         <strong>
-          <Icon name={course === "paused" ? "pause" : "stop"} size={14} />
-          {text.courses[course]}
+          <Icon name={state === "paused" ? "pause" : "stop"} size={14} />
+          {text.courses[state]}
         </strong>
       )}{" "}
       {isHalted ? <InlineText text={reason ?? ""} /> : <span class="muted">{text.going}</span>}

@@ -13,7 +13,7 @@ const POLL_MS = 3000;
 export function useLiveState(id: string, isLive: boolean): LiveState | undefined {
   const params = hasTheMachine() ? { path: { id } } : null;
   const query = useQuery("/sessions/{id}/live", params, { follows: { session: id } });
-  return usePolled(query, isLive || Boolean(query.data?.course));
+  return usePolled(query, isLive || Boolean(query.data?.state));
 }
 
 export function useApprovals(): Approval[] {

@@ -18,7 +18,7 @@ export function Alerts({
   interruptions: readonly Interruption[];
 }) {
   const own = interruptions.filter(
-    (found) => found.step === step.id || found.steps.includes(step.id),
+    (found) => found.step_id === step.id || found.steps.includes(step.id),
   );
   return (
     <div class={styles.alerts}>

@@ -2,7 +2,7 @@ import type { Schema } from "../api/types";
 import { hrefOf, type UrlParams } from "../app/router";
 import { scopeParams } from "../app/scope";
 
-type Interruption = Pick<Schema<"InterruptionView">, "session_id" | "step" | "steps">;
+type Interruption = Pick<Schema<"InterruptionView">, "session_id" | "step_id" | "steps">;
 
 /** In an address, it stands for a session's last step. */
 export const LAST_STEP = "last";
@@ -36,6 +36,6 @@ export function interruptionHref(interruption: Interruption): string {
 }
 
 /** An interruption that no step showed, such as a crash, is nearest to the last. */
-export function guiltyStep({ step, steps }: Interruption): string {
-  return step ?? steps[0] ?? LAST_STEP;
+export function guiltyStep({ step_id, steps }: Interruption): string {
+  return step_id ?? steps[0] ?? LAST_STEP;
 }

@@ -122,8 +122,8 @@ impl Rollback<'_> {
             return Err(error.into());
         }
         let problem = self.record(&safety, plan).err().map(|error| format!("{error:#}"));
-        let safety = to_finish.map_or(safety.id, |restore| restore.safety).as_str().to_owned();
-        Ok(Preview { done: Some(Done { safety, problem }), ..preview })
+        let safety_id = to_finish.map_or(safety.id, |restore| restore.safety).as_str().to_owned();
+        Ok(Preview { done: Some(Done { safety_id, problem }), ..preview })
     }
 
     /// The same on a person's order, which `audit` shows.

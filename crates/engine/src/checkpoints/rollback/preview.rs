@@ -60,7 +60,7 @@ pub struct Switch {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Done {
     /// The checkpoint of the files as they were just before.
-    pub safety: String,
+    pub safety_id: String,
     /// What went wrong after the files were restored.
     pub problem: Option<String>,
 }

@@ -10,7 +10,7 @@ pub struct LiveState {
     /// Whether a live `run`, or a `proxy` that heals, has the session and has not stopped it.
     pub can_steer: bool,
     /// Null if none has it.
-    pub course: Option<LiveCourse>,
+    pub state: Option<LiveCourse>,
     /// Why it is paused or stopped.
     pub reason: Option<String>,
     pub approvals: Vec<Approval>,

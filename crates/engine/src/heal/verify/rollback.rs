@@ -59,7 +59,7 @@ impl Verifier {
                 return None;
             }
         };
-        undertaking.add("safety_checkpoint", done.done.as_ref().map(|it| it.safety.as_str()));
+        undertaking.add("safety_checkpoint", done.done.as_ref().map(|it| it.safety_id.as_str()));
         self.run_all(state, occasion).await;
         let cause = regression.finding.clone();
         let (outcome, stands) = self.keep_if_it_helped(state.passes(&cause.check)).await;

@@ -30,8 +30,7 @@ pub struct CheckResult {
 
 #[derive(Debug, Clone, Copy, Serialize, ToSchema)]
 pub struct CheckOutcome {
-    /// Its number.
-    pub step: usize,
+    pub step_number: usize,
     pub verdict: Verdict,
     /// Where a test runner's summary tells.
     pub passed_tests: Option<u32>,
@@ -78,7 +77,7 @@ impl Reader {
             let tested = self.progress(trace, None)?.checks.into_iter();
             let tested = tested.map(|Check { command, tests }| {
                 let name = command.text.map_or(command.tool, |text| likeness.text(&text).into());
-                (name, CheckOutcome::new(command.step, command.status, tests))
+                (name, CheckOutcome::new(command.step_number, command.status, tests))
             });
             let checked = trace.steps.iter().filter(|step| step.kind == StepKind::Check);
             let checked =
@@ -92,13 +91,13 @@ impl Reader {
 }
 
 impl CheckOutcome {
-    fn new(step: usize, status: StepStatus, tests: Option<TestRun>) -> Self {
+    fn new(step_number: usize, status: StepStatus, tests: Option<TestRun>) -> Self {
         let (passed_tests, failed_tests) = tests.map(|it| (it.passed, it.failed)).unzip();
         let verdict = match (status, failed_tests) {
             (StepStatus::Error, _) | (_, Some(1..)) => Verdict::Failed,
             (StepStatus::Ok, _) => Verdict::Passed,
             _ => Verdict::Undecided,
         };
-        Self { step, verdict, passed_tests, failed_tests }
+        Self { step_number, verdict, passed_tests, failed_tests }
     }
 }

@@ -30,7 +30,7 @@ pub struct Progress {
 
 #[derive(Debug, Clone, Serialize)]
 pub struct Command {
-    pub step: usize,
+    pub step_number: usize,
     pub tool: String,
     /// The command line, or else what the tool acted on, unless the payload policy withheld it.
     pub text: Option<String>,
@@ -54,7 +54,8 @@ impl Reader {
                 .see(step, &arguments, || Ok(tool.stored_result(&contents)?.unwrap_or_default()))?;
             if !todos::is_for_list(&step.name) {
                 let (text, status) = (gist(&arguments), outcome(step, &ends));
-                let command = Command { step: step.number, tool: step.name.clone(), text, status };
+                let command =
+                    Command { step_number: step.number, tool: step.name.clone(), text, status };
                 checks.see(&command, &tool.stored);
                 commands.push(command);
             }

@@ -1,10 +1,12 @@
 //! The shapes that commands print. Their JSON is a public interface: only ever add to it.
 
+mod interruption;
 mod session;
 mod step;
 
 use serde::Serialize;
 
+pub(super) use self::interruption::ShownInterruption;
 pub use self::session::{NoteView, SessionView, VitalsView, Whereabouts};
 pub(super) use self::step::as_text;
 pub use self::step::{ModelView, StepDetail, StepView, ToolView};

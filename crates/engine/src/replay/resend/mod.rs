@@ -43,7 +43,7 @@ pub struct Resend {
 pub struct Resent {
     pub session_id: SessionId,
     pub replay_of: SessionId,
-    pub step: usize,
+    pub step_number: usize,
     pub recorded: Answer,
     pub new: Answer,
     /// The variable to set, if the call went without a key and was turned away.
@@ -116,7 +116,7 @@ impl Resend {
         Ok(Resent {
             session_id,
             replay_of: self.origin.id,
-            step: self.step,
+            step_number: self.step,
             recorded: self.recorded,
             wanted_key: self.missing_key.filter(|_| matches!(new.http_status, Some(401 | 403))),
             new,

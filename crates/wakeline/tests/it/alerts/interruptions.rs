@@ -41,7 +41,7 @@ fn a_loop_alerts_once_however_long_it_goes_on() {
     }
     run.stop();
     let loops = me.json(&["interruption", "list", "--type", "dead_loop"]);
-    assert_eq!(column(&received(&hook), "step_id"), json!([loops[0]["step"]]));
+    assert_eq!(column(&received(&hook), "step_id"), json!([loops[0]["step_id"]]));
 }
 
 #[test]

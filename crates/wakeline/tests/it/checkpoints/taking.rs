@@ -22,7 +22,8 @@ fn each_turn_and_each_round_of_tools_has_a_checkpoint() {
     assert!(said.contains("2 files changed. Undo it with: wakeline rollback"), "{said}");
     let listed = me.json(&["checkpoint", "list", "last"]);
     let rows = listed.as_array().unwrap().iter().rev();
-    let rows = rows.map(|it| format!("{} {} {}", it["occasion"], it["step"], it["changed_files"]));
+    let rows =
+        rows.map(|it| format!("{} {} {}", it["occasion"], it["step_number"], it["changed_files"]));
     insta::assert_snapshot!(Vec::from_iter(rows).join("\n").replace('"', ""), @r"
     run_start null 0
     turn_start null 0
@@ -77,7 +78,7 @@ fn a_checkpoint_holds_the_git_position_the_environment_and_the_progress() {
     me.has_agent_run(&["echo 1 > a", "echo 2 > a"]);
 
     let listed = me.json(&["checkpoint", "list"]);
-    let first_round = listed.as_array().unwrap().iter().find(|it| it["step"] == 2).unwrap();
+    let first_round = listed.as_array().unwrap().iter().find(|it| it["step_number"] == 2).unwrap();
     let held = me.json(&["checkpoint", "show", first_round["id"].as_str().unwrap()]);
     assert_eq!([&held["branch"], &held["head"]], ["trunk", me.sh("git rev-parse HEAD").trim()]);
     assert_eq!(held["progress"]["task"], "Tidy up");

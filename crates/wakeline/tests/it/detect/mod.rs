@@ -41,7 +41,7 @@ impl User {
             format!(
                 "{} at {} {evidence:?}",
                 found["type"].as_str().unwrap(),
-                number(&found["step"])
+                number(&found["step_id"])
             )
         };
         let mut all =

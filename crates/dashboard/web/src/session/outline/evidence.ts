@@ -22,7 +22,7 @@ export function evidenceOf({ byId }: Outline, interruptions: Interruption[]): Ma
     for (const id of interruption.steps) mark(id, { interruption, isOrigin: false });
   }
   for (const interruption of standing) {
-    if (interruption.step) mark(interruption.step, { interruption, isOrigin: true });
+    if (interruption.step_id) mark(interruption.step_id, { interruption, isOrigin: true });
   }
   return evidence;
 }

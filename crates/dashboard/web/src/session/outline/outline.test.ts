@@ -129,8 +129,8 @@ describe("jumps", () => {
   test("stop once for a loop of failures and at each interruption, and wrap", () => {
     const loop = times(50, model("m", failed(tool("t"))));
     const outline = outlineOf(...loop, model("refusal"), failed(tool("u")));
-    const refusal = { step: "s101", steps: ["s100", "s101"] } as Interruption;
-    const dismissed = { ...refusal, step: "s1", resolution: { as: "false_alarm" } } as Interruption;
+    const refusal = { step_id: "s101", steps: ["s100", "s101"] } as Interruption;
+    const dismissed = { ...refusal, step_id: "s1", resolution: { as: "false_alarm" } } as Interruption;
     const stops = failuresOf(outline, evidenceOf(outline, [refusal, dismissed]));
     expect(stops.map((stop) => stop.number)).toEqual([2, 101, 102]);
     expect(nextOf(stops, step(outline, 2))?.number).toBe(101);

@@ -28,7 +28,7 @@ fn the_api_lists_answers_and_steers() {
 
     let listed = api(&server, "approvals", Value::Null).json();
     assert_eq!((&listed[0]["session_id"], &listed[0]["command"]), (&json!("tidy"), &json!("rm a")));
-    let live = json!({"can_steer": true, "course": "going", "reason": null, "approvals": listed});
+    let live = json!({"can_steer": true, "state": "going", "reason": null, "approvals": listed});
     assert_eq!(api(&server, "sessions/tidy/live", Value::Null).json(), live);
     assert_eq!(
         server.post(&format!("/api/v1/{answer}"), &[JSON], r#"{"approve":true}"#).status,
@@ -43,7 +43,7 @@ fn the_api_lists_answers_and_steers() {
     assert_eq!([steer("continue").status, steer("note").status], [422, 422]);
     assert_eq!(steer("pause").json()["reason"], "A person paused it");
     run.process.hang_up();
-    assert_eq!(api(&server, "sessions/tidy/live", Value::Null).json()["course"], Value::Null);
+    assert_eq!(api(&server, "sessions/tidy/live", Value::Null).json()["state"], Value::Null);
     assert_eq!(steer("continue").status, 422);
 }
 

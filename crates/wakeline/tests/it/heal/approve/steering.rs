@@ -11,7 +11,7 @@ fn a_person_steers_any_run_even_a_dry_one() {
         let user = User::new();
         let mut run = user.run(flags);
         run.exchange(task(), chat::hello().1);
-        assert_eq!(user.json(&["steer", "last", "pause", "lunch"])["course"], "paused");
+        assert_eq!(user.json(&["steer", "last", "pause", "lunch"])["state"], "paused");
         assert!(run.process.wait_for_notice("lunch").contains(" continue` goes on"));
         assert!(user.failure(&["steer", "last", "pause"]).1.contains("already paused"));
 
