@@ -51,7 +51,8 @@ impl Refusal {
     }
 
     fn encoded_as(self, encoding: Encoding) -> Response {
-        let (code, Self { status, message, retry_after }) = (self.code(), self);
+        let code = self.code(matches!(encoding, Encoding::Grpc));
+        let Self { status, message, retry_after } = self;
         let body = match encoding {
             Encoding::Grpc => return tonic::Status::new(code, message).into_http(),
             Encoding::Protobuf => Encoding::protobuf(&Problem { code: code.into(), message }),
@@ -62,11 +63,14 @@ impl Refusal {
         (status, wait, scheme, body).into_response()
     }
 
-    fn code(&self) -> Code {
+    fn code(&self, is_grpc: bool) -> Code {
         match self.status {
             StatusCode::UNAUTHORIZED => Code::Unauthenticated,
             StatusCode::FORBIDDEN => Code::PermissionDenied,
-            StatusCode::NOT_FOUND | StatusCode::UNSUPPORTED_MEDIA_TYPE => Code::Unimplemented,
+            // All that can be missing there is a method.
+            StatusCode::NOT_FOUND if is_grpc => Code::Unimplemented,
+            StatusCode::NOT_FOUND => Code::NotFound,
+            StatusCode::UNSUPPORTED_MEDIA_TYPE => Code::Unimplemented,
             StatusCode::CONFLICT => Code::Aborted,
             StatusCode::UNPROCESSABLE_ENTITY => Code::FailedPrecondition,
             StatusCode::PAYLOAD_TOO_LARGE => Code::ResourceExhausted,

@@ -46,7 +46,7 @@ impl Caller {
         self.bearer == Some(Bearer::Owner)
     }
 
-    pub(crate) fn has_the_machine(&self) -> bool {
+    pub(crate) fn is_local_owner(&self) -> bool {
         self.is_owner() && self.is_local
     }
 
@@ -75,7 +75,7 @@ impl<S: Sync> FromRequestParts<S> for OnThisMachine {
     async fn from_request_parts(request: &mut Parts, state: &S) -> Result<Self, Refusal> {
         Owner::from_request_parts(request, state).await?;
         let refusal = "files are shown and rolled back, and runs are steered, only on the machine that holds them";
-        require(request, Caller::has_the_machine, refusal).map(|()| Self)
+        require(request, Caller::is_local_owner, refusal).map(|()| Self)
     }
 }
 

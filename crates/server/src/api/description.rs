@@ -18,7 +18,7 @@ const SPARSE: [&str; 6] =
 #[openapi(
     info(
         title = "Wakeline",
-        description = "Reads what Wakeline has recorded. Fields are only ever added. What a source did not report is null.",
+        description = "Reads what Wakeline has recorded. Fields are only ever added, except in /overview, /facets, /changes and /sessions/{id}/excerpts, which follow the dashboard. What a source did not report is null.",
     ),
     paths(events::receive, events::stream::follow, observations::receive),
     components(schemas(Problem)),

@@ -1,8 +1,8 @@
 //! Two sessions side by side.
 
 use axum::extract::Path;
-use serde::Deserialize;
-use utoipa::IntoParams;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use wakeline_engine::read::diff::{Diff, Passage};
@@ -32,6 +32,11 @@ struct Steps {
     b: Option<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+struct StepDiff {
+    difference: Vec<Passage>,
+}
+
 pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new().routes(routes!(diff_sessions)).routes(routes!(diff_steps))
 }
@@ -44,14 +49,18 @@ async fn diff_sessions(api: Api, Path(at): Path<AtSessions>) -> Answer<Diff> {
 }
 
 /// How a step of one session differs from a step of another, line by line
-#[utoipa::path(get, path = "/sessions/{id}/diff/{other}/steps", params(AtSessions, Steps), responses((status = OK, body = Vec<Passage>)))]
+#[utoipa::path(get, path = "/sessions/{id}/diff/{other}/steps", params(AtSessions, Steps), responses((status = OK, body = StepDiff)))]
 async fn diff_steps(
     api: Api,
     Path(at): Path<AtSessions>,
     Params(Steps { a, b }): Params<Steps>,
-) -> Answer<Vec<Passage>> {
+) -> Answer<StepDiff> {
     if a.is_none() && b.is_none() {
         return Err(Refusal::malformed("`a` or `b` must name a step"));
     }
-    api.ask(move |it| it.diff_steps([(&at.id, a.as_deref()), (&at.other, b.as_deref())])).await
+    api.ask(move |catalogue| {
+        let steps = [(&at.id, a.as_deref()), (&at.other, b.as_deref())];
+        Ok(StepDiff { difference: catalogue.diff_steps(steps)? })
+    })
+    .await
 }

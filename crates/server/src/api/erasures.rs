@@ -17,7 +17,7 @@ use crate::refusal::Refusal;
 #[serde(deny_unknown_fields)]
 struct ErasureOrder {
     /// A whole id.
-    session: Option<SessionId>,
+    session_id: Option<SessionId>,
     user: Option<String>,
     /// Only says what would go.
     #[serde(default)]
@@ -31,10 +31,10 @@ pub(super) fn routes() -> OpenApiRouter {
 /// Erases a session, or all of a user's, for good. 409 while `wakeline run` records one of them
 #[utoipa::path(post, path = "/erasures", request_body = ErasureOrder, responses((status = OK, body = Erasure)))]
 async fn erasure(api: Api, Payload(order): Payload<ErasureOrder>) -> Answer<Erasure> {
-    let whose = match (order.session, order.user) {
+    let whose = match (order.session_id, order.user) {
         (Some(session), None) => Whose::Session(session),
         (None, Some(user)) => Whose::User(user),
-        _ => return Err(Refusal::malformed("name either a `session` or a `user`")),
+        _ => return Err(Refusal::malformed("name either a `session_id` or a `user`")),
     };
     let (tenant, by) = (api.tenant.clone(), api.caller.name().or_else(user_name));
     api.ask(move |_| match order.dry_run {

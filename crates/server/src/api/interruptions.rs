@@ -15,6 +15,11 @@ use crate::extract::{Params, Payload};
 use crate::refusal::Refusal;
 
 #[derive(Serialize, ToSchema)]
+struct Causes {
+    causes: Vec<Cause>,
+}
+
+#[derive(Serialize, ToSchema)]
 struct Ruled {
     ids: Vec<InterruptionId>,
 }
@@ -23,7 +28,7 @@ pub(super) fn routes() -> OpenApiRouter {
     OpenApiRouter::new()
         .routes(routes!(interruptions))
         .routes(routes!(causes))
-        .routes(routes!(rule))
+        .routes(routes!(resolve_interruptions))
 }
 
 /// The interruptions that were going on in a period
@@ -38,18 +43,18 @@ async fn interruptions(
 }
 
 /// The same by their type and subject, the gravest first
-#[utoipa::path(get, path = "/interruptions/causes", params(Scope, InboxQuery), responses((status = OK, body = Vec<Cause>)))]
+#[utoipa::path(get, path = "/interruptions/causes", params(Scope, InboxQuery), responses((status = OK, body = Causes)))]
 async fn causes(
     api: Api,
     Params(scope): Params<Scope>,
     Params(query): Params<InboxQuery>,
-) -> Answer<Vec<Cause>> {
-    api.ask(move |catalogue| catalogue.causes(&scope, &query)).await
+) -> Answer<Causes> {
+    api.ask(move |catalogue| Ok(Causes { causes: catalogue.causes(&scope, &query)? })).await
 }
 
 /// Resolves interruptions, marks them as false alarms, or opens them again
 #[utoipa::path(post, path = "/interruptions/rulings", params(Scope, InboxQuery), request_body = Verdict, responses((status = OK, body = Ruled)))]
-async fn rule(
+async fn resolve_interruptions(
     api: Api,
     Params(scope): Params<Scope>,
     Params(query): Params<InboxQuery>,

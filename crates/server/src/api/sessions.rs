@@ -4,8 +4,8 @@ use axum::Json;
 use axum::extract::Path;
 use axum::response::IntoResponse;
 use http::header::CONTENT_TYPE;
-use serde::Deserialize;
-use utoipa::IntoParams;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use wakeline_engine::read::SessionView;
@@ -52,6 +52,11 @@ struct Rows {
     steps: String,
     /// The most characters of each body: 200 unless given.
     length: Option<usize>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Excerpts {
+    excerpts: Vec<Excerpt>,
 }
 
 pub(super) fn routes() -> OpenApiRouter {
@@ -101,17 +106,18 @@ async fn marks(
 }
 
 /// How the bodies of some steps begin
-#[utoipa::path(get, path = "/sessions/{id}/excerpts", params(AtSession, Rows), responses((status = OK, body = Vec<Excerpt>)))]
+#[utoipa::path(get, path = "/sessions/{id}/excerpts", params(AtSession, Rows), responses((status = OK, body = Excerpts)))]
 async fn excerpts(
     api: Api,
     Path(at): Path<AtSession>,
     Params(rows): Params<Rows>,
-) -> Answer<Vec<Excerpt>> {
+) -> Answer<Excerpts> {
     let steps = Vec::from_iter(rows.steps.split(',').map(StepId::from));
     if steps.len() > MOST_EXCERPTS {
         return Err(Refusal::malformed(format!("`steps` takes up to {MOST_EXCERPTS} ids")));
     }
-    api.ask(move |catalogue| catalogue.excerpts(&at.id, &steps, rows.length.unwrap_or(200))).await
+    let length = rows.length.unwrap_or(200);
+    api.ask(move |it| Ok(Excerpts { excerpts: it.excerpts(&at.id, &steps, length)? })).await
 }
 
 /// One step, with its arguments and result or its reply

@@ -2,8 +2,8 @@
 
 use axum::Extension;
 use axum::extract::Path;
-use serde::Deserialize;
-use utoipa::IntoParams;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 use wakeline_engine::control::{Approval, ApprovalAnswer, LiveState, Steering};
@@ -17,6 +17,11 @@ use crate::ports::Ports;
 #[derive(Deserialize, IntoParams)]
 struct AtApproval {
     id: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Approvals {
+    approvals: Vec<Approval>,
 }
 
 pub(super) fn routes() -> OpenApiRouter {
@@ -46,9 +51,9 @@ async fn steer(
 }
 
 /// All that waits for approval, the oldest first. Only for the owner
-#[utoipa::path(get, path = "/approvals", responses((status = OK, body = Vec<Approval>)))]
-async fn approvals(_: Owner, api: Api) -> Answer<Vec<Approval>> {
-    api.ask(|catalogue| catalogue.approvals()).await
+#[utoipa::path(get, path = "/approvals", responses((status = OK, body = Approvals)))]
+async fn approvals(_: Owner, api: Api) -> Answer<Approvals> {
+    api.ask(|catalogue| Ok(Approvals { approvals: catalogue.approvals()? })).await
 }
 
 /// Approves or denies. 403 unless it is the owner on the server's machine, and for an agent's own process, and 404 if it no longer waits

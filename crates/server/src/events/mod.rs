@@ -43,6 +43,7 @@ pub(crate) fn routes() -> Router {
 #[utoipa::path(
     post,
     path = PATH,
+    operation_id = "send_events",
     tag = "events",
     request_body(content = String, content_type = "application/jsonl"),
     responses(

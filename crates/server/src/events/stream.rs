@@ -39,6 +39,7 @@ pub(crate) struct Wish {
 #[utoipa::path(
     get,
     path = super::PATH,
+    operation_id = "stream_events",
     tag = "events",
     params(Wish),
     responses((status = OK, content((String = "application/jsonl"), (String = "text/event-stream")))),

@@ -66,7 +66,7 @@ fn it_tells_where_two_runs_part_and_what_they_came_to() {
     assert_eq!(server.read("sessions/one/diff/other"), diff);
     let (a, b) = (&diff["parting"]["a"], &diff["parting"]["b"]);
     let difference = server.read(&format!("sessions/one/diff/other/steps?a={a}&b={b}"));
-    assert_eq!(difference, diff["parting"]["difference"]);
+    assert_eq!(difference["difference"], diff["parting"]["difference"]);
     for (path, status) in [("none", 404), ("other/steps?a=99", 404), ("other/steps", 400)] {
         assert_eq!(server.ask(&format!("sessions/one/diff/{path}")).status, status);
     }

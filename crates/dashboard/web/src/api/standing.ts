@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { Schema } from "./types";
 
 /** What the server lets this browser do. An exported file has none, and so can do nothing. */
-export const standing = signal<Schema<"Standing"> | undefined>(undefined);
+export const standing = signal<Schema<"Access"> | undefined>(undefined);
 
 /** Whether it may tag, pin and resolve. */
 export function mayChange(): boolean {
@@ -10,6 +10,6 @@ export function mayChange(): boolean {
 }
 
 /** Whether it may steer runs and answer approvals. */
-export function hasTheMachine(): boolean {
-  return standing.value?.has_the_machine === true;
+export function isLocalOwner(): boolean {
+  return standing.value?.is_local_owner === true;
 }

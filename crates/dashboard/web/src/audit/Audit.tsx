@@ -17,8 +17,8 @@ import { columns } from "./columns";
 import { text } from "./text";
 
 export function Audit() {
-  const [kind, user] = [param("kind"), param("user")];
-  const list = useQuery("/audit", { query: { ...scope(), ...paging(), kind, user } });
+  const [type, user] = [param("type"), param("user")];
+  const list = useQuery("/audit", { query: { ...scope(), ...paging(), type, user } });
   useListKeys();
   return (
     <Page title={appText.pages.audit} hint={text.hint} actions={<ScopeBar />}>
@@ -33,9 +33,9 @@ export function Audit() {
         <Select<string>
           label={text.kind}
           none={text.usualKinds}
-          value={kind}
+          value={type}
           options={optionsOf({ ...names.stepKind, deed: text.deed })}
-          onChange={(kind) => setFilters({ kind })}
+          onChange={(type) => setFilters({ type })}
         />
       </Toolbar>
       <Loaded query={list}>{(page) => <Steps {...page} />}</Loaded>

@@ -42,7 +42,9 @@ export function Difference({ diff, pair }: { diff: Diff; pair: Pair }) {
           );
         })}
       </header>
-      <Loaded query={query}>{(passages) => <Passages pair={pair} passages={passages} />}</Loaded>
+      <Loaded query={query}>
+        {({ difference }) => <Passages pair={pair} passages={difference} />}
+      </Loaded>
     </section>
   );
 }

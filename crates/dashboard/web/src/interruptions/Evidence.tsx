@@ -25,7 +25,7 @@ export function Evidence({ interruption }: { interruption: Interruption }) {
     <section class={styles.evidence} aria-label={text.evidence}>
       <Loaded query={excerpts}>
         {(found) => (
-          <Rationed items={found} portion={STEPS_AT_ONCE} frame={Entries}>
+          <Rationed items={found.excerpts} portion={STEPS_AT_ONCE} frame={Entries}>
             {(step) => <Step key={step.id} step={step} of={interruption} />}
           </Rationed>
         )}

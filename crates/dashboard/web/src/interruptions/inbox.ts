@@ -25,7 +25,7 @@ export function inboxQuery() {
 /** The causes, and how many interruptions the scope takes and leaves out. */
 export async function loadInbox(query: InboxQuery, signal: AbortSignal) {
   const { state, severity, type, scripted } = query;
-  const [causes, anywhere] = await Promise.all([
+  const [{ causes }, anywhere] = await Promise.all([
     get("/interruptions/causes", { query }, signal),
     get("/interruptions", { query: { state, severity, type, scripted, limit: 1 } }, signal),
   ]);

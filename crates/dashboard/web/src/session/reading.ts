@@ -90,10 +90,8 @@ export function useExcerpt(step: Step): Excerpt | null | undefined {
 }
 
 function excerptsOf(session: string): Excerpts {
-  return new Excerpts((ids) =>
-    get("/sessions/{id}/excerpts", {
-      path: { id: session },
-      query: { steps: ids.join(","), length: EXCERPT_LENGTH },
-    }),
-  );
+  return new Excerpts(async (ids) => {
+    const query = { steps: ids.join(","), length: EXCERPT_LENGTH };
+    return (await get("/sessions/{id}/excerpts", { path: { id: session }, query })).excerpts;
+  });
 }

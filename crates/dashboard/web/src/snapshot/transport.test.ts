@@ -26,9 +26,9 @@ it("finds a step by its id or its number", async () => {
 });
 
 it("cuts excerpts by characters, and passes over unknown steps", async () => {
-  expect(await ask("/sessions/a%2Fb/excerpts?length=2&steps=s1%2Cgone")).toMatchObject([
-    { id: "s1", result: { text: "😀😀", is_cut: true }, prompt: null },
-  ]);
+  expect(await ask("/sessions/a%2Fb/excerpts?length=2&steps=s1%2Cgone")).toMatchObject({
+    excerpts: [{ id: "s1", result: { text: "😀😀", is_cut: true }, prompt: null }],
+  });
 });
 
 it("serves media as bytes", async () => {

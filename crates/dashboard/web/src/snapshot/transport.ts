@@ -16,7 +16,7 @@ export interface Snapshot {
 }
 
 type Structure = Answer<"/sessions/{id}">;
-type Excerpt = Answer<"/sessions/{id}/excerpts">[number];
+type Excerpt = Answer<"/sessions/{id}/excerpts">["excerpts"][number];
 
 const CLIPS = ["prompt", "reasoning", "text", "arguments", "result"] as const;
 
@@ -53,7 +53,8 @@ class Archive {
       .get("steps")
       ?.split(",")
       .map((id) => this.about(id, "excerpt") as Excerpt | undefined);
-    return excerpts?.flatMap((it) => (it ? clipped(it, Number(query.get("length") ?? 200)) : []));
+    const length = Number(query.get("length") ?? 200);
+    return excerpts && { excerpts: excerpts.flatMap((it) => (it ? clipped(it, length) : [])) };
   }
 
   /** `step` is an id or a number. */

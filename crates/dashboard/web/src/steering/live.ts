@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { connection } from "../api/changes";
-import { hasTheMachine } from "../api/standing";
+import { isLocalOwner } from "../api/standing";
 import type { Schema } from "../api/types";
 import { type Query, useQuery } from "../api/useQuery";
 
@@ -11,13 +11,13 @@ export type Approval = Schema<"Approval">;
 const POLL_MS = 3000;
 
 export function useLiveState(id: string, isLive: boolean): LiveState | undefined {
-  const params = hasTheMachine() ? { path: { id } } : null;
+  const params = isLocalOwner() ? { path: { id } } : null;
   const query = useQuery("/sessions/{id}/live", params, { follows: { session: id } });
   return usePolled(query, isLive || Boolean(query.data?.state));
 }
 
 export function useApprovals(): Approval[] {
-  return usePolled(useQuery("/approvals", hasTheMachine() ? {} : null), true) ?? [];
+  return usePolled(useQuery("/approvals", isLocalOwner() ? {} : null), true)?.approvals ?? [];
 }
 
 /** Gives nothing while the server does not answer, as nothing could be done about it then. */

@@ -12,8 +12,8 @@ use crate::read::{AuditEntry, AuditKind, SessionFilter};
 #[derive(Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct AuditQuery {
-    /// Kinds of step and `deed`, with commas between: `model,tool,approval,process,deed` unless given.
-    #[serde(default, deserialize_with = "listed")]
+    /// Types of step and `deed`, with commas between: `model,tool,approval,process,deed` unless given.
+    #[serde(rename = "type", default, deserialize_with = "listed")]
     #[param(value_type = Option<String>)]
     pub kind: Vec<AuditKind>,
     pub user: Option<String>,

@@ -114,7 +114,7 @@ fn a_teams_token_signs_its_notes_and_is_shown_no_checkpoints() {
     let ids = column(&me.json(&["sessions"]), "id");
     let [a, b] = [0, 1].map(|at| ids[at].as_str().unwrap());
     for (key, is_owner) in [(&key, false), (&Key::of_owner(&server), true)] {
-        assert_eq!(key.read(&server, "access")["has_the_machine"], is_owner);
+        assert_eq!(key.read(&server, "access")["is_local_owner"], is_owner);
         assert_eq!(key.read(&server, &format!("sessions/{a}"))["has_checkpoints"], is_owner);
         assert_eq!(
             key.read(&server, &format!("sessions/{a}/diff/{b}"))["files"][0].is_object(),

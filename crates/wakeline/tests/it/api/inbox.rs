@@ -10,7 +10,7 @@ fn failure(at: i64, tool: &str) -> Value {
 
 fn causes(server: &Server, state: &str) -> Value {
     let causes = server.read(&format!("interruptions/causes?state={state}"));
-    causes.as_array().unwrap().iter().map(|it| pick(it, "subject sessions")).collect()
+    causes["causes"].as_array().unwrap().iter().map(|it| pick(it, "subject sessions")).collect()
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn the_audit_trail_interleaves_sessions_as_the_command_does() {
         server.read("audit?offset=2&limit=3"),
         json!({"entries": all.as_array().unwrap()[2..5], "has_more": true})
     );
-    assert_eq!(server.read("audit?kind=model")["entries"], json!([]));
+    assert_eq!(server.read("audit?type=model")["entries"], json!([]));
 }
 
 #[test]

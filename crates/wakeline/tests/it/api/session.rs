@@ -34,10 +34,11 @@ fn the_structure_has_the_steps_of_show_and_no_content() {
     assert_eq!(structure["interruptions"], shown["interruptions"]);
     assert_eq!(column(&structure["steps"], "id"), column(&shown["steps"], "id"));
     assert_eq!(
-        pick(&structure, "steps/0/error steps/2/parent steps/1/cost_usd"),
-        json!(["Slow down.", 1, 0.0035])
+        pick(&structure, "steps/0/error steps/2/parent_id steps/1/cost_usd"),
+        json!(["Slow down.", shown["steps"][1]["id"], 0.0035])
     );
     assert!(!structure.to_string().contains("files"));
+    assert_eq!(server.ask("sessions/unknown").json()["code"], 5, "NOT_FOUND");
 
     let likeness = |index: usize| structure["steps"][index]["likeness"].as_str().unwrap();
     assert!(likeness(2) == likeness(4) && likeness(4) != likeness(6));
@@ -65,15 +66,15 @@ fn excerpts_say_where_they_are_cut() {
     let ids = [0, 6, 7].map(|index| steps[index]["id"].as_str().unwrap()).join(",");
     let short = server.read(&format!("sessions/a%2Fb/excerpts?steps={ids},unknown&length=2"));
     assert_eq!(
-        pick(&short, "1/headline 1/result"),
+        pick(&short["excerpts"], "1/headline 1/result"),
         json!(["cat é | wc", {"text": "éé", "is_cut": true}])
     );
 
-    assert_eq!(short[0]["headline"], "Slow down.");
+    assert_eq!(short["excerpts"][0]["headline"], "Slow down.");
 
     let long = server.read(&format!("sessions/a%2Fb/excerpts?steps={ids}"));
     assert_eq!(
-        pick(&long, "0/prompt/text 2/prompt 2/text/is_cut"),
+        pick(&long["excerpts"], "0/prompt/text 2/prompt 2/text/is_cut"),
         json!(["Look around.\nThen report.", null, false])
     );
 }

@@ -55,13 +55,13 @@ describe("the tree", () => {
   });
 
   test("takes a parent that has not been loaded for none", () => {
-    expect(rows(outlineOf({ ...tool("t"), parent: 300 }))).toEqual(["Task", " t"]);
+    expect(rows(outlineOf({ ...tool("t"), parent_id: "s300" }))).toEqual(["Task", " t"]);
   });
 
   test("may be 100,000 steps deep", () => {
     const chain = Array.from({ length: 100_000 }, (_, index) => ({
       ...agent("a"),
-      parent: index === 0 ? null : index - 1,
+      parent_id: index === 0 ? null : `s${index}`,
     }));
     expect(rowsOf(outlineOfAll(chain), ALL, new Map()).at(-1)?.depth).toBe(100_000);
   });
@@ -130,7 +130,11 @@ describe("jumps", () => {
     const loop = times(50, model("m", failed(tool("t"))));
     const outline = outlineOf(...loop, model("refusal"), failed(tool("u")));
     const refusal = { step_id: "s101", steps: ["s100", "s101"] } as Interruption;
-    const dismissed = { ...refusal, step_id: "s1", resolution: { as: "false_alarm" } } as Interruption;
+    const dismissed = {
+      ...refusal,
+      step_id: "s1",
+      resolution: { as: "false_alarm" },
+    } as Interruption;
     const stops = failuresOf(outline, evidenceOf(outline, [refusal, dismissed]));
     expect(stops.map((stop) => stop.number)).toEqual([2, 101, 102]);
     expect(nextOf(stops, step(outline, 2))?.number).toBe(101);

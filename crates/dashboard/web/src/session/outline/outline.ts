@@ -31,12 +31,12 @@ const SHORTEST_MEAN_STEP_MS = 0.01;
 export function buildOutline({ steps, tasks }: Pick<Structure, "steps" | "tasks">): Outline {
   const isTimed = hasTimes(steps);
   const nodes = steps.map((step, index) => stepNode(step, index, isTimed));
-  const sections = plant(nodes, tasks);
+  const byId = new Map<string, StepNode>();
+  for (const node of nodes) byId.set(node.step.id, node);
+  const sections = plant(nodes, byId, tasks);
   const shapes = new Map<string, number>();
   for (const node of walk(sections).reverse()) gather(node, shapes);
   for (const node of walk(sections)) handDown(node);
-  const byId = new Map<string, StepNode>();
-  for (const node of nodes) byId.set(node.step.id, node);
   return { sections, steps: nodes, byId, isTimed };
 }
 
@@ -73,7 +73,7 @@ function stepNode(step: Step, index: number, isTimed: boolean): StepNode {
 }
 
 /** Hangs each step under its parent, or else under its task. Side calls come last, and then the agent's own process. */
-function plant(nodes: StepNode[], tasks: Structure["tasks"]): Section[] {
+function plant(nodes: StepNode[], byId: Outline["byId"], tasks: Structure["tasks"]): Section[] {
   const side: Section = { ...branch("side"), type: "section", task: null };
   const traced: Section = { ...branch(PROCESSES), type: "section", task: null };
   const sections: Section[] = [];
@@ -93,7 +93,7 @@ function plant(nodes: StepNode[], tasks: Structure["tasks"]): Section[] {
     return section;
   };
   for (const node of nodes) {
-    const parent = node.step.parent == null ? undefined : nodes[node.step.parent];
+    const parent = byId.get(node.step.parent_id ?? "");
     (parent ?? sectionOf(node)).children.push(node);
     if (!node.step.process) before = node.step;
   }

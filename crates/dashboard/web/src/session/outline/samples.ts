@@ -25,11 +25,12 @@ export function outlineOf(...roots: Sketch[]): Outline {
 
 export function outlineOfAll(roots: Sketch[]): Outline {
   const steps: Step[] = [];
-  const add = ({ under = [], ...given }: Sketch, parent: number | null) => {
+  const add = ({ under = [], ...given }: Sketch, parent_id: string | null) => {
     const index = steps.length;
+    const id = given.id ?? `s${index + 1}`;
     steps.push({
-      id: `s${index + 1}`,
-      parent,
+      id,
+      parent_id,
       kind: "other",
       status: "ok",
       start_ms: index * 1000,
@@ -37,7 +38,7 @@ export function outlineOfAll(roots: Sketch[]): Outline {
       likeness: `${given.name} ${given.status}`,
       ...given,
     });
-    for (const child of under) add(child, index);
+    for (const child of under) add(child, id);
   };
   for (const root of roots) add(root, null);
   const tasks = ["First", "Second"].map((title) => ({ id: title, title }));

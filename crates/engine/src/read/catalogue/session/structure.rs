@@ -1,6 +1,5 @@
 //! A session's tree without any content, small enough to send for 100,000 steps.
 
-use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use anyhow::Result;
@@ -39,8 +38,8 @@ pub struct Structure {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Node {
     pub id: StepId,
-    /// An index into `steps`.
-    pub parent: Option<usize>,
+    /// With `first`, it may be one that is not sent.
+    pub parent_id: Option<StepId>,
     pub kind: StepKind,
     pub name: String,
     pub status: StepStatus,
@@ -107,10 +106,9 @@ pub struct Node {
     pub blind_spot: Option<bool>,
 }
 
-/// Turns the ids that steps refer to into indices.
+/// Turns steps' times into offsets, and their tasks into indices.
 struct Numbering<'a> {
     origin: Timestamp,
-    steps: HashMap<&'a StepId, usize>,
     tasks: LinkedHashMap<&'a StepId, (usize, &'a Task)>,
 }
 
@@ -130,7 +128,7 @@ impl Catalogue {
         };
 
         let (plans, mut spend) = (reader.plans(&steps)?, Spend::default());
-        let mut numbering = Numbering::new(&steps, listing.session.started_at);
+        let mut numbering = Numbering::new(listing.session.started_at);
         let node = |step| {
             let own = Step::call(step).map(|_| reader.spend(step, &plans)).unwrap_or_default();
             spend += own;
@@ -152,15 +150,14 @@ impl Catalogue {
 }
 
 impl<'a> Numbering<'a> {
-    fn new(steps: &'a [Step], origin: Timestamp) -> Self {
-        let steps = steps.iter().map(|step| &step.id).zip(0..).collect();
-        Self { origin, steps, tasks: LinkedHashMap::new() }
+    fn new(origin: Timestamp) -> Self {
+        Self { origin, tasks: LinkedHashMap::new() }
     }
 
     fn node(&mut self, step: &'a Step, totals: Totals) -> Node {
         Node {
             id: step.id.clone(),
-            parent: step.parent_id.as_ref().and_then(|id| self.steps.get(id)).copied(),
+            parent_id: step.parent_id.clone(),
             kind: step.kind(),
             name: step.name.clone(),
             status: step.status,

@@ -26,7 +26,7 @@ fn the_api_lists_answers_and_steers() {
     let answer = format!("approvals/{}", user.approval()["id"].as_str().unwrap());
     assert_eq!(user.json(&["sessions"])[0]["id"], "tidy");
 
-    let listed = api(&server, "approvals", Value::Null).json();
+    let listed = api(&server, "approvals", Value::Null).json()["approvals"].take();
     assert_eq!((&listed[0]["session_id"], &listed[0]["command"]), (&json!("tidy"), &json!("rm a")));
     let live = json!({"can_steer": true, "state": "going", "reason": null, "approvals": listed});
     assert_eq!(api(&server, "sessions/tidy/live", Value::Null).json(), live);
@@ -93,7 +93,7 @@ fn an_action_shows_in_the_structure_and_its_excerpt() {
     assert_eq!((&steps[0]["helped"], &steps[0]["dry_run"]), (&json!(false), &json!(true)));
     let ids = [0, 1].map(|at| steps[at]["id"].as_str().unwrap()).join(",");
     let excerpts = api(&server, &format!("sessions/s/excerpts?steps={ids}"), Value::Null).json();
-    assert_eq!(column(&excerpts, "headline"), json!(["A loop", "passes"]));
+    assert_eq!(column(&excerpts["excerpts"], "headline"), json!(["A loop", "passes"]));
 }
 
 #[test]
