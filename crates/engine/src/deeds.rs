@@ -10,23 +10,23 @@ use crate::run::user_name;
 use crate::{Home, new_session_id};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Deed {
-    pub id: String,
-    pub at: Timestamp,
-    pub project: Project,
+pub(crate) struct Deed {
+    pub(crate) id: String,
+    pub(crate) at: Timestamp,
+    pub(crate) project: Project,
     /// A user's name, or a token's.
-    pub by: Option<String>,
-    pub kind: DeedKind,
+    pub(crate) by: Option<String>,
+    pub(crate) kind: DeedKind,
     /// What it was done to, in words that hold no recorded text.
-    pub subject: String,
+    pub(crate) subject: String,
     #[serde(default)]
-    pub session: Option<SessionId>,
+    pub(crate) session: Option<SessionId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum DeedKind {
+pub(crate) enum DeedKind {
     Approval,
     Denial,
     Erasure,
@@ -45,7 +45,12 @@ impl Entry for Deed {
 }
 
 impl Deed {
-    pub fn new(project: &Project, by: Option<String>, kind: DeedKind, subject: String) -> Self {
+    pub(crate) fn new(
+        project: &Project,
+        by: Option<String>,
+        kind: DeedKind,
+        subject: String,
+    ) -> Self {
         let (id, at) = (new_session_id().to_string(), Timestamp::now());
         Self { id, at, project: project.clone(), by, kind, subject, session: None }
     }
@@ -62,7 +67,7 @@ impl Deed {
         recorded.with_context(|| format!("the {kind} is done, but is missing from `audit`"))
     }
 
-    pub fn record(&self, store: &mut dyn Store) -> Result<()> {
+    pub(crate) fn record(&self, store: &mut dyn Store) -> Result<()> {
         Ok(store.enter(self)?)
     }
 }

@@ -13,7 +13,7 @@ mod chore;
 pub mod config;
 pub mod copy;
 mod courier;
-pub mod deeds;
+mod deeds;
 pub mod doctor;
 pub mod forward;
 mod gateway;

@@ -7,6 +7,7 @@ mod commands;
 mod dashboard;
 mod demo;
 mod help;
+mod recording;
 mod snapshot;
 mod ui;
 

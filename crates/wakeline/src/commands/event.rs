@@ -9,6 +9,7 @@ use wakeline_model::NameOrigin;
 
 use super::Context;
 use crate::args::{EventArgs, RecordArgs, session_name};
+use crate::recording::janitor;
 use crate::ui::{self, format};
 
 /// A file on standard input is stored in batches of about this size.
@@ -41,7 +42,7 @@ struct Delivery {
 pub(super) fn execute(context: &Context, args: Args) -> Result<()> {
     let settings = context.settings()?.with_flags(args.record.settings());
     let courier = Courier::open(&context.home, &settings, args.record.labels());
-    let _janitor = courier.run().is_none().then(|| super::janitor::quiet(context, &settings));
+    let _janitor = courier.run().is_none().then(|| janitor::quiet(context, &settings));
     let now = Timestamp::now();
     let decoder = Decoder::of_delivery(format!("{now}/{}", std::process::id()), now);
     let mut decoder = match (args.session.filter(|id| !id.trim().is_empty()), courier.run()) {

@@ -9,7 +9,7 @@ use wakeline_heal::retry::{Retries, ToolPolicy};
 use wakeline_sources::exec::Exec;
 
 use super::Context;
-use super::stand_in::{self, StandInArgs};
+use crate::recording::stand_in::{self, StandInArgs};
 
 #[derive(clap::Args)]
 #[command(after_help = stand_in::EXIT_CODES)]

@@ -7,10 +7,11 @@ use wakeline_engine::{BackgroundIndex, Intake};
 use wakeline_sources::import::{Follower, Importer, Place};
 
 use super::alert::Alerting;
-use super::forwarding::{Beside, Forwarding};
-use super::stop::StopRequests;
 use super::{Context, block_on};
 use crate::args::{ForwardArgs, RecordArgs};
+use crate::recording::forwarding::{Beside, Forwarding};
+use crate::recording::janitor;
+use crate::recording::stop::StopRequests;
 use crate::ui;
 use crate::ui::import::Narrator;
 
@@ -40,7 +41,7 @@ chat form. Importing again adds only what is new.";
 pub(super) fn execute(context: &Context, args: Args) -> Result<ExitCode> {
     let settings = context.settings()?.with_flags(args.record.settings());
     let intake = Intake::open(&context.home, &settings, args.record.labels())?;
-    let _janitor = super::janitor::beside(&intake, context, &settings);
+    let _janitor = janitor::beside(&intake, context, &settings);
     let beside = if args.watch { Beside::Service } else { Beside::Import };
     let _forwarding = Forwarding::start(context, &settings, &args.forward, beside)?;
     let places = places(args.paths);

@@ -12,11 +12,12 @@ use wakeline_sources::Destination;
 use wakeline_sources::mcp::{self, Proxy, Wrap};
 
 use super::alert::{Alerting, Terminal};
-use super::stand_in::{self, StandInArgs};
-use super::stop::StopRequests;
 use super::{Context, block_on};
 use crate::args::wait;
 use crate::assistant::{self, Asker};
+use crate::recording::janitor;
+use crate::recording::stand_in::{self, StandInArgs};
+use crate::recording::stop::StopRequests;
 use crate::ui;
 
 /// How long open calls get to finish after the first request to stop.
@@ -99,8 +100,7 @@ fn server(name: Option<String>, words: &[OsString]) -> mcp::Server {
 fn proxy(context: &Context, args: ProxyArgs) -> Result<()> {
     let (setup, destination) = args.stand_in.open(context)?;
     let _alerting = Alerting::unless_in_run(&destination.courier, context, Terminal::Own);
-    let _janitor =
-        super::janitor::start(context, &Settings::load(&context.home, &context.workspace)?);
+    let _janitor = janitor::start(context, &Settings::load(&context.home, &context.workspace)?);
     block_on(relay(args, setup, destination))
 }
 

@@ -14,13 +14,10 @@ mod doctor;
 mod event;
 mod exec;
 mod export;
-mod forwarding;
-mod health;
 pub(crate) mod hook;
 mod import;
 mod insights;
 mod interruption;
-mod janitor;
 mod man_pages;
 mod marks;
 mod mcp;
@@ -36,11 +33,9 @@ mod search;
 mod serve;
 mod sessions;
 mod show;
-mod stand_in;
 mod stats;
 mod status;
 mod steer;
-mod stop;
 mod store;
 mod token;
 mod trace;
@@ -152,9 +147,9 @@ pub(crate) enum Command {
 }
 
 /// Where a command runs.
-struct Context {
-    home: Home,
-    workspace: PathBuf,
+pub(crate) struct Context {
+    pub(crate) home: Home,
+    pub(crate) workspace: PathBuf,
 }
 
 impl Command {
@@ -222,7 +217,7 @@ impl Context {
         Ok(Self { home: Home::locate()?.in_project(project.clone()), workspace })
     }
 
-    fn settings(&self) -> Result<Settings> {
+    pub(crate) fn settings(&self) -> Result<Settings> {
         let settings = Settings::load(&self.home, &self.workspace)?;
         for file in settings.files().iter().filter(|file| file.awaits_trust) {
             ui::warn(format!(

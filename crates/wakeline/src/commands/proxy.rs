@@ -6,10 +6,11 @@ use wakeline_engine::config::{Layer, Settings};
 use wakeline_engine::{BackgroundIndex, Gateway, Listening, Route};
 
 use super::alert::{Alerting, Terminal};
-use super::forwarding::{Beside, Forwarding};
-use super::stop::StopRequests;
-use super::{Context, block_on, health};
+use super::{Context, block_on};
 use crate::args::{ForwardArgs, HealArgs, RecordArgs, TlsArgs};
+use crate::recording::forwarding::{Beside, Forwarding};
+use crate::recording::stop::StopRequests;
+use crate::recording::{health, janitor};
 use crate::ui;
 
 /// How long open calls get to finish after the first request to stop.
@@ -60,7 +61,7 @@ pub(super) fn execute(context: &Context, mut args: Args) -> Result<()> {
         "name an upstream, as in --upstream https://api.openai.com"
     );
     ui::steering::about_rules(&settings, false);
-    let _janitor = super::janitor::start(context, &settings);
+    let _janitor = janitor::start(context, &settings);
     let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Service)?;
     let _index = BackgroundIndex::start(&context.home, &settings);
     let alerting = Alerting::start(context, &settings, Terminal::Own)?;

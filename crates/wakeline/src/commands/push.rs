@@ -5,8 +5,8 @@ use anyhow::{Context as _, Result};
 use wakeline_engine::forward::team;
 
 use super::Context;
-use super::forwarding::Receiver;
 use crate::args::{TeamArgs, wait};
+use crate::recording::forwarding::Receiver;
 use crate::ui;
 
 #[derive(clap::Args)]

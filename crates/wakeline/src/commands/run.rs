@@ -12,9 +12,10 @@ use wakeline_model::Project;
 use wakeline_server::RunCollector;
 
 use super::alert::{Alerting, Terminal};
-use super::forwarding::{Beside, Forwarding};
 use super::{Context, block_on};
 use crate::args::{ForwardArgs, HealArgs, RecordArgs, VerifyArgs, one_of};
+use crate::recording::forwarding::{Beside, Forwarding};
+use crate::recording::{janitor, stand_in};
 use crate::ui;
 
 pub(super) const EXIT_CODES: &str = "Exits with the agent's code (128 + n after signal n), 123 if Wakeline stopped it or a hard check fails, or 125 if it could not be started.";
@@ -131,7 +132,7 @@ pub(super) fn supervise(
             "wakeline: this is a dry run of healing, so limits and checks are only recorded too",
         );
     }
-    let _janitor = super::janitor::quiet(context, settings);
+    let _janitor = janitor::quiet(context, settings);
     let _forwarding = Forwarding::start(context, settings, &flags.forward, Beside::Run)?;
     let alerting = Alerting::start(context, settings, Terminal::LentToAgent)?;
     let uses_proxy = run.uses_proxy;
@@ -156,7 +157,7 @@ fn baseline(context: &Context, settings: &Settings) -> Option<Baseline> {
 
 /// Says why the run was stopped, if it was.
 pub(super) fn conclude(finished: &Finished) -> ExitCode {
-    let Some(why) = &finished.halted else { return super::stand_in::exit_code(finished.exit) };
+    let Some(why) = &finished.halted else { return stand_in::exit_code(finished.exit) };
     ui::warn(why);
     HALTED.into()
 }

@@ -8,13 +8,14 @@ use wakeline_engine::{BackgroundIndex, Intake, Worker, WorkerState};
 use wakeline_server::{MOST_REQUEST_MIB, OTLP_PORTS, Options, Server};
 
 use super::alert::Alerting;
-use super::forwarding::{Beside, Forwarding};
-use super::stop::StopRequests;
 use super::{Context, block_on, import};
 use crate::args::{ForwardArgs, RecordArgs, TlsArgs};
 use crate::dashboard::browser::BrowserArgs;
 use crate::dashboard::roster::{Enlistment, Roster};
 use crate::dashboard::{self, Link};
+use crate::recording::forwarding::{Beside, Forwarding};
+use crate::recording::janitor;
+use crate::recording::stop::StopRequests;
 use crate::ui::{self, format};
 
 /// How long open requests get to finish after the first request to stop.
@@ -86,7 +87,7 @@ pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
         "--worker needs a store on ClickHouse; on SQLite every process does that work itself"
     );
     let intake = Intake::open(&context.home, &settings, args.record.labels())?;
-    let _janitor = super::janitor::beside(&intake, context, &settings);
+    let _janitor = janitor::beside(&intake, context, &settings);
     let _forwarding = Forwarding::start(context, &settings, &args.forward, Beside::Service)?;
     let _index = BackgroundIndex::start(&context.home, &settings);
     let _alerting = Alerting::beside(&intake, context, &settings)?;

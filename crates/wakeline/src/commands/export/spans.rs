@@ -9,7 +9,7 @@ use wakeline_engine::forward::Client;
 use wakeline_model::{Keep, Session};
 
 use super::{Export, write_line};
-use crate::commands::forwarding::{self, Receiver};
+use crate::recording::forwarding::{self, Receiver};
 use crate::ui;
 
 pub(super) fn write(export: &Export<'_>, out: &mut impl Write) -> Result<()> {

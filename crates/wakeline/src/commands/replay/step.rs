@@ -8,8 +8,8 @@ use wakeline_engine::run::Environment;
 use wakeline_model::StepStatus;
 
 use super::Args;
-use crate::commands::stop::StopRequests;
 use crate::commands::{Context, block_on};
+use crate::recording::stop::StopRequests;
 use crate::ui;
 
 pub(super) fn execute(

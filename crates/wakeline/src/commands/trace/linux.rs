@@ -10,8 +10,9 @@ use wakeline_model::Project;
 
 use super::{Args, Part};
 use crate::commands::alert::{Alerting, Terminal};
-use crate::commands::forwarding::{Beside, Forwarding};
-use crate::commands::{Context, block_on, health, janitor};
+use crate::commands::{Context, block_on};
+use crate::recording::forwarding::{Beside, Forwarding};
+use crate::recording::{health, janitor};
 use crate::ui;
 
 pub(in crate::commands) fn execute(project: &Project, args: &Args) -> Result<ExitCode> {

@@ -13,18 +13,18 @@ use wakeline_model::{Exit, Labels};
 use wakeline_sources::Destination;
 use wakeline_sources::exec::failure_code;
 
-use super::Context;
 use crate::args::{ModeArg, RecordArgs, session_name};
+use crate::commands::Context;
 use crate::ui;
 
-pub(super) const EXIT_CODES: &str = "Exits with the command's code: 127 if it was not found, 126 if \
+pub(crate) const EXIT_CODES: &str = "Exits with the command's code: 127 if it was not found, 126 if \
     it could not be started, and 125 for a fault of Wakeline's own.";
 const HEAL_HELP: &str = "Try a tool again that fails in passing, as [heal.retry] allows \
     [default: as the enclosing run]";
 
 #[derive(clap::Args)]
 #[command(mut_arg("heal", |arg| arg.help(HEAL_HELP)))]
-pub(super) struct StandInArgs {
+pub(crate) struct StandInArgs {
     /// The session to add to [default: that of the enclosing run, else a new one]
     #[arg(long, value_name = "ID", env = "WAKELINE_SESSION", value_parser = session_name)]
     session: Option<String>,
@@ -35,7 +35,7 @@ pub(super) struct StandInArgs {
 }
 
 impl StandInArgs {
-    pub(super) fn open(&self, context: &Context) -> Result<(Setup, Destination)> {
+    pub(crate) fn open(&self, context: &Context) -> Result<(Setup, Destination)> {
         let flags = Layer { heal: self.heal.settings(), ..self.record.settings() };
         let settings = context.settings()?.with_flags(flags);
         let courier = Courier::open(&context.home, &settings, self.record.labels());
@@ -54,21 +54,21 @@ impl StandInArgs {
 }
 
 /// `words` is not empty.
-pub(super) fn command(words: &[OsString]) -> Command {
+pub(crate) fn command(words: &[OsString]) -> Command {
     let mut command = Command::new(&words[0]);
     command.args(&words[1..]);
     command
 }
 
-pub(super) fn program_name(words: &[OsString]) -> String {
+pub(crate) fn program_name(words: &[OsString]) -> String {
     Path::new(&words[0]).file_name().unwrap_or(&words[0]).display().to_string()
 }
 
-pub(super) fn exit_code(exit: Exit) -> ExitCode {
+pub(crate) fn exit_code(exit: Exit) -> ExitCode {
     exit.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8))
 }
 
-pub(super) fn not_started(words: &[OsString], error: io::Error) -> ExitCode {
+pub(crate) fn not_started(words: &[OsString], error: io::Error) -> ExitCode {
     let code = failure_code(&error);
     ui::error(&anyhow::Error::new(error).context(format!("cannot start {}", words[0].display())));
     code.into()

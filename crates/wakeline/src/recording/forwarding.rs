@@ -8,8 +8,8 @@ use wakeline_engine::config::Settings;
 use wakeline_engine::forward::team::Server;
 use wakeline_engine::forward::{Destination, Forwarder, Tally};
 
-use super::Context;
 use crate::args::ForwardArgs;
+use crate::commands::Context;
 use crate::ui;
 use crate::ui::format::count;
 
@@ -19,7 +19,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const PATIENCE_OF_AN_IMPORT: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Beside {
+pub(crate) enum Beside {
     /// Says nothing while the agent has the terminal.
     Run,
     Import,
@@ -27,14 +27,14 @@ pub(super) enum Beside {
 }
 
 /// Sends what is left when it is dropped.
-pub(super) struct Forwarding {
+pub(crate) struct Forwarding {
     forwarders: Vec<(Forwarder, Receiver)>,
     beside: Beside,
 }
 
 /// How the user is told of one.
 #[derive(Clone)]
-pub(super) struct Receiver {
+pub(crate) struct Receiver {
     name: String,
     /// What it is sent.
     unit: &'static str,
@@ -42,7 +42,7 @@ pub(super) struct Receiver {
 
 impl Forwarding {
     /// To the OTLP endpoint and the team server, as far as they are set.
-    pub(super) fn start(
+    pub(crate) fn start(
         context: &Context,
         settings: &Settings,
         args: &ForwardArgs,
@@ -80,15 +80,15 @@ impl Drop for Forwarding {
 }
 
 impl Receiver {
-    pub(super) fn endpoint(destination: &Destination) -> Self {
+    pub(crate) fn endpoint(destination: &Destination) -> Self {
         Self { name: destination.to_string(), unit: "span" }
     }
 
-    pub(super) fn team(server: &Server) -> Self {
+    pub(crate) fn team(server: &Server) -> Self {
         Self { name: server.to_string(), unit: "record" }
     }
 
-    pub(super) fn sum_up(&self, tally: &Tally) {
+    pub(crate) fn sum_up(&self, tally: &Tally) {
         let Self { name, unit } = self;
         if tally.sent > 0 {
             ui::note(format!("Forwarded {} to {name}.", count(tally.sent, unit)));
@@ -103,7 +103,7 @@ impl Receiver {
         }
     }
 
-    pub(super) fn rejection(&self, tally: &Tally) -> String {
+    pub(crate) fn rejection(&self, tally: &Tally) -> String {
         format!("{} rejected {}: {}", self.name, count(tally.rejected, self.unit), tally.rejection)
     }
 
@@ -131,7 +131,7 @@ impl Receiver {
     }
 }
 
-pub(super) fn about_shrunk(tally: &Tally) {
+pub(crate) fn about_shrunk(tally: &Tally) {
     if tally.shrunk > 0 {
         let spans = count(tally.shrunk, "span");
         ui::warn(format!("sent {spans} without long attributes, which the endpoint refused"));

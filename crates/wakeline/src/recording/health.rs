@@ -9,7 +9,7 @@ use crate::ui;
 
 const INTERVAL: Duration = Duration::from_secs(2);
 
-pub(super) async fn report_trouble(mut look: impl FnMut() -> Health) -> Infallible {
+pub(crate) async fn report_trouble(mut look: impl FnMut() -> Health) -> Infallible {
     let mut last = Health::default();
     loop {
         tokio::time::sleep(INTERVAL).await;
@@ -25,7 +25,7 @@ pub(super) async fn report_trouble(mut look: impl FnMut() -> Health) -> Infallib
     }
 }
 
-pub(super) fn report_end(health: &Health) {
+pub(crate) fn report_end(health: &Health) {
     ui::note(format!("Recorded {}.", ui::format::count(health.stored_calls, "model call")));
     ui::notices::about_ended_recording(health);
 }

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-pub(super) struct StopRequests([Signal; 2]);
+pub(crate) struct StopRequests([Signal; 2]);
 
 impl StopRequests {
-    pub(super) fn listen() -> io::Result<Self> {
+    pub(crate) fn listen() -> io::Result<Self> {
         Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
     }
 
-    pub(super) async fn next(&mut self) {
+    pub(crate) async fn next(&mut self) {
         let [interrupt, terminate] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -21,7 +21,7 @@ impl StopRequests {
     }
 
     /// Ends with the next request, or once `patience` is used up.
-    pub(super) async fn next_within(&mut self, patience: Duration) {
+    pub(crate) async fn next_within(&mut self, patience: Duration) {
         let _ = tokio::time::timeout(patience, self.next()).await;
     }
 }
