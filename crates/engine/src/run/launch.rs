@@ -1,6 +1,7 @@
 //! Points the agent at the run, and starts it: once, or again.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::process::Command;
 use std::sync::Arc;
@@ -80,7 +81,7 @@ impl Run {
     pub(super) fn find_program(&self) -> Result<()> {
         let Some(path) = self.environment.get("PATH") else { return Ok(()) };
         let found = which::which_in(&self.program, Some(path), &self.workspace);
-        found.map(drop).with_context(|| self.cannot_start())
+        found.map(drop).map_err(|cause| self.cannot_start(cause))
     }
 
     pub(super) fn spawn(
@@ -92,12 +93,12 @@ impl Run {
         let mut command = Command::new(&self.program);
         command.args(arguments).current_dir(&self.workspace);
         command.env_clear().envs(self.environment.iter());
-        command.stdin(input.open_anew().with_context(|| self.cannot_start())?);
+        command.stdin(input.open_anew().map_err(|cause| self.cannot_start(cause))?);
         let spawned = match escort {
             Some(escort) => escort.hold(command, &self.environment, Child::spawn),
             None => Child::spawn(command),
         };
-        spawned.with_context(|| self.cannot_start())
+        spawned.map_err(|cause| self.cannot_start(cause))
     }
 
     pub(super) fn start_of(&self, child: &Child, terms: Option<String>) -> Start {
@@ -123,8 +124,8 @@ impl Run {
         words.map(|word| word.to_string_lossy().into_owned()).collect()
     }
 
-    fn cannot_start(&self) -> String {
-        format!("cannot start {}", self.program.display())
+    fn cannot_start(&self, cause: impl Display) -> anyhow::Error {
+        super::not_started(&self.program, &self.environment, &self.workspace, cause)
     }
 }
 

@@ -10,6 +10,7 @@ mod hooks;
 mod input;
 mod interrupts;
 mod launch;
+mod obstacle;
 mod program;
 mod roots;
 mod telemetry;
@@ -35,6 +36,7 @@ pub use self::base_urls::BaseUrls;
 pub(crate) use self::base_urls::{is_loopback, parse as parse_base_url};
 pub use self::child::{Child, Ending, has_piped_input, is_ignored};
 pub use self::environment::Environment;
+pub use self::obstacle::not_started;
 pub(crate) use self::program::Program;
 pub use self::telemetry::Collector;
 #[cfg(not(target_os = "linux"))]

@@ -87,12 +87,14 @@ fn leads_up(word: &str, after: &str) -> bool {
 }
 
 fn is_python_script(program: &str, environment: &Environment, workspace: &Path) -> bool {
-    let first_line = || {
-        let path = which::which_in(program, environment.get("PATH"), workspace).ok()?;
-        BufReader::new(File::open(path).ok()?.take(256)).lines().next()?.ok()
-    };
+    let opening =
+        || first_line(&which::which_in(program, environment.get("PATH"), workspace).ok()?);
     program.ends_with(".py")
-        || first_line().is_some_and(|line| line.starts_with("#!") && line.contains("python"))
+        || opening().is_some_and(|line| line.starts_with("#!") && line.contains("python"))
+}
+
+pub(super) fn first_line(path: &Path) -> Option<String> {
+    BufReader::new(File::open(path).ok()?.take(256)).lines().next()?.ok()
 }
 
 fn file_name(path: &str) -> &str {

@@ -70,6 +70,7 @@ pub(crate) fn exit_code(exit: Exit) -> ExitCode {
 
 pub(crate) fn not_started(words: &[OsString], error: io::Error) -> ExitCode {
     let code = failure_code(&error);
-    ui::error(&anyhow::Error::new(error).context(format!("cannot start {}", words[0].display())));
+    let environment = run::Environment::inherited();
+    ui::error(&run::not_started(&words[0], &environment, Path::new("."), error));
     code.into()
 }

@@ -141,7 +141,7 @@ fn an_agent_that_cannot_start_is_125_and_no_session() {
     let me = User::new();
     let (code, message) = me.failure(&["run", "--", "no-such-agent"]);
     assert_eq!(code, 125);
-    assert!(message.contains("cannot start no-such-agent: No such file"), "{message}");
+    assert!(message.contains("cannot start no-such-agent: it is not on PATH"), "{message}");
     assert_eq!(me.json(&["sessions"]), json!([]));
 }
 
