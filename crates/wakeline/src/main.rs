@@ -54,12 +54,15 @@ fn main() -> ExitCode {
     }
     let on_failure = command.failure_code();
     command.execute(&project.unwrap_or_default()).unwrap_or_else(|error| {
+        let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
         // The reader of a pipe, `head` say, has all that it wanted.
-        if error.downcast_ref().is_some_and(|it: &io::Error| it.kind() == io::ErrorKind::BrokenPipe)
-        {
+        if kind == Some(io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
         ui::error(&error);
+        if kind == Some(io::ErrorKind::AddrInUse) {
+            ui::note("Stop what has that address, or choose another with --listen.");
+        }
         on_failure
     })
 }

@@ -67,14 +67,22 @@ impl Resumable {
     pub fn find(home: &Home, reader: &Reader, session: Session) -> Result<Self> {
         let (id, runs) = (&session.id, EarlierRun::all(reader.observations(&session.id)?)?);
         let Some(folder) = runs.last().and_then(|run| run.labels.folder.as_ref()) else {
-            bail!("session {id} was not recorded by `wakeline run`, so its command is not known");
+            bail!(
+                "session {id} was not recorded by `wakeline run`, so its command is not known; \
+                 start its agent yourself, as in `wakeline run -- claude --resume`"
+            );
         };
         if runs.iter().any(|run| holder::is_live(home, &run.id)) {
-            bail!("session {id} is still running; stop it first");
+            bail!(
+                "session {id} is still running; stop it first, as with `wakeline steer {id} stop`"
+            );
         }
         let folder = PathBuf::from(folder);
         if !folder.is_dir() {
-            bail!("the folder of session {id} is gone: {}", folder.display());
+            bail!(
+                "the folder of session {id} is gone: {}; put it back, or link it to its new place",
+                folder.display()
+            );
         }
         Ok(Self { trace: reader.trace(session)?, runs, folder })
     }

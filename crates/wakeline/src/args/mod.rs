@@ -27,7 +27,7 @@ pub(crate) use self::heal::{HealArgs, ModeArg};
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
 pub(crate) use self::selection::SelectionArgs;
 pub(crate) use self::tls::TlsArgs;
-pub(crate) use self::values::{session_name, wait};
+pub(crate) use self::values::{address, session_name, wait};
 pub(crate) use self::verify::VerifyArgs;
 
 /// How to label and what to keep of what is recorded.

@@ -28,6 +28,14 @@ pub(crate) fn session_name(text: &str) -> Result<String, &'static str> {
     Ok(text.to_owned())
 }
 
+/// To listen on. Its host may be a name, which is looked up later.
+pub(crate) fn address(text: &str) -> Result<String, &'static str> {
+    match text.rsplit_once(':') {
+        Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => Ok(text.into()),
+        _ => Err("expected a host and a port, such as 127.0.0.1:8000"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

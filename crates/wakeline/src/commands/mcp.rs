@@ -52,7 +52,7 @@ pub(crate) struct WrapArgs {
 #[derive(clap::Args)]
 pub(crate) struct ProxyArgs {
     /// The address to listen on
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7398")]
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:7398", value_parser = crate::args::address)]
     listen: String,
     /// The server's MCP endpoint. NAME=URL is served under /NAME; can be repeated
     #[arg(long = "upstream", value_name = "[NAME=]URL", required = true)]

@@ -23,7 +23,8 @@ pub(crate) struct Args {
         long,
         value_name = "ADDR",
         env = "WAKELINE_PROXY_LISTEN",
-        default_value = "127.0.0.1:7397"
+        default_value = "127.0.0.1:7397",
+        value_parser = crate::args::address
     )]
     listen: String,
     /// Where to send requests, their path appended. NAME=URL takes those under /NAME/; can be repeated

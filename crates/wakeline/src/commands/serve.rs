@@ -32,7 +32,8 @@ pub(crate) struct Args {
         long,
         value_name = "ADDR",
         env = "WAKELINE_SERVE_LISTEN",
-        default_value = USUAL_ADDRESS
+        default_value = USUAL_ADDRESS,
+        value_parser = crate::args::address
     )]
     listen: String,
     /// Leave OTLP's usual ports, 4318 and 4317, to another collector

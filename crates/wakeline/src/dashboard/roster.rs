@@ -21,6 +21,8 @@ const LOCK: &str = "lock";
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 /// How many times to look for the end of a server that was asked to stop.
 const LOOKS: usize = 150;
+const NO_STOP: &str = "the background server has not stopped yet; see server.log in the data \
+    folder, or end the process that `pgrep -f 'serve --in-background'` finds";
 
 /// While one process has it, no other starts or stops a server.
 pub(crate) struct Roster {
@@ -72,7 +74,7 @@ impl Roster {
         for server in &servers {
             fs::remove_file(&server.path)?;
             let mut looks = (0..LOOKS).inspect(|_| std::thread::sleep(LOOK_EVERY));
-            looks.find(|_| server.has_ended()).context("the background server does not stop")?;
+            looks.find(|_| server.has_ended()).context(NO_STOP)?;
         }
         Ok(!servers.is_empty())
     }

@@ -115,7 +115,7 @@ fn a_server_that_cannot_start_is_quoted() {
     let me = Desktop::new();
     let output = me.command(&["open"]).env("WAKELINE_SERVE_LISTEN", "no-port").output().unwrap();
     assert!(!output.status.success());
-    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot listen on no-port"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("expected a host and a port"));
 }
 
 #[test]

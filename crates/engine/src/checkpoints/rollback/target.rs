@@ -114,5 +114,9 @@ impl fmt::Display for Order {
 }
 
 pub(super) fn nothing_to_undo(folder: &Path) -> String {
-    format!("nothing has been rolled back in {}", folder.display())
+    format!(
+        "nothing has been rolled back in {}; use --undo in the folder that was, or \
+         `wakeline rollback last` to undo what a session changed",
+        folder.display()
+    )
 }

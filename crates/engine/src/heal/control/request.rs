@@ -42,7 +42,9 @@ pub enum Declined {
 
 impl Declined {
     pub(super) fn not_live() -> Self {
-        Self::Invalid("no live `run`, and no `proxy` that heals, has that session".to_owned())
+        let why = "the session is not live under `wakeline run` or `wakeline proxy --heal`, so it \
+            cannot be steered; `wakeline resume` carries on a run that has ended";
+        Self::Invalid(why.to_owned())
     }
 
     pub(super) fn no_approval(id: &str) -> Self {

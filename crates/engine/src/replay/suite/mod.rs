@@ -27,6 +27,7 @@ const TAPE: &str = "tape.json";
 /// The folders of a suite's cases, by name. A case's own folder is a suite of one.
 pub fn cases(suite: &Path) -> Result<Vec<PathBuf>> {
     let list = || {
+        ensure!(suite.is_dir(), "it is no folder; `wakeline export --format suite` writes one");
         let suite = suite.canonicalize()?;
         let is_case = |folder: &PathBuf| [SETUP, TAPE].iter().any(|it| folder.join(it).exists());
         if is_case(&suite) {

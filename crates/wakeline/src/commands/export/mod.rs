@@ -101,7 +101,7 @@ impl Args {
         let takes_folder = is_suite || self.format == Format::Atif;
         ensure!(
             takes_folder || self.output.is_none(),
-            "`--output` needs `--format atif` or `suite`"
+            "`--output` needs `--format atif` or `suite`; redirect any other, as in `> FILE`"
         );
         ensure!(is_suite || self.excluded.is_empty(), "`--exclude` needs `--format suite`");
         if self.format == Format::Otlp {

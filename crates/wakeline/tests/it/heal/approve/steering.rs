@@ -26,7 +26,7 @@ fn a_person_steers_any_run_even_a_dry_one() {
         assert_eq!(run.process.hang_up().0, Some(123));
         let actions = column(&user.steps_of_kind("heal"), "name");
         assert_eq!(actions, json!(["pause", "note", "continue", "stop"]));
-        assert!(user.failure(&["steer", "last", "continue"]).1.contains("no live `run`"));
+        assert!(user.failure(&["steer", "last", "continue"]).1.contains("is not live"));
     }
 }
 
