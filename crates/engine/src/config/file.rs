@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use wakeline_model::prices::Rates;
-use wakeline_model::redact::Preset;
+use wakeline_model::redact::{Preset, Rule};
 use wakeline_model::{Keep, Tags, Tuning};
 use wakeline_store::Address;
 
@@ -97,6 +98,12 @@ impl Layer {
     pub(super) fn privacy(&self) -> Self {
         let Self { content, messages, tools, agents, redact, .. } = self.clone();
         Self { content, messages, tools, agents, redact, ..Self::default() }
+    }
+
+    pub(super) fn redaction_rules(&self) -> impl Iterator<Item = Result<Rule>> {
+        let presets = self.redact.presets.iter().map(|&preset| Ok(preset.into()));
+        let own = self.redact.patterns.iter();
+        presets.chain(own.map(|pattern| Rule::new("pattern", pattern).context("redact.patterns")))
     }
 
     /// What this layer says for `agent`, the most specific first.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 use wakeline_store::Address;
 
-use super::{FILE_NAME, own_folders};
+use super::load::{FILE_NAME, own_folders};
 use crate::Home;
 
 const VARIABLE: &str = "WAKELINE_STORE";

@@ -129,7 +129,7 @@ impl Settings {
 
 #[cfg(test)]
 mod tests {
-    use super::super::parse;
+    use super::super::load::parse;
     use super::super::tests::settings;
     use super::*;
 
