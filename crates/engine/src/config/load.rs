@@ -65,7 +65,7 @@ impl SettingsFile {
     fn read(folder: &Path) -> Result<Option<Self>> {
         use io::ErrorKind::{NotADirectory, NotFound};
         let path = folder.join(FILE_NAME);
-        let text = match fs::read_to_string(&path) {
+        let text = match read_text(&path) {
             Err(error) if matches!(error.kind(), NotFound | NotADirectory) => return Ok(None),
             read => read.with_context(|| format!("cannot read {}", path.display()))?,
         };
@@ -131,7 +131,13 @@ mod tests {
     fn a_file_saved_on_windows_reads_the_same() {
         let clean = "content = 'metadata'\n[tags]\nteam = 'a'\n";
         let saved = format!("\u{feff}{}", clean.replace('\n', "\r\n"));
-        assert_eq!(parse(&saved).unwrap(), parse(clean).unwrap());
+        let utf16 = Vec::from_iter(saved.encode_utf16().flat_map(u16::to_le_bytes));
+        let folder = tempfile::tempdir().unwrap();
+        for bytes in [saved.into_bytes(), utf16] {
+            fs::write(folder.path().join(FILE_NAME), bytes).unwrap();
+            let file = SettingsFile::read(folder.path()).unwrap().unwrap();
+            assert_eq!(file.settings, parse(clean).unwrap());
+        }
     }
 
     #[test]

@@ -1,13 +1,13 @@
 //! Which store to use. A workspace's file has no say in that.
 
+use std::env;
 use std::path::PathBuf;
-use std::{env, fs};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use wakeline_store::Address;
 
-use super::load::{FILE_NAME, own_folders};
+use super::load::{FILE_NAME, own_folders, read_text};
 use crate::Home;
 
 const VARIABLE: &str = "WAKELINE_STORE";
@@ -23,7 +23,7 @@ pub(crate) fn chosen_store(home: &Home) -> Result<Option<Address>> {
         return address.parse().map(Some).context(VARIABLE);
     }
     let named_in = |folder: PathBuf| {
-        let text = fs::read_to_string(folder.join(FILE_NAME)).ok()?;
+        let text = read_text(&folder.join(FILE_NAME)).ok().filter(|it| it.contains("store"))?;
         toml::from_str::<Choice>(&text).ok()?.store
     };
     Ok(own_folders(home).into_iter().find_map(named_in))
