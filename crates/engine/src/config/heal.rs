@@ -29,7 +29,8 @@ pub struct Healing {
 
 impl Healing {
     pub(super) fn check(&self) -> anyhow::Result<()> {
-        self.limits.iter().try_for_each(Limits::validate).map_err(anyhow::Error::msg)?;
+        let daily = self.limits.iter().try_for_each(Limits::validate);
+        daily.map_err(|why| anyhow::anyhow!("heal.limits.daily: {why}"))?;
         self.verify.iter().try_for_each(Verify::validate).map_err(anyhow::Error::msg)?;
         self.rollback.iter().try_for_each(Rollback::validate).map_err(anyhow::Error::msg)
     }

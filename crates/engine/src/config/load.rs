@@ -54,8 +54,10 @@ pub(super) fn own_folders(home: &Home) -> Vec<PathBuf> {
 /// Accepts the workspace's file as it is now, and returns it.
 pub fn trust_workspace(home: &Home, workspace: &Path) -> Result<SettingsFile> {
     let file = SettingsFile::read(workspace)?;
-    let file =
-        file.with_context(|| format!("there is no {FILE_NAME} in {}", workspace.display()))?;
+    let file = file.with_context(|| {
+        let folder = workspace.display();
+        format!("there is no {FILE_NAME} in {folder}; run this in the folder that has one")
+    })?;
     trust::accept(home, &file.path, &file.text)
         .with_context(|| format!("cannot write to {}", home.path().display()))?;
     Ok(file)
@@ -109,8 +111,15 @@ pub fn read_text(path: &Path) -> io::Result<String> {
 
 pub(super) fn parse(text: &str) -> Result<Layer> {
     let layer: Layer = toml::from_str(text).map_err(|error| mistake::explain(error, text))?;
+    check(&layer).map_err(|error| mistake::place(error, text))?;
+    Ok(layer)
+}
+
+/// Each error begins with the name of its setting.
+fn check(layer: &Layer) -> Result<()> {
     layer.redaction_rules().try_for_each(|rule| rule.map(drop))?;
-    HostList::new(layer.proxy.hosts.iter().flatten().chain(&layer.proxy.extra_hosts))?;
+    HostList::new(layer.proxy.hosts.iter().flatten()).context("proxy.hosts")?;
+    HostList::new(&layer.proxy.extra_hosts).context("proxy.extra_hosts")?;
     for upstream in &layer.proxy.upstreams {
         upstream.parse::<Route>().context("proxy.upstreams")?;
     }
@@ -119,8 +128,7 @@ pub(super) fn parse(text: &str) -> Result<Layer> {
     layer.alerts.check()?;
     layer.heal.check()?;
     layer.retention.check()?;
-    layer.trace.check()?;
-    Ok(layer)
+    layer.trace.check()
 }
 
 #[cfg(test)]

@@ -28,6 +28,7 @@ pub use self::forward::{Forward, Protocol};
 pub use self::heal::{Healing, Retrying};
 pub(crate) use self::load::has_own_team;
 pub use self::load::{SettingsFile, read_text, trust_workspace};
+pub use self::mistake::nearest;
 pub use self::retention::Retention;
 pub(crate) use self::store::chosen_store;
 pub use self::team::Team;
@@ -81,8 +82,10 @@ impl Settings {
     ) -> Result<Option<Destination>> {
         let reach =
             self.reach(flags.endpoint.is_some(), run_in, |it| it.forward.endpoint.is_some());
+        let file = self.files.iter().find(|it| it.settings.forward.endpoint.is_some());
+        let file = file.filter(|_| flags.endpoint.is_none());
         let settings = self.layers().fold(flags, |above, layer| above.over(&layer.forward));
-        Destination::new(&settings, reach)
+        Destination::new(&settings, reach).map_err(|error| blame(error, file, "forward"))
     }
 
     /// The team server to push to, if any.
@@ -91,7 +94,10 @@ impl Settings {
         let is_flag =
             !self.has_folders_team() && (flags.server.is_some() || flags.content.is_some());
         let reach = self.reach(is_flag, run_in, |it| it.team != Team::default());
-        Server::new(self.layers().fold(flags, |above, layer| above.over(&layer.team)), reach)
+        let file = self.files.iter().find(|it| it.settings.team.server.is_some());
+        let file = file.filter(|_| flags.server.is_none());
+        let settings = self.layers().fold(flags, |above, layer| above.over(&layer.team));
+        Server::new(settings, reach).map_err(|error| blame(error, file, "team"))
     }
 
     /// For the session of a run with these flags.
@@ -178,6 +184,14 @@ impl Settings {
 
     fn layers(&self) -> impl DoubleEndedIterator<Item = &Layer> {
         [&self.flags].into_iter().chain(self.files.iter().map(|file| &file.settings))
+    }
+}
+
+/// `file` is the one that names the receiver, unless a flag does.
+fn blame(error: anyhow::Error, file: Option<&SettingsFile>, table: &str) -> anyhow::Error {
+    match file {
+        Some(file) => error.context(format!("in {}: [{table}]", file.path.display())),
+        None => error,
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use strum::VariantArray;
 
 use super::Trigger;
-use crate::{Length, ModelEndpoint};
+use crate::{BaseUrl, Length, ModelEndpoint, Protocol};
 
 /// The table `[heal.replan]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,20 +24,31 @@ pub struct Replan {
     pub reviewer: Option<Reviewer>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(untagged)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, try_from = "ReviewerTable")]
 pub enum Reviewer {
     Model(ModelEndpoint),
     Program(Program),
 }
 
+/// The keys of both kinds. Unlike an untagged enum's, its errors keep their key and their line.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ReviewerTable {
+    #[serde(deserialize_with = "words")]
+    command: Option<Vec<String>>,
+    url: Option<BaseUrl>,
+    model: Option<String>,
+    api: Option<Protocol>,
+    key_env: Option<String>,
+    timeout: Option<Length>,
+}
+
 /// It reads a summary on standard input, and writes a review.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Program {
     #[serde(serialize_with = "without_arguments")]
     pub command: Vec<String>,
-    #[serde(default = "a_minute")]
     pub timeout: Length,
 }
 
@@ -54,18 +65,32 @@ impl Default for Replan {
     }
 }
 
-/// Unlike an untagged enum's, its errors name the key that is wrong.
-impl<'de> Deserialize<'de> for Reviewer {
-    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let table = serde_json::Value::deserialize(from)?;
-        let reviewer = match table.get("command") {
-            None => ModelEndpoint::deserialize(table).map(Self::Model),
-            Some(command) if command.get(0).is_some() => {
-                Program::deserialize(table).map(Self::Program)
-            }
-            Some(_) => Err(Error::custom("`command` is a list: a program and its arguments")),
+impl TryFrom<ReviewerTable> for Reviewer {
+    type Error = &'static str;
+
+    fn try_from(table: ReviewerTable) -> Result<Self, Self::Error> {
+        let ReviewerTable { command, url, model, api, key_env, timeout } = table;
+        let Some(command) = command else {
+            return Ok(Self::Model(ModelEndpoint {
+                url: url.ok_or("a reviewer needs `command`, or `url` and `model`")?,
+                model: model.ok_or("missing field `model`")?,
+                api: api.unwrap_or_default(),
+                key_env,
+                timeout,
+            }));
         };
-        reviewer.map_err(Error::custom)
+        if url.is_some() || model.is_some() || api.is_some() || key_env.is_some() {
+            return Err("a `command` takes no `url`, `model`, `api` or `key_env`");
+        }
+        Ok(Self::Program(Program { command, timeout: timeout.unwrap_or_else(a_minute) }))
+    }
+}
+
+/// Its error quotes nothing, as any argument may be a key.
+fn words<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Vec<String>>, D::Error> {
+    match Vec::<String>::deserialize(from) {
+        Ok(words) if !words.is_empty() => Ok(Some(words)),
+        _ => Err(Error::custom("`command` is a list: a program and its arguments")),
     }
 }
 

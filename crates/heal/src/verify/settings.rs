@@ -84,12 +84,13 @@ impl Verify {
         if self.refusals > MOST_REFUSALS {
             return Err(format!("heal.verify.refusals must be from 0 to {MOST_REFUSALS}"));
         }
-        self.checks.iter().enumerate().try_for_each(|(place, entry)| {
+        let checked = self.checks.iter().enumerate().try_for_each(|(place, entry)| {
             match self.checks[..place].iter().any(|earlier| earlier.name == entry.name) {
                 true => Err(format!("two checks are named `{}`", entry.name)),
                 false => self.check_of(entry).map(drop),
             }
-        })
+        });
+        checked.map_err(|why| format!("heal.verify.checks: {why}"))
     }
 
     /// Those of the settings, and then those of the flags. One that a flag names is hard.

@@ -44,7 +44,7 @@ fn a_session_keeps_its_settings_and_resolutions_through_a_rebuild() {
 fn a_bad_setting_is_named() {
     for (settings, cause) in [
         ("detect.off = ['deadloop']", "unknown variant `deadloop`"),
-        ("detect.thresholds.same_call = 2", "expected one of `same_calls`"),
+        ("detect.thresholds.same_call = 2", "did you mean `same_calls`?"),
         ("detect.thresholds.same_calls = 1", "same_calls must be from 2 to 32"),
         ("detect.budget.cost_usd = -1", "must be more than 0"),
     ] {
