@@ -1,9 +1,10 @@
 use std::net::TcpListener;
 use std::process::ExitCode;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use anyhow::Result;
 use wakeline_engine::Home;
+use wakeline_engine::config::nearest;
 use wakeline_engine::doctor::{self, Check, Status};
 use wakeline_model::Project;
 use wakeline_server::OTLP_PORTS;
@@ -14,6 +15,10 @@ use crate::args::TeamArgs;
 use crate::dashboard::{self, roster};
 use crate::ui::doctor::Area;
 use crate::ui::{self, format};
+
+const PREFIX: &str = "WAKELINE_";
+/// The variables that stand for no flag.
+const FLAGLESS: [&str; 5] = ["HOME", "LOG", "RUN", "STORE", "TEAM_TOKEN"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -34,7 +39,10 @@ pub(super) fn execute(project: &Project, args: &Args) -> Result<ExitCode> {
     let Context { home, workspace } = Context::new(project)?;
     let areas = [
         Area { name: "data", checks: doctor::storage(&home) },
-        Area { name: "settings", checks: doctor::settings(&home, &workspace) },
+        Area {
+            name: "settings",
+            checks: [doctor::settings(&home, &workspace), variables()].concat(),
+        },
         Area { name: "team", checks: doctor::team(&home, &workspace, args.team.settings()) },
         Area { name: "proxy", checks: doctor::proxy() },
         Area { name: "serve", checks: serving(&home) },
@@ -45,6 +53,24 @@ pub(super) fn execute(project: &Project, args: &Args) -> Result<ExitCode> {
     ui::doctor::print(&areas, args.json)?;
     let is_broken = areas.iter().flat_map(|it| &it.checks).any(|it| it.status == Status::Broken);
     Ok(if is_broken { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Only near misses, as a user's own scripts may use the prefix too.
+fn variables() -> Vec<Check> {
+    let root = crate::help::command();
+    let known = [variables_of(&root), FLAGLESS.to_vec()].concat();
+    let check = |variable: &str| {
+        let name = variable.strip_prefix(PREFIX).filter(|name| !known.contains(name))?;
+        let fix = format!("Did you mean {PREFIX}{}?", nearest(name, known.iter().copied())?);
+        Some(Check::warning("variable", format!("{variable} has no effect"), fix))
+    };
+    env::vars_os().filter_map(|(name, _)| check(name.to_str()?)).collect()
+}
+
+/// Without their prefix.
+fn variables_of(command: &clap::Command) -> Vec<&str> {
+    let own = command.get_arguments().filter_map(|it| it.get_env()?.to_str()?.strip_prefix(PREFIX));
+    own.chain(command.get_subcommands().flat_map(variables_of)).collect()
 }
 
 fn serving(home: &Home) -> Vec<Check> {

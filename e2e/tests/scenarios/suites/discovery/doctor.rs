@@ -54,11 +54,16 @@ fn what_is_only_doubtful_or_optional_is_no_failure() {
         list.arg(lab.sandbox.wakeline_home()).args(["-type", "f", "-printf", "%p %s %T@\n"]);
         let before = run(&mut list);
 
-        let variables = [("HTTPS_PROXY", "ftp://ann:hunter2@corp"), ("AWS_CA_BUNDLE", "/gone")];
+        let variables = [
+            ("HTTPS_PROXY", "ftp://ann:hunter2@corp"),
+            ("AWS_CA_BUNDLE", "/gone"),
+            ("WAKELINE_CONTNET", "metadata"),
+        ];
         let report = Report::of(lab, &variables);
         assert_eq!(report.code, Some(0));
         report.assert("ok", "~/.codex/sessions");
         report.assert("absent", ":4318");
+        report.assert("warning", "WAKELINE_CONTNET has no effect");
         for doubt in ["TEAM_HOOK is not set", "is not trusted", "HTTPS_PROXY", "AWS_CA_BUNDLE"] {
             report.assert("warning", doubt);
         }
