@@ -54,7 +54,8 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 fn reworded(message: &str, setting: &str) -> String {
     let setting = if setting.is_empty() { String::new() } else { format!(" {setting}") };
     let Some((found, expected)) = message.rsplit_once(EXPECTED) else {
-        return format!("{message}{setting}");
+        // No setting is an enum that holds a table.
+        return message.replace("wanted string or table", "expected a string") + &setting;
     };
     let is_secret = WITH_SECRETS.iter().any(|table| setting.contains(&format!("`{table}")));
     let opening = QUOTING.into_iter().find(|it| is_secret && found.starts_with(it));

@@ -144,7 +144,8 @@ fn on_a_terminal_the_demo_ends_in_the_dashboard() {
 fn the_background_server_takes_no_labels_from_the_shell_and_outlasts_a_failed_serve() {
     let me = Desktop::new();
     let (link, _) = open(me.command(&["open"]).env("WAKELINE_AGENT", "of-one-project"));
-    me.user.failure(&["serve", "--listen", "nonsense"]);
+    // It is well formed, and no interface has it.
+    me.user.failure(&["serve", "--listen", "192.0.2.1:0"]);
 
     let event = json!({ "type": "thought", "session_id": "s" }).to_string();
     request(Method::POST, &format!("http://{}/api/v1/events", address(&link)), &[], event.into());
