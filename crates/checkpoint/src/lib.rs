@@ -34,6 +34,8 @@ pub use crate::restore::{Blocked, Left, Plan, Protected, Restore, Restorer};
 pub use crate::snapshot::Snapshot;
 pub use crate::vault::{Checkpoint, Unwanted, Vault};
 pub use crate::workspace::{Fence, Workspace};
+#[doc(hidden)]
+pub use crate::{snapshot::recode_bucket, tree::recode_node};
 
 /// Starts the names of a restore's temporary files, which no snapshot sees.
 const RESTORE_PREFIX: &str = ".wakeline-restore-";

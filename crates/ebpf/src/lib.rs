@@ -12,3 +12,5 @@ pub mod support;
 pub mod tls;
 
 pub use self::follow::{Limits, Tracer};
+#[doc(hidden)]
+pub use self::{follow::server_name, kernel::is_event};

@@ -163,6 +163,11 @@ fn decode(bytes: &[u8]) -> impl Iterator<Item = Line> {
     })
 }
 
+/// Decodes a bucket and encodes it again, for fuzzing.
+pub fn recode_bucket(bytes: &[u8]) -> Vec<u8> {
+    encode(decode(bytes))
+}
+
 fn field<const N: usize>(line: &[u8; LINE_BYTES], start: usize) -> [u8; N] {
     std::array::from_fn(|offset| line[start + offset])
 }

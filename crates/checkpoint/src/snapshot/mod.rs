@@ -14,6 +14,7 @@ use rayon::ThreadPoolBuilder;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::cache::StatCache;
+pub use self::cache::recode_bucket;
 pub(crate) use self::file::FileReader;
 use crate::error::Doing;
 use crate::scan::{Scan, Walk};

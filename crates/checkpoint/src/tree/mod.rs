@@ -7,6 +7,7 @@ mod node;
 use rusqlite::Connection;
 
 pub(crate) use self::build::Nodes;
+pub use self::node::recode_node;
 pub(crate) use self::node::{Item, load};
 use crate::{Entry, RelPath, Result, Skipped, TreeId, Vault};
 

@@ -91,6 +91,12 @@ pub(super) fn decode(bytes: &[u8]) -> Option<Vec<Record>> {
     Some(records)
 }
 
+/// Decodes a node and encodes it again, for fuzzing.
+pub fn recode_node(bytes: &[u8]) -> Option<Vec<u8>> {
+    let records = decode(bytes)?;
+    Some(encode(&Vec::from_iter(records.iter().map(|(name, item)| (&name[..], item.clone())))))
+}
+
 struct Fields<'a>(&'a [u8]);
 
 impl Fields<'_> {

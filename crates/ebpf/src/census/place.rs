@@ -17,7 +17,8 @@ pub struct Place {
 
 impl Place {
     /// From `/proc/PID/cgroup`. Version 1 has a line for each hierarchy, and the fullest counts.
-    pub(super) fn parse(lines: &str) -> Self {
+    #[doc(hidden)]
+    pub fn parse(lines: &str) -> Self {
         let places = lines.lines().filter_map(|line| line.splitn(3, ':').nth(2)).map(Self::at);
         let fullness = |it: &Self| {
             (it.container.is_some(), it.unit.is_some(), it.cgroup.as_ref().map(String::len))

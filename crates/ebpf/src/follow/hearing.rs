@@ -151,7 +151,7 @@ impl Ear {
 }
 
 /// The host that a TLS client asks for.
-pub(super) fn server_name(mut hello: &[u8]) -> Option<String> {
+pub fn server_name(mut hello: &[u8]) -> Option<String> {
     let mut acceptor = rustls::server::Acceptor::default();
     while acceptor.read_tls(&mut hello).ok()? > 0 {}
     Some(acceptor.accept().ok()??.client_hello().server_name()?.to_owned())

@@ -20,6 +20,7 @@ use self::account::Account;
 use self::adopt::Since;
 use self::family::Family;
 use self::hearing::Hearing;
+pub use self::hearing::server_name;
 use self::traffic::Traffic;
 use crate::census::{Process, Selection};
 use crate::kernel::{Events, Kernel, Maps};

@@ -122,6 +122,11 @@ impl Events {
     }
 }
 
+/// Whether a record of the ring buffer can be read, for fuzzing.
+pub fn is_event(record: &[u8]) -> bool {
+    Event::read(record, Clock::read()).is_some()
+}
+
 impl Maps {
     pub(crate) fn open_account(&mut self, agent: AgentId) -> Result<(), MapError> {
         self.lost.insert(agent.get(), 0, 0)

@@ -55,7 +55,7 @@ pub(super) fn open(path: &Path) -> Option<Opened> {
 }
 
 /// `libssl` for `/usr/lib/libssl.so.3`, and `None` for a program.
-pub(super) fn library_name(path: &Path) -> Option<&str> {
+pub fn library_name(path: &Path) -> Option<&str> {
     let name = path.file_name()?.to_str()?.trim_end_matches(" (deleted)");
     let unversioned = name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
     unversioned.strip_suffix(".so").or_else(|| name.strip_suffix(".node"))
@@ -77,7 +77,7 @@ pub(super) fn mapped_by(pid: u32) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The name in `map_files` and the path below the root, if this line of `maps` is a file's code.
-fn code_mapping(line: &[u8]) -> Option<(String, &OsStr)> {
+pub fn code_mapping(line: &[u8]) -> Option<(String, &OsStr)> {
     let (fields, path) = line.split_at(memchr::memchr(b'/', line)?);
     let (range, permissions) = str::from_utf8(fields).ok()?.split_once(' ')?;
     let (start, end) = range.split_once('-')?;
@@ -96,7 +96,7 @@ pub(super) fn resolve(program: &Path, search_path: &OsStr) -> Option<PathBuf> {
 }
 
 /// The program that a script names, seeing through `env`.
-pub(super) fn interpreter(script: &Path) -> Option<PathBuf> {
+pub fn interpreter(script: &Path) -> Option<PathBuf> {
     let Opened { file, id, .. } = open(script)?;
     let mut start = Vec::new();
     file.take(SHEBANG_BYTES.min(id.size)).read_to_end(&mut start).ok()?;

@@ -18,6 +18,8 @@ use std::path::Path;
 use self::elf::Elf;
 pub use self::examiner::{Binary, Examiner};
 pub use self::files::FileId;
+#[doc(hidden)]
+pub use self::files::{code_mapping, interpreter, library_name};
 pub use self::marks::Library;
 
 /// What a file has for TLS.
