@@ -39,9 +39,10 @@ fn rustfmt() -> Result<()> {
 }
 
 fn clippy() -> Result<()> {
+    let clippy = ["clippy", "--workspace", "--features=wakeline-fuzz/libfuzzer"];
     // `--all-targets` leaves out a test that plain `cargo test` does not run.
     ["--all-targets", "--test=scenarios"].into_iter().try_for_each(|targets| {
-        project::run(cargo().args(["clippy", "--workspace", targets, "--", "--deny=warnings"]))
+        project::run(cargo().args(clippy).args([targets, "--", "--deny=warnings"]))
     })
 }
 
