@@ -2,6 +2,7 @@
 
 mod bench;
 mod dist;
+mod fuzz;
 mod install;
 mod lint;
 mod probes;
@@ -22,6 +23,8 @@ enum Chore {
     Test(test::Args),
     /// Check the formatting and lints of every language
     Lint,
+    /// Fuzz the parsers, with libFuzzer
+    Fuzz(fuzz::Args),
     /// Compile the eBPF probes, with clang 19
     Probes,
     /// Measure speed, memory and disk, beside nginx, LiteLLM, Phoenix and ccusage
@@ -36,6 +39,7 @@ fn main() -> anyhow::Result<ExitCode> {
     match Chore::parse() {
         Chore::Test(args) => test::run(&args),
         Chore::Lint => Ok(lint::run()),
+        Chore::Fuzz(args) => fuzz::run(&args).map(|()| ExitCode::SUCCESS),
         Chore::Probes => probes::build().map(|()| ExitCode::SUCCESS),
         Chore::Bench(args) => bench::run(&args),
         Chore::Dist(args) => dist::run(&args).map(|()| ExitCode::SUCCESS),
