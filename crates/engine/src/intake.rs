@@ -10,7 +10,7 @@ use wakeline_model::{
     Labels, NameOrigin, Observation, ObservationKey, Project, Report, Session, SessionId,
 };
 pub use wakeline_store::Appended;
-use wakeline_store::{Batch, Blob, Remains, Store};
+use wakeline_store::{Batch, Blob, Remains, Store, StoreError};
 
 use crate::Home;
 use crate::alert::Journal;
@@ -221,8 +221,12 @@ impl Shared {
         appended.inspect_err(|_| self.unstored.lock().extend(batch.blobs))
     }
 
+    /// A damaged one is as good as never stored, or a call that continues it would fail its batch.
     fn observation(&self, key: &ObservationKey) -> Result<Option<Observation>> {
-        self.store.lock().with(|store| Ok(store.observation(self.home.project(), key)?))
+        self.store.lock().with(|store| match store.observation(self.home.project(), key) {
+            Err(StoreError::Damaged(_)) => Ok(None),
+            found => Ok(found?),
+        })
     }
 
     fn desk<'a>(&self, desk: &'a mut Option<Desk>) -> Result<&'a mut Desk> {

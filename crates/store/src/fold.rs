@@ -35,7 +35,8 @@ pub(crate) trait Books: Directory<Error = StoreError> {
     /// In fold order.
     fn filed(&mut self, session: SessionKey) -> Result<Vec<Seq>>;
 
-    fn observation(&mut self, seq: Seq) -> Result<Observation>;
+    /// `None` for a damaged one, which the fold goes on without.
+    fn observation(&mut self, seq: Seq) -> Result<Option<Observation>>;
 
     /// Removes the session's other steps.
     fn keep_steps(&mut self, session: SessionKey, steps: &[&StepId]) -> Result<()>;
@@ -193,7 +194,7 @@ impl Live {
         books.clear_findings(session)?;
         let (mut live, mut steps) = (None, Unwritten::default());
         for seq in books.filed(session)? {
-            let observation = books.observation(seq)?;
+            let Some(observation) = books.observation(seq)? else { continue };
             let live =
                 live.get_or_insert_with(|| Self::new(SessionFold::starting_with(&observation)));
             steps.add(books, session, live.advance(seq, &observation))?;

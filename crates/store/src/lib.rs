@@ -43,7 +43,7 @@ pub use crate::registry::{Entry, RawEntry, Registry};
 pub use crate::search::{
     Block, Candidates, Filed, IndexProgress, IndexUpdate, Mention, SearchIndex, Stretch, Term,
 };
-pub use crate::sqlite::SqliteStore;
+pub use crate::sqlite::{Damage, SqliteStore};
 pub use crate::tombstone::{Remains, Tombstone};
 pub use crate::upkeep::{Footprint, Stock, Upkeep};
 
@@ -109,6 +109,11 @@ pub trait Store:
 
     /// Discards all that is derived, and folds it again.
     fn rebuild(&mut self) -> Result<()>;
+
+    /// How many the fold has left out, as they are damaged.
+    fn skipped_observations(&self) -> Result<u64> {
+        Ok(0)
+    }
 
     /// The session that has this name, or else a few whose names start with it.
     fn find_sessions(&self, project: &Project, prefix: &str) -> Result<Vec<Session>>;

@@ -75,6 +75,7 @@ fn store(path: &Path) -> Check {
         Err(error @ StoreError::NewerFormat { .. }) => {
             broken(error.to_string(), "Use the newer Wakeline that wrote it.")
         }
+        Err(error @ StoreError::DiskFull) => broken(error.to_string(), "Make room on the disk."),
         Err(error) => broken(error.to_string(), "If this lasts, move it away: a new one is made."),
     }
 }

@@ -118,6 +118,11 @@ impl Reader {
         Ok(self.store.queue()?)
     }
 
+    /// How many are in no session, as they are damaged.
+    pub fn skipped_observations(&self) -> Result<u64> {
+        Ok(self.store.skipped_observations()?)
+    }
+
     pub(crate) fn turn_to(&mut self, project: &Project) {
         self.project.clone_from(project);
     }

@@ -26,6 +26,7 @@ pub use self::janitor::Janitor;
 pub use self::limits::Fill;
 pub(crate) use self::limits::Limits;
 pub use self::pruning::{Pruned, preview_pruning, prune};
+pub(crate) use self::shift::exclude_others;
 
 /// Of what retention remembers. It is true of one store alone.
 pub(crate) const REGISTER: &str = "retention";

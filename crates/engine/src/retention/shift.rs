@@ -73,20 +73,25 @@ pub(super) fn is_pruning(home: &Home) -> bool {
     holder::is_held(&home.path().join(FOLDER))
 }
 
+/// Waits for another process's shift to end. No other begins until the result is dropped.
+pub(crate) fn exclude_others(home: &Home, goes_on: &dyn Fn() -> bool) -> Result<File> {
+    let lock = home.folder(FOLDER).and_then(|folder| File::create(folder.join(holder::LOCK)));
+    let lock = lock.with_context(|| format!("cannot write to {}", home.path().display()))?;
+    loop {
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => ensure!(goes_on(), CutShort),
+            locked => return Ok(locked.map(|()| lock)?),
+        }
+        thread::sleep(PAUSE);
+    }
+}
+
 impl<'a> Shift<'a> {
     /// Waits for another process's to end. Every long step fails with [`CutShort`] once `goes_on`
     /// says no.
     pub(super) fn begin(home: &'a Home, goes_on: &'a dyn Fn() -> bool) -> Result<Self> {
         let mut store = home.open_store()?;
-        let lock = home.folder(FOLDER).and_then(|folder| File::create(folder.join(holder::LOCK)));
-        let lock = lock.with_context(|| format!("cannot write to {}", home.path().display()))?;
-        loop {
-            match lock.try_lock() {
-                Err(TryLockError::WouldBlock) => ensure!(goes_on(), CutShort),
-                locked => break locked?,
-            }
-            thread::sleep(PAUSE);
-        }
+        let lock = exclude_others(home, goes_on)?;
         holder::flush_all_projects(home);
         fold_all(store.as_mut())?;
         for error in holder::sweep(home, store.as_mut()) {

@@ -38,7 +38,7 @@ impl Tables<'_> {
         self.0.execute_batch(
             "DELETE FROM sessions; DELETE FROM names; DELETE FROM replies; DELETE FROM followers;
              DELETE FROM call_ids; DELETE FROM filings; DELETE FROM steps; DELETE FROM interruptions;
-             DELETE FROM spells;",
+             DELETE FROM spells; DELETE FROM skipped;",
         )?;
         self.reset_index()?;
         self.run("UPDATE fold SET version = ?, cursor = 0", [FOLD_VERSION])

@@ -7,8 +7,9 @@ use wakeline_ledger::{SessionKey, adds_nothing};
 use wakeline_model::{Interruption, InterruptionId, Observation, Session, Step, StepId};
 
 use super::codec::{self, nanos};
-use crate::Result;
+use super::queries::Queries;
 use crate::fold::{Books, Progress, Seq};
+use crate::{Result, StoreError};
 
 pub(super) struct Tables<'a>(pub(super) &'a Connection);
 
@@ -74,9 +75,13 @@ impl Books for Tables<'_> {
         self.integers(sql, [session.0])
     }
 
-    fn observation(&mut self, seq: Seq) -> Result<Observation> {
-        let mut statement = self.0.prepare_cached("SELECT body FROM observations WHERE seq = ?")?;
-        statement.query_row([seq], |row| Ok(codec::unpack(row, 0)))?
+    fn observation(&mut self, seq: Seq) -> Result<Option<Observation>> {
+        match Queries(self.0).observation_at(seq) {
+            Err(StoreError::Damaged(_)) => {
+                self.run("INSERT OR IGNORE INTO skipped VALUES (?)", [seq]).map(|()| None)
+            }
+            read => read.map(Some),
+        }
     }
 
     fn keep_steps(&mut self, session: SessionKey, steps: &[&StepId]) -> Result<()> {

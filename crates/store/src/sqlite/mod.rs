@@ -4,6 +4,7 @@ mod alerts;
 mod backlog;
 mod books;
 mod codec;
+mod damage;
 mod directory;
 mod feed;
 mod figures;
@@ -29,8 +30,9 @@ use wakeline_model::{
 
 use self::backlog::Backlog;
 use self::books::Tables;
+pub use self::damage::Damage;
 use self::queries::Queries;
-use crate::fold::{Folder, Seq};
+use crate::fold::{Books, Folder, Seq};
 use crate::{Appended, Batch, Blob, Edition, Listing, Result, SessionFilter, Store};
 
 /// How many observations a rebuild folds before it lets other processes write.
@@ -57,7 +59,7 @@ impl SqliteStore {
 
     /// Fails as [`Self::open`] would for a file that is there, but migrates nothing.
     pub fn check(path: &Path) -> Result<()> {
-        schema::check(path)
+        schema::open_as_it_is(path).map(drop)
     }
 
     fn write<T>(&mut self, work: impl FnOnce(Writing<'_>) -> Result<T>) -> Result<T> {
@@ -143,11 +145,21 @@ impl Writing<'_> {
         match Tables(self.connection).backlog()? {
             Backlog::None | Backlog::NotOurs => Ok(()),
             Backlog::Everything => self.reset(),
-            Backlog::After(cursor) => {
-                let stored = Queries(self.connection).observations_after(cursor, REBUILD_CHUNK)?;
-                self.fold(&stored.iter().map(|(seq, it)| (*seq, it)).collect::<Vec<_>>())
-            }
+            Backlog::After(cursor) => self.fold_after(cursor),
         }
+    }
+
+    fn fold_after(self, cursor: Seq) -> Result<()> {
+        let mut tables = Tables(self.connection);
+        let sql = "SELECT seq FROM observations WHERE seq > ? ORDER BY seq LIMIT ?";
+        let next = tables.integers(sql, params![cursor, REBUILD_CHUNK])?;
+        let mut whole = Vec::new();
+        for &seq in &next {
+            whole.extend(tables.observation(seq)?.map(|observation| (seq, observation)));
+        }
+        self.fold(&Vec::from_iter(whole.iter().map(|(seq, it)| (*seq, it))))?;
+        // The last ones may be damaged.
+        next.last().map_or(Ok(()), |last| tables.advance(*last))
     }
 
     fn fold(self, arrived: &[(Seq, &Observation)]) -> Result<()> {
@@ -178,6 +190,12 @@ impl Store for SqliteStore {
     fn rebuild(&mut self) -> Result<()> {
         self.write(|writing| writing.reset())?;
         self.catch_up()
+    }
+
+    fn skipped_observations(&self) -> Result<u64> {
+        let sql = "SELECT count(*) FROM skipped";
+        let skipped: u32 = self.connection.query_row(sql, [], |row| row.get(0))?;
+        Ok(skipped.into())
     }
 
     fn find_sessions(&self, project: &Project, prefix: &str) -> Result<Vec<Session>> {

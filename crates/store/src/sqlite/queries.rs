@@ -1,10 +1,11 @@
 //! Reading. Every value is bound, so no recorded or typed text is ever SQL.
 
-use rusqlite::{Connection, Params, Row, params};
+use rusqlite::{Connection, Params, Row};
 use wakeline_model::{Digest, Observation, ObservationKey, Project, SessionId};
 
 use super::books::Tables;
 use super::codec;
+use crate::fold::Seq;
 use crate::{Blob, Result};
 
 pub(super) struct Queries<'a>(pub(super) &'a Connection);
@@ -32,13 +33,9 @@ impl Queries<'_> {
         self.rows(sql, [key], |row| codec::unpack(row, 0))
     }
 
-    pub(super) fn observations_after(
-        &self,
-        seq: i64,
-        most: u32,
-    ) -> Result<Vec<(i64, Observation)>> {
-        let sql = "SELECT seq, body FROM observations WHERE seq > ? ORDER BY seq LIMIT ?";
-        self.rows(sql, params![seq, most], |row| Ok((row.get(0)?, codec::unpack(row, 1)?)))
+    pub(super) fn observation_at(&self, seq: Seq) -> Result<Observation> {
+        let mut statement = self.0.prepare_cached("SELECT body FROM observations WHERE seq = ?")?;
+        statement.query_row([seq], |row| Ok(codec::unpack(row, 0)))?
     }
 
     pub(super) fn blob(&self, digest: Digest) -> Result<Option<Blob>> {

@@ -20,6 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/4.sql"),
     include_str!("migrations/5.sql"),
     include_str!("migrations/6.sql"),
+    include_str!("migrations/7.sql"),
 ];
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"wake");
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(2);
@@ -38,11 +39,12 @@ pub(super) fn open(path: &Path) -> Result<Connection> {
     open_with(path, MIGRATIONS)
 }
 
-pub(super) fn check(path: &Path) -> Result<()> {
+pub(super) fn open_as_it_is(path: &Path) -> Result<Connection> {
     // A read-only connection would leave its journal's files behind.
     let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
-    pending(&connection, MIGRATIONS).map(drop)
+    pending(&connection, MIGRATIONS)?;
+    Ok(connection)
 }
 
 fn open_with(path: &Path, migrations: &[&str]) -> Result<Connection> {

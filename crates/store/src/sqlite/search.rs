@@ -7,9 +7,8 @@ use rusqlite::{Connection, Row, params};
 use wakeline_ledger::SessionKey;
 use wakeline_model::{Digest, Mark, Observation};
 
-use super::books::Tables;
 use super::{SqliteStore, codec};
-use crate::fold::{Books, Seq};
+use crate::fold::Seq;
 use crate::{
     Block, Candidates, Filed, IndexProgress, IndexUpdate, Listing, Mention, Result, SearchIndex,
     SessionFilter, Stretch, Term,
@@ -92,7 +91,7 @@ impl SearchIndex for SqliteStore {
     }
 
     fn mentioner(&self, mention: &Mention) -> Result<Observation> {
-        Tables(&self.connection).observation(mention.seq)
+        self.queries().observation_at(mention.seq)
     }
 }
 

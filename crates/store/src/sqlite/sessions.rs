@@ -72,7 +72,8 @@ impl Queries<'_> {
     pub(super) fn names(&self, project: &Project, session: &SessionId) -> Result<Vec<SessionId>> {
         let Some(key) = Tables(self.0).named(project, session)? else { return Ok(Vec::new()) };
         let sql = "SELECT name FROM names
-                   WHERE session IN (SELECT key FROM sessions WHERE key = ?1 OR merged_into = ?1)";
+                   WHERE session IN (SELECT key FROM sessions WHERE key = ?1 OR merged_into = ?1)
+                   ORDER BY name";
         self.rows(sql, [key.0], |row| Ok(row.get::<_, String>(0)?.into()))
     }
 

@@ -128,7 +128,7 @@ pub(crate) enum Command {
     Push(push::Args),
     /// Bring the store within its limits now, or erase a session or a user for good
     Prune(prune::Args),
-    /// Back up the store, or copy it into another
+    /// Back up, copy, check or rebuild the store
     #[command(subcommand)]
     Store(store::Command),
     /// Show the settings, or trust a workspace's
@@ -244,6 +244,10 @@ impl Context {
         let reader = Reader::open(&self.home, settings)?;
         reader.lagging.iter().for_each(ui::notices::about_live_recording);
         reader.queue()?.and_then(|queue| queue.trouble()).into_iter().for_each(ui::warn);
+        if let skipped @ 1.. = reader.skipped_observations()? {
+            let records = ui::format::count(skipped, "damaged record");
+            ui::warn(format!("this leaves out {records}; run `wakeline store check`"));
+        }
         for error in &reader.backlog_errors {
             ui::warn(format!("an earlier run is not stored whole yet: {error:#}"));
         }

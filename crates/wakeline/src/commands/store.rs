@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use wakeline_engine::copy::{Copied, copy_store};
-use wakeline_engine::{Home, back_up};
+use wakeline_engine::{Damage, Home, back_up, check_store, rebuild_store};
 
 use super::Context;
 use crate::ui::{self, format};
@@ -26,6 +26,14 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Read all of the store, and exit with 1 if any of it is damaged
+    Check {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Delete the records that are damaged, and work out all sessions again from the others
+    Rebuild,
 }
 
 pub(super) fn execute(context: &Context, command: &Command) -> Result<()> {
@@ -34,6 +42,8 @@ pub(super) fn execute(context: &Context, command: &Command) -> Result<()> {
     match command {
         Command::Backup { path, json } => backup(context, path, *json),
         Command::Copy { to, json } => copy(&context.home, to.as_deref(), *json),
+        Command::Check { json } => check(&context.home, *json),
+        Command::Rebuild => rebuild(&context.home),
     }
 }
 
@@ -83,4 +93,39 @@ fn sum_up(Copied { observations, verdict }: &Copied, target: &Home) -> Result<()
         ui::retention::listed(&verdict.incomplete_sessions)
     );
     Ok(())
+}
+
+fn check(home: &Home, json: bool) -> Result<()> {
+    let (damage, store) = (check_store(home)?, home.store_name());
+    if json {
+        ui::print_json(&damage)?;
+    } else if damage.is_none() {
+        ui::print("The store is whole.\n")?;
+    }
+    ensure!(
+        damage.file.is_empty(),
+        "{store} is damaged:\n{}\nStop all that records. Then restore a backup, or move the file \
+         away: a new one is made. `sqlite3 FILE .recover` may save part of it.",
+        damage.file.join("\n")
+    );
+    ensure!(
+        damage.is_none(),
+        "{store} has {}. `wakeline store rebuild` deletes them, and keeps the rest.",
+        damaged_rows(&damage)
+    );
+    Ok(())
+}
+
+fn rebuild(home: &Home) -> Result<()> {
+    let damage = rebuild_store(home)?;
+    if !damage.is_none() {
+        ui::note(format!("Deleted {}.", damaged_rows(&damage)));
+    }
+    ui::note("The store is rebuilt.");
+    Ok(())
+}
+
+fn damaged_rows(damage: &Damage) -> String {
+    let counts = damage.rows.iter().map(|(table, ids)| format!("{} of {table}", ids.len()));
+    format!("damaged rows: {}", Vec::from_iter(counts).join(", "))
 }

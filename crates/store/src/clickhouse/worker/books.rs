@@ -67,8 +67,8 @@ impl Books for Round<'_> {
         Ok(order)
     }
 
-    fn observation(&mut self, seq: Seq) -> Result<Observation> {
-        self.refolding.remove(&seq).ok_or_else(|| missing(seq))
+    fn observation(&mut self, seq: Seq) -> Result<Option<Observation>> {
+        self.refolding.remove(&seq).map(Some).ok_or_else(|| missing(seq))
     }
 
     /// The fold puts each of those that it keeps.
