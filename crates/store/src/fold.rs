@@ -15,6 +15,8 @@ use crate::{Result, StoreError};
 
 /// The folds in memory may stand for this many observations, of about a kilobyte each.
 const CACHE_WEIGHT: usize = 14_000;
+/// That grows to this, as long sessions that were forgotten come back.
+const GROWN_CACHE_WEIGHT: usize = 128_000;
 /// A fold forgets old steps, so beyond about this many it grows no more.
 const HEAVIEST_FOLD: usize = 512;
 const EMPTY_FOLD: usize = 24;
@@ -139,6 +141,8 @@ impl Folder {
         progress: Progress,
         new: &[(Seq, &Observation)],
     ) -> Result<()> {
+        let was_forgotten =
+            matches!(progress, Progress::Upto(_)) && !self.live.contains_key(&session);
         let live = match (progress, new) {
             (Progress::New, [(_, first), ..]) => {
                 let fold = SessionFold::starting_with(first);
@@ -164,9 +168,19 @@ impl Folder {
         if let Some(mut live) = live {
             live.write_findings(books, session)?;
             books.put_session(session, &live.fold.session(), live.last_seq)?;
+            if was_forgotten {
+                self.grow_for(&live);
+            }
             self.keep(session, live);
         }
         Ok(())
+    }
+
+    /// Or long sessions that take turns would push each other out, and be folded again at each.
+    fn grow_for(&mut self, live: &Live) {
+        if live.observations >= HEAVIEST_FOLD && self.most_weight < GROWN_CACHE_WEIGHT {
+            self.most_weight += live.weight();
+        }
     }
 
     fn take(&mut self, session: SessionKey) -> Option<Live> {

@@ -6,6 +6,7 @@ mod detection;
 mod feed;
 mod filters;
 mod grouping;
+mod in_a_file;
 mod joining;
 mod on_clickhouse;
 mod order;

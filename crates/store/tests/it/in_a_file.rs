@@ -1,0 +1,85 @@
+//! What only the store on SQLite promises, seen through a second connection to its file.
+
+use rusqlite::Connection;
+use tempfile::TempDir;
+use wakeline_model::NameOrigin::Header;
+use wakeline_model::testing::activity;
+use wakeline_model::{Project, Source, StepKind};
+use wakeline_store::{Batch, SqliteStore, Store};
+
+struct File {
+    store: SqliteStore,
+    beside: Connection,
+    folder: TempDir,
+}
+
+impl File {
+    fn new() -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("db");
+        let store = SqliteStore::open(&path).unwrap();
+        Self { store, beside: Connection::open(path).unwrap(), folder }
+    }
+
+    fn add_thoughts(&mut self, session: &str, seconds: impl IntoIterator<Item = i64>) {
+        let thought = |second| {
+            let thought = activity(StepKind::Thought, "thought", (second, second), |_| {});
+            thought.told_by(Source::Event, &format!("{session}/{second}")).named(Header, session)
+        };
+        let observations = seconds.into_iter().map(thought).collect();
+        self.store.append(&Batch { observations, ..Batch::default() }).unwrap();
+    }
+
+    fn steps(&self, session: &str) -> usize {
+        self.store.steps(&Project::default(), &session.into()).unwrap().len()
+    }
+
+    fn damage(&self, seq: i64) {
+        self.beside.execute("UPDATE observations SET body = x'00' WHERE seq = ?", [seq]).unwrap();
+    }
+}
+
+#[test]
+fn a_session_is_folded_again_without_its_damaged_observation() {
+    let mut file = File::new();
+    file.add_thoughts("a", [2, 3]);
+    file.damage(1);
+    file.add_thoughts("a", [1]);
+    assert_eq!((file.steps("a"), file.store.skipped_observations().unwrap()), (2, 1));
+}
+
+#[test]
+fn a_rebuild_gets_past_a_damaged_observation_that_is_the_last() {
+    let mut file = File::new();
+    file.add_thoughts("a", [1, 2]);
+    file.damage(2);
+    file.store.rebuild().unwrap();
+    file.add_thoughts("b", [3]);
+    assert_eq!(["a", "b"].map(|it| file.steps(it)), [1, 1]);
+}
+
+#[test]
+fn after_a_repair_a_resend_brings_back_what_was_damaged() {
+    let mut file = File::new();
+    file.add_thoughts("a", [1, 2]);
+    file.damage(1);
+    assert_eq!(file.store.repair().unwrap().rows["observations"], [1]);
+    assert!(SqliteStore::examine(&file.folder.path().join("db")).unwrap().is_none());
+    file.add_thoughts("a", [1, 2]);
+    assert_eq!(file.steps("a"), 2);
+}
+
+#[test]
+fn long_sessions_that_take_turns_are_not_folded_again_at_each() {
+    let (mut file, sessions) = (File::new(), Vec::from_iter((0..14).map(|it| it.to_string())));
+    // Their folds are then as heavy as any, and one more than there is room for at first.
+    for seconds in [0..512, 512..513, 513..514] {
+        sessions.iter().for_each(|session| file.add_thoughts(session, seconds.clone()));
+    }
+    // Only folding again would bring them back.
+    file.beside.execute("DELETE FROM steps", []).unwrap();
+    for session in &sessions {
+        file.add_thoughts(session, [514]);
+        assert!(file.steps(session) < 512);
+    }
+}
