@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use wakeline_model::{
     DigestKey, Mark, NameOrigin, Observation, ObservationKey, Project, Report, SessionId,
     SessionName,
@@ -10,7 +11,7 @@ use wakeline_model::{
 
 use crate::Result;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tombstone {
     pub mark: Mark,
     /// What is observed later is new, and is stored. `None` for ever.

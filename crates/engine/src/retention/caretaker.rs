@@ -7,9 +7,10 @@ use jiff::{SignedDuration, Timestamp};
 use tracing::debug;
 
 use super::limits::{Fill, Limits};
+use super::order::Order;
 use super::pruning::{Mode, Pruned, round};
 use super::relay::Relay;
-use super::shift::{CutShort, Shift, Standing};
+use super::shift::{CutShort, Shift, Standing, is_pruning};
 use super::{bulletin, log, relay, size};
 use crate::Home;
 use crate::config::Settings;
@@ -29,6 +30,8 @@ pub enum Notice {
     /// Nothing has ever been pruned, and soon will be.
     Nearing(Fill),
     Pruned(Pruned),
+    /// The erasure of this had been cut short, and is now complete.
+    Erased(String),
     /// What must stay passes the limit, so only metadata is recorded.
     Full(Fill),
     /// Content is recorded again.
@@ -50,6 +53,7 @@ pub(super) struct Caretaker {
     has_failed: bool,
     rests_until: Instant,
     next_look_at_clock: Instant,
+    next_look_for_order: Instant,
 }
 
 impl Caretaker {
@@ -65,6 +69,7 @@ impl Caretaker {
             has_failed: false,
             rests_until: Instant::now(),
             next_look_at_clock: Instant::now(),
+            next_look_for_order: Instant::now(),
         }
     }
 
@@ -100,6 +105,12 @@ impl Caretaker {
 
     fn tend(&mut self, tell: &dyn Fn(Notice), goes_on: &dyn Fn() -> bool) -> Result<()> {
         log::trim(&self.home, self.limits)?;
+        if self.finds_order_left()
+            && let Some(subject) =
+                Order::resume(&mut Shift::begin(&self.home, goes_on)?, &self.settings)?
+        {
+            tell(Notice::Erased(subject));
+        }
         let needs_room = self.take_stock(tell)?.is_some_and(|fill| self.needs_room(fill));
         if !needs_room && !self.is_time()? {
             return Ok(());
@@ -164,6 +175,16 @@ impl Caretaker {
         self.next_look_at_clock = Instant::now() + BETWEEN_LOOKS_AT_THE_CLOCK;
         let last = Standing::load(self.home.open_store()?.as_ref())?.last_round_at;
         Ok(last.is_none_or(|at| Timestamp::now().duration_since(at).abs() >= BETWEEN_TIMED_ROUNDS))
+    }
+
+    /// A store that cannot be read is for the recorder to tell of.
+    fn finds_order_left(&mut self) -> bool {
+        if Instant::now() < self.next_look_for_order {
+            return false;
+        }
+        self.next_look_for_order = Instant::now() + BETWEEN_LOOKS_AT_THE_CLOCK;
+        let order = self.home.open_store().and_then(|store| Order::pending(store.as_ref()));
+        order.is_ok_and(|order| order.is_some()) && !is_pruning(&self.home)
     }
 
     fn is_resting(&self) -> bool {

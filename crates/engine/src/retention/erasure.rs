@@ -2,16 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result, ensure};
-use jiff::Timestamp;
+use anyhow::{Result, ensure};
 use serde::Serialize;
-use wakeline_checkpoint::Unwanted;
 use wakeline_model::{Session, SessionId};
 use wakeline_store::{SessionFilter, Store, Tombstone};
 
-use super::census::{Census, is_held, own_runs};
-use super::inventory::{Inventory, KEPT, UNCLAIMED};
-use super::shift::{Shift, Standing};
+use super::census::{is_held, own_runs};
+use super::order::{Order, Targets, series_of};
+use super::shift::Shift;
 use crate::Home;
 use crate::checkpoints::Checkpoints;
 use crate::config::Settings;
@@ -56,44 +54,25 @@ pub fn erase(
     whose: &Whose,
     by: Option<String>,
 ) -> Result<Erasure> {
-    let (mut shift, project, now) =
-        (Shift::begin(home, &|| true)?, home.project(), Timestamp::now());
-    let (mut erasure, runs) = find(home, shift.store.as_ref(), whose)?;
-    if let Whose::User(user) = whose {
-        shift.store.bury(&[Tombstone::of_user(project, user, now)])?;
-    }
-    for session in &erasure.sessions {
-        let observations = shift.store.observations(project, session)?;
-        shift.bury(project, session, &observations, now)?;
-    }
-    // While the sessions are there, so that an erasure that fails here can be asked for again.
-    if let Some(checkpoints) = Checkpoints::open_if_any(home, settings)? {
-        erasure.checkpoints = checkpoints.vault().discard(&series_of(&runs))?;
-    }
-    Standing::amend(shift.store.as_mut(), |it| it.owes_scrub = true)?;
-    shift.store.remove_sessions(project, &erasure.sessions)?;
-    Deed::new(project, by, DeedKind::Erasure, subject(whose, &erasure))
-        .record(shift.store.as_mut())?;
-    finish(&mut shift).context("the erasure is not complete; `wakeline prune` completes it")?;
-    Ok(erasure)
+    let (mut shift, project) = (Shift::begin(home, &|| true)?, home.project());
+    Order::resume(&mut shift, settings)?;
+    let (erasure, runs) = find(home, shift.store.as_ref(), whose)?;
+    let deed = Deed::new(project, by, DeedKind::Erasure, subject(whose, &erasure));
+    let user = match whose {
+        Whose::User(user) => Some(Tombstone::of_user(project, user, deed.at)),
+        Whose::Session(_) => None,
+    };
+    let targets = Some(Targets { user, sessions: erasure.sessions.clone(), runs });
+    let checkpoints = Order { deed, targets }.give(&mut shift, settings)?;
+    Ok(Erasure { checkpoints, ..erasure })
 }
 
-/// Removes the content that no session holds, and every trace of what is gone.
-pub(super) fn finish(shift: &mut Shift<'_>) -> Result<()> {
-    let began_at = shift.announce_sweep()?;
-    let store = shift.store.as_ref();
-    let (census, mut inventory) =
-        (Census::take(shift.home, store, began_at)?, Inventory::take(store)?);
-    for member in &census.members {
-        shift.go_on()?;
-        inventory.claim(store, member, KEPT)?;
+/// Finishes one that was cut short, if there is any, and returns what it was of.
+pub fn finish_erasure(home: &Home, settings: &Settings) -> Result<Option<String>> {
+    if Order::pending(home.open_store()?.as_ref())?.is_none() {
+        return Ok(None);
     }
-    for member in &census.latecomers(store)? {
-        inventory.claim(store, member, KEPT)?;
-    }
-    shift.sweep(&inventory, UNCLAIMED, began_at)?;
-    shift.store.scrub()?;
-    Standing::amend(shift.store.as_mut(), |it| it.owes_scrub = false)
+    Order::resume(&mut Shift::begin(home, &|| true)?, settings)
 }
 
 /// With the runs of its sessions that were made here.
@@ -139,10 +118,6 @@ impl Whose {
 
 fn is_among(name: Option<&SessionId>, names: &BTreeSet<SessionId>) -> bool {
     name.is_some_and(|name| names.contains(name))
-}
-
-fn series_of(runs: &[SessionId]) -> Unwanted<'_> {
-    Unwanted { series: runs.iter().map(SessionId::as_str).collect(), beyond_last: None }
 }
 
 /// A user's name is part of what is erased.

@@ -17,7 +17,7 @@ use super::census::{Census, Member, Spared, own_runs};
 use super::inventory::{Inventory, KEPT, Rank};
 use super::limits::{Fill, Limits, horizon};
 use super::shift::{Shift, Standing};
-use super::{bulletin, erasure, size};
+use super::{bulletin, size};
 use crate::Home;
 use crate::checkpoints::Checkpoints;
 use crate::config::Settings;
@@ -68,10 +68,7 @@ pub fn preview_pruning(home: &Home, settings: &Settings) -> Result<Pruned> {
     round(Shift::begin(home, &|| true)?, settings, Mode::DryRun)
 }
 
-pub(super) fn round(mut shift: Shift<'_>, settings: &Settings, mode: Mode) -> Result<Pruned> {
-    if mode != Mode::DryRun && Standing::load(shift.store.as_ref())?.owes_scrub {
-        erasure::finish(&mut shift)?;
-    }
+pub(super) fn round(shift: Shift<'_>, settings: &Settings, mode: Mode) -> Result<Pruned> {
     let home = shift.home;
     let (limits, now) = (settings.retention(home), Timestamp::now());
     let mut census = Census::take(home, shift.store.as_ref(), now)?;

@@ -41,8 +41,6 @@ pub(super) struct Standing {
     pub(super) has_pruned: bool,
     /// Whether a shift has let go of content, and has not yet removed it.
     pub(super) owes_sweep: bool,
-    /// Whether an erasure has been cut short.
-    pub(super) owes_scrub: bool,
     pub(super) last_round_at: Option<Timestamp>,
 }
 

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::builder::NonEmptyStringValueParser;
 use wakeline_engine::config::{Layer, Retention, Settings};
-use wakeline_engine::retention::{self, Whose};
+use wakeline_engine::retention::{self, Notice, Whose};
 use wakeline_engine::run::user_name;
 
 use super::Context;
@@ -60,10 +60,20 @@ struct EraseArgs {
 
 pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let settings = context.settings()?.with_flags(args.limits.settings());
-    match args.erase.whose(context, &settings)? {
-        Some(whose) => erase(context, &settings, &whose, args),
-        None => prune(context, &settings, args),
+    // First, as finishing an erasure may change which session is `last`.
+    let whose = args.erase.whose(context, &settings).transpose();
+    let finished = if args.dry_run { Ok(()) } else { finish_erasure(context, &settings) };
+    match whose {
+        Some(whose) => finished.and_then(|()| erase(context, &settings, &whose?, args)),
+        // An erasure that fails for lack of room must not keep the store full.
+        None => prune(context, &settings, args).and(finished),
     }
+}
+
+fn finish_erasure(context: &Context, settings: &Settings) -> Result<()> {
+    let finished = retention::finish_erasure(&context.home, settings)?;
+    finished.map(Notice::Erased).into_iter().for_each(ui::retention::tell);
+    Ok(())
 }
 
 fn prune(context: &Context, settings: &Settings, args: &Args) -> Result<()> {

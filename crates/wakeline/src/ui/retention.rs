@@ -20,6 +20,7 @@ pub(crate) fn tell(notice: Notice) {
             Fill::PRUNED_AT,
         )),
         Notice::Pruned(pruned) => note(format!("Deleted {}.", losses(&pruned).join(", "))),
+        Notice::Erased(subject) => note(format!("Finished the earlier erasure of {subject}.")),
         Notice::Full(fill) => warn(format!(
             "{}, and none of that can be pruned, so only metadata is recorded. {WAY_OUT}",
             taken(fill)
