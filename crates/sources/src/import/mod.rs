@@ -1,7 +1,7 @@
 //! Imports log files, once or as they grow.
 //!
 //! One thread reads and decodes, a second redacts, and the caller's stores. How far each file has
-//! been read is a bookmark, stored in the same transaction as what was read.
+//! been read is a bookmark, stored last: what a kill leaves half done is read again.
 
 mod bookmark;
 mod database;
@@ -24,7 +24,7 @@ use std::thread;
 use anyhow::Result;
 use serde::Serialize;
 use wakeline_decode::logs::BadRecord;
-use wakeline_engine::Intake;
+use wakeline_engine::{Intake, Recorded};
 
 use self::bookmark::{Bookmark, Stamp};
 use self::exports::Originals;
@@ -120,8 +120,9 @@ impl Importer {
             for (openings, recorded, parcel) in recordings.into_iter().take_while(goes_on) {
                 let Parcel { bookmarks, notices, finished, progress, .. } = parcel;
                 let (recorded, copies) = recorded?;
-                let stored = intake.store(recorded, bookmarks)?;
+                let stored = intake.store(recorded, Vec::new())?;
                 openings.link_forks(intake)?;
+                intake.store(Recorded::default(), bookmarks)?;
                 tally.model_calls += stored.model_calls;
                 tally.records += stored.observations;
                 tally.skipped_sessions += copies;
