@@ -7,8 +7,8 @@ use wakeline_store::{SqliteStore, StoreError};
 
 use super::{Check, check_writable};
 use crate::Home;
+use crate::retention::{MEBIBYTE, free_mb};
 
-const MEBIBYTE: u64 = 1 << 20;
 const LEAST_FREE_MB: u64 = 8;
 const AMPLE_FREE_MB: u64 = 512;
 
@@ -42,12 +42,6 @@ fn remote_store(home: &Home) -> Check {
             None => Check::ok("store", home.store_name()),
         },
     }
-}
-
-/// `None` on a file system that tells no size.
-fn free_mb(path: &Path) -> Option<u64> {
-    let disk = rustix::fs::statvfs(path).ok().filter(|disk| disk.f_blocks > 0)?;
-    Some(disk.f_bavail.saturating_mul(disk.f_frsize) / MEBIBYTE)
 }
 
 fn space(free_mb: u64) -> Check {

@@ -11,7 +11,7 @@ use super::order::Order;
 use super::pruning::{Mode, Pruned, round};
 use super::relay::Relay;
 use super::shift::{CutShort, Shift, Standing, is_pruning};
-use super::{bulletin, log, relay, size};
+use super::{bulletin, log, relay, reserve, size};
 use crate::Home;
 use crate::config::Settings;
 
@@ -90,6 +90,9 @@ impl Caretaker {
         let is_due = self.home.duty().is_on() && self.home.store_identity().is_some();
         if !is_due || (self.has_failed && self.is_resting()) {
             return;
+        }
+        if let Err(error) = reserve::keep(&self.home) {
+            debug!(%error, "a full disk would leave no room to prune");
         }
         match self.tend(tell, goes_on) {
             Ok(()) => self.has_failed = false,

@@ -15,6 +15,7 @@ mod log;
 mod order;
 mod pruning;
 mod relay;
+mod reserve;
 mod shift;
 mod size;
 
@@ -27,7 +28,9 @@ pub use self::janitor::Janitor;
 pub use self::limits::Fill;
 pub(crate) use self::limits::Limits;
 pub use self::pruning::{Pruned, preview_pruning, prune};
+pub use self::reserve::release_reserve;
 pub(crate) use self::shift::exclude_others;
+pub(crate) use self::size::{MEBIBYTE, free_mb};
 
 /// Of what retention remembers. It is true of one store alone.
 pub(crate) const REGISTER: &str = "retention";

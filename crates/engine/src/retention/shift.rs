@@ -15,7 +15,7 @@ use super::inventory::{Inventory, Rank};
 use super::{bulletin, relay};
 use crate::{Home, holder};
 
-const FOLDER: &str = "retention";
+pub(super) const FOLDER: &str = "retention";
 const PAUSE: Duration = Duration::from_millis(20);
 const WORKER_PATIENCE: Duration = Duration::from_mins(2);
 const PIECES_AT_ONCE: usize = 1_024;

@@ -5,6 +5,8 @@ use std::path::Path;
 
 use crate::{Home, holder};
 
+pub(crate) const MEBIBYTE: u64 = 1 << 20;
+
 /// The store with its search index and its log, and what runs hold beside it.
 pub(super) fn size(home: &Home) -> u64 {
     if home.is_on_clickhouse() {
@@ -23,12 +25,18 @@ pub(super) fn of_runs(home: &Home) -> u64 {
     files.flatten().flatten().map(|file| of_file(&file.path())).sum()
 }
 
+/// `None` on a file system that tells no size.
+pub(crate) fn free_mb(path: &Path) -> Option<u64> {
+    let disk = rustix::fs::statvfs(path).ok().filter(|disk| disk.f_blocks > 0)?;
+    Some(disk.f_bavail.saturating_mul(disk.f_frsize) / MEBIBYTE)
+}
+
 fn of_store(home: &Home, ending: &str) -> u64 {
     let mut path = home.store_path().into_os_string();
     path.push(ending);
     of_file(path.as_ref())
 }
 
-fn of_file(path: &Path) -> u64 {
+pub(super) fn of_file(path: &Path) -> u64 {
     path.metadata().map_or(0, |file| file.len())
 }

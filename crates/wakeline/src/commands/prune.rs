@@ -60,6 +60,7 @@ struct EraseArgs {
 
 pub(super) fn execute(context: &Context, args: &Args) -> Result<()> {
     let settings = context.settings()?.with_flags(args.limits.settings());
+    retention::release_reserve(&context.home);
     // First, as finishing an erasure may change which session is `last`.
     let whose = args.erase.whose(context, &settings).transpose();
     let finished = if args.dry_run { Ok(()) } else { finish_erasure(context, &settings) };
