@@ -4,7 +4,7 @@
 //! connects is told its [`Health`], once all that it holds is stored. A free lock means that the
 //! process is gone.
 
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, BufReader, BufWriter, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
@@ -35,6 +35,7 @@ const FLUSH_ROUND: Duration = Duration::from_millis(500);
 const FLUSH_ROUNDS: usize = 20;
 /// For any sign of life: the process may be suspended.
 const ANSWER_PATIENCE: Duration = Duration::from_millis(1_500);
+const LONGEST_UNNAMED: Duration = Duration::from_mins(1);
 
 pub(crate) struct Holder {
     folder: PathBuf,
@@ -46,12 +47,9 @@ impl Holder {
         // The folder gets its name once it is locked, or it could be taken for a dead one.
         let runs = home.folder(RUNS)?;
         let (unnamed, folder) = (runs.join(format!(".{id}")), runs.join(id.as_str()));
-        create_private_folder(&unnamed)?;
-        let mut lock = File::create(unnamed.join(LOCK))?;
-        lock.lock()?;
-        lock.write_all(process_name(std::process::id()).as_bytes())?;
-        fs::write(unnamed.join(PROJECT), home.project().as_str())?;
-        fs::rename(unnamed, &folder)?;
+        let lock = furnish(&unnamed, home.project())
+            .and_then(|lock| fs::rename(&unnamed, &folder).map(|()| lock))
+            .inspect_err(|_| _ = fs::remove_dir_all(&unnamed))?;
         match socket::listen(&folder, SOCKET) {
             Ok(listener) => {
                 socket::serve(listener, move |asker| flush_for(asker, pipeline.clone()))
@@ -76,6 +74,16 @@ impl Holder {
         file.into_inner()?.persist(self.folder.join(UNSTORED))?;
         Ok(())
     }
+}
+
+/// Makes the folder, and returns its lock.
+fn furnish(folder: &Path, project: &Project) -> io::Result<File> {
+    create_private_folder(folder)?;
+    let mut lock = File::create(folder.join(LOCK))?;
+    lock.lock()?;
+    lock.write_all(process_name(std::process::id()).as_bytes())?;
+    fs::write(folder.join(PROJECT), project.as_str())?;
+    Ok(lock)
 }
 
 /// A recorder that is only behind is worth waiting for, and says so with white space.
@@ -141,10 +149,17 @@ fn flush(folders: impl Iterator<Item = (SessionId, PathBuf)>) -> Vec<(SessionId,
 
 /// Stores what dead processes left, and ends the runs that they could not. Returns what failed.
 pub(crate) fn sweep(home: &Home, store: &mut dyn Store) -> Vec<anyhow::Error> {
+    entries(home).filter(is_abandoned).for_each(|entry| _ = fs::remove_dir_all(entry.path()));
     let failure = |(id, folder): (SessionId, PathBuf)| {
         tidy(id, &folder, store).with_context(|| folder.display().to_string()).err()
     };
     folders(home).filter_map(failure).collect()
+}
+
+/// By a process that was killed before it could name it.
+fn is_abandoned(entry: &DirEntry) -> bool {
+    let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+    entry.file_name().as_encoded_bytes().starts_with(b".") && age() > Some(LONGEST_UNNAMED)
 }
 
 fn tidy(id: SessionId, folder: &Path, store: &mut dyn Store) -> Result<()> {
@@ -179,9 +194,12 @@ pub(crate) fn project_of(folder: &Path) -> Project {
 }
 
 pub(crate) fn folders(home: &Home) -> impl Iterator<Item = (SessionId, PathBuf)> {
-    let entries = fs::read_dir(home.path().join(RUNS)).into_iter().flatten().flatten();
-    entries.filter_map(|entry| {
+    entries(home).filter_map(|entry| {
         let id = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
         Some((id.into(), entry.path()))
     })
+}
+
+fn entries(home: &Home) -> impl Iterator<Item = DirEntry> {
+    fs::read_dir(home.path().join(RUNS)).into_iter().flatten().flatten()
 }

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use tracing::debug;
 use wakeline_model::{Labels, NameOrigin, SessionId, SessionName};
 use wakeline_proxy::{Layers, Network, Proxy};
 
@@ -35,7 +34,8 @@ pub(crate) struct Recording {
     /// For what other sources say of the same agent.
     pub(crate) intake: Intake,
     pipeline: Pipeline,
-    holder: Option<Holder>,
+    /// Or why there is none.
+    holder: Result<Holder, String>,
     counter: Option<Counter>,
 }
 
@@ -86,9 +86,11 @@ impl Recording {
         let (terms, settings) = (Terms::new(&owner, home, settings), settings.clone());
         let key = home.project_key_or_random();
         let pipeline = Pipeline::start(store, move || Recorder::new(owner, settings, rules, key));
-        let holder = Holder::acquire(home, &id, pipeline.handle());
-        let holder = holder.inspect_err(|error| debug!(%error, "cannot hold a run folder")).ok();
-        let counter = (holder.as_ref().filter(|_| is_run))
+        let holder = Holder::acquire(home, &id, pipeline.handle()).map_err(|error| {
+            let home = home.path().display();
+            format!("cannot write to {home}: {error}. A crash would not be recorded either")
+        });
+        let counter = (holder.as_ref().ok().filter(|_| is_run))
             .map(|holder| Counter::open(holder.folder(), &terms, intake.clone()));
         Ok(Self { id, labels: all_labels, intake, pipeline, holder, counter })
     }
@@ -103,7 +105,11 @@ impl Recording {
     }
 
     pub(crate) fn folder(&self) -> Option<&Path> {
-        self.holder.as_ref().map(Holder::folder)
+        self.folder_or_why_not().ok()
+    }
+
+    pub(crate) fn folder_or_why_not(&self) -> Result<&Path, &str> {
+        self.holder.as_ref().map(Holder::folder).map_err(String::as_str)
     }
 
     /// Does `last`, and stores everything. Calls that the result shows as waiting were left for the
@@ -114,7 +120,7 @@ impl Recording {
         }
         last(&self.pipeline.handle());
         let (unstored, mut health) = self.pipeline.close();
-        let is_kept = self.holder.is_some_and(|holder| holder.release(&unstored).is_ok());
+        let is_kept = self.holder.is_ok_and(|holder| holder.release(&unstored).is_ok());
         let kept_calls = if is_kept { unstored.model_calls() } else { 0 };
         health.dropped_calls += health.waiting_calls().saturating_sub(kept_calls);
         health

@@ -100,7 +100,7 @@ impl Healer {
             desk: Desk::default(),
             warnings: Mutex::default(),
         });
-        healer.open_control(recording.folder());
+        healer.open_control(recording.folder_or_why_not());
         healer
     }
 

@@ -19,13 +19,12 @@ pub(crate) struct Peer {
 }
 
 impl Healer {
-    /// Answers for as long as the runtime lives. A home that cannot be written, and so gives no
-    /// `folder`, is reported as the store's failure.
-    pub(in crate::heal) fn open_control(self: &Arc<Self>, folder: Option<&Path>) {
+    /// Answers for as long as the runtime lives.
+    pub(in crate::heal) fn open_control(self: &Arc<Self>, folder: Result<&Path, &str>) {
         let listener = match folder.map(|folder| socket::listen(folder, SOCKET)) {
-            Some(Ok(listener)) => listener,
-            Some(Err(error)) => return self.announce(Notice::Unreachable(error.to_string())),
-            None => return,
+            Ok(Ok(listener)) => listener,
+            Ok(Err(error)) => return self.announce(Notice::Unreachable(error.to_string())),
+            Err(why) => return self.announce(Notice::Unreachable(why.to_owned())),
         };
         let healer = Arc::clone(self);
         socket::serve(listener, move |asker| Arc::clone(&healer).converse(asker));
