@@ -25,7 +25,8 @@ pub(super) fn pass<C>(
     let at = program.position.context("it is started by a shell's script")?;
     let command = command(recording.folder().context("the run has no folder")?)?;
     let hook = Hook { command, timeout_seconds: patience.as_secs() };
-    let added = give(&hook, &wiring.arguments[at..], wiring.folder.path())?;
+    let folder = wiring.folder.as_ref().context("there is no room for temporary files")?;
+    let added = give(&hook, &wiring.arguments[at..], folder.path())?;
     wiring.arguments.splice(at..at, added.into_iter().map(OsString::from));
     Ok(true)
 }

@@ -3,10 +3,12 @@
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
+use std::{env, io};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 use wakeline_model::Launch;
@@ -26,7 +28,19 @@ pub(super) struct Wiring<C> {
     pub(super) arguments: Vec<OsString>,
     pub(super) collector: Option<C>,
     /// For files that last as long as the run.
-    pub(super) folder: TempDir,
+    pub(super) folder: Option<TempDir>,
+    /// Why the agent's HTTPS goes past the proxy.
+    bypass: Option<io::Error>,
+}
+
+impl<C> Wiring<C> {
+    /// What to warn of. It is an error where a call that is not seen `escapes_a_guard`.
+    pub(super) fn shortfall(&self, escapes_a_guard: bool) -> Result<Option<String>> {
+        let Some(error) = &self.bypass else { return Ok(None) };
+        let why = format!("cannot write the run's CA certificate to a temporary folder: {error}");
+        ensure!(!escapes_a_guard, "{why}; healing, limits and replays need it");
+        Ok(Some(format!("{why}; only calls to a base URL were recorded")))
+    }
 }
 
 impl Run {
@@ -38,8 +52,8 @@ impl Run {
         proxy: &Proxy,
     ) -> Result<Wiring<C>> {
         if !self.uses_proxy {
-            let folder = TempDir::new().context("cannot use the folder for temporary files")?;
-            return Ok(Wiring { arguments: self.arguments.clone(), collector: None, folder });
+            let (arguments, folder) = (self.arguments.clone(), TempDir::new().ok());
+            return Ok(Wiring { arguments, collector: None, folder, bypass: None });
         }
         let plan = Plan::new(program, self.base_urls, &self.environment, &self.workspace)?;
         for gateway in plan.gateways {
@@ -48,19 +62,39 @@ impl Run {
         }
 
         let authority = Arc::new(Authority::generate()?);
-        let folder = roots::add(authority.certificate_pem(), &mut self.environment)
-            .context("cannot write the run's CA certificate to the folder for temporary files")?;
         let hosts = [settings.model_hosts(), plan.hosts].concat();
         let (diversions, listed) = (plan.diversions, HostList::new(&hosts)?);
-        let entrance = Entrance::Intercept { authority, hosts: listed, diversions };
-        self.environment.use_proxy(serve(proxy, entrance).await?, &hosts);
+        let (folder, bypass) = match self.trust(&authority, recording) {
+            Ok(folder) => {
+                let entrance = Entrance::Intercept { authority, hosts: listed, diversions };
+                self.environment.use_proxy(serve(proxy, entrance).await?, &hosts);
+                (Some(folder), None)
+            }
+            Err(error) => (None, Some(error)),
+        };
         if let Some(folder) = recording.folder() {
             self.environment.set("WAKELINE_RUN", folder);
         }
 
         let mut arguments = self.arguments.clone();
         let collector = self.collect(program, recording, &mut arguments).await?;
-        Ok(Wiring { arguments, collector, folder })
+        Ok(Wiring { arguments, collector, folder, bypass })
+    }
+
+    /// Its files go in the run's own folder, if the one for temporary files does not take them.
+    fn trust(&mut self, authority: &Authority, recording: &Recording) -> io::Result<TempDir> {
+        let add_in = |parent: &Path| -> io::Result<_> {
+            // A failure halfway must leave no variable that names a file which is gone.
+            let mut environment = self.environment.clone();
+            let folder = roots::add(authority.certificate_pem(), parent, &mut environment)?;
+            Ok((folder, environment))
+        };
+        let (folder, environment) = match add_in(&env::temp_dir()) {
+            Err(error) => add_in(recording.folder().ok_or(error)?)?,
+            Ok(added) => added,
+        };
+        self.environment = environment;
+        Ok(folder)
     }
 
     async fn collect<C: Collector>(

@@ -158,6 +158,7 @@ impl Run {
             );
             escort = self.escort.take().map(|it| it.start(&recording, settings)).transpose()?;
             let mut wiring = self.wire::<C>(&program, settings, &recording, &proxy).await?;
+            warnings.extend(wiring.shortfall(healer.needs_proxy() || performance.is_some())?);
             let (verifier, pipeline) = (verifier.as_deref(), recording.pipeline());
             let hooks = verifier.map(|it| hooks::pass(it, &program, &recording, &mut wiring));
             let (arguments, escort) = (&wiring.arguments, escort.as_ref());

@@ -1,5 +1,6 @@
 //! Adds the run's CA to the roots that the agent already trusts. Nothing is installed.
 
+use std::path::Path;
 use std::{fs, io};
 
 use pem::{EncodeConfig, LineEnding, Pem};
@@ -28,9 +29,13 @@ const VARIABLES: &[(&[&str], Otherwise)] = &[
     (&["CODEX_CA_CERTIFICATE"], Otherwise::LeaveUnset),
 ];
 
-/// The files last as long as the returned folder.
-pub(super) fn add(ca_pem: &str, environment: &mut Environment) -> io::Result<TempDir> {
-    let folder = TempDir::with_prefix("wakeline-ca-")?;
+/// The files last as long as the returned folder, which is made in `parent`.
+pub(super) fn add(
+    ca_pem: &str,
+    parent: &Path,
+    environment: &mut Environment,
+) -> io::Result<TempDir> {
+    let folder = TempDir::with_prefix_in("wakeline-ca-", parent)?;
     let system = system_roots();
     for (variables, otherwise) in VARIABLES {
         let own = variables.iter().find_map(|name| fs::read(environment.get(name)?).ok());
