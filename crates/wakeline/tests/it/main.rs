@@ -46,5 +46,4 @@ mod serve;
 mod sessions;
 mod stats;
 mod store_copy;
-mod store_trouble;
 mod support;

@@ -2,20 +2,11 @@
 
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::{say_hello, stored_and_dropped};
 use crate::support::chat::{self, call, user};
-use crate::support::{Recorder, User, column};
-
-fn say_hello(recorder: &Recorder<'_>) {
-    let (call, answer) = chat::hello();
-    recorder.exchange(call, answer);
-}
-
-fn stored_and_dropped(me: &User) -> Value {
-    let total = me.json(&["token", "--period", "all"])["total"].take();
-    json!([total["model_calls"], total["dropped_calls"]])
-}
+use crate::support::{User, column};
 
 #[test]
 fn calls_wait_for_a_locked_store() {
@@ -102,13 +93,4 @@ fn a_home_that_cannot_be_written_loses_the_calls_and_says_so() {
             && said.contains("dropped 1 of 1 call"),
         "{said}"
     );
-}
-
-#[test]
-fn runs_that_start_together_share_one_new_store() {
-    let me = User::new();
-    let runs: Vec<_> = (0..4).map(|_| me.run(&[])).collect();
-    runs.iter().for_each(say_hello);
-    runs.into_iter().for_each(|run| drop(run.stop()));
-    assert_eq!(column(&me.json(&["sessions"]), "model_calls"), json!([1, 1, 1, 1]));
 }
