@@ -33,7 +33,7 @@ pub(crate) fn hosts_file() -> String {
 }
 
 /// Adds all of bubblewrap's arguments but the command to run.
-pub(crate) fn configure(bubblewrap: &mut Command, hosts: &Path) {
+pub(crate) fn configure(bubblewrap: &mut Command, hosts: &Path, options: &[&str]) {
     bubblewrap
         .args(["--unshare-net", "--unshare-pid", "--unshare-uts", "--die-with-parent"])
         .args(["--hostname", "localhost"])
@@ -43,7 +43,7 @@ pub(crate) fn configure(bubblewrap: &mut Command, hosts: &Path) {
     for folder in MANAGED_SETTINGS.iter().filter(|folder| Path::new(folder).is_dir()) {
         bubblewrap.args(["--tmpfs", folder]);
     }
-    bubblewrap.arg("--");
+    bubblewrap.args(options).arg("--");
 }
 
 /// Tries an empty command, so that a missing prerequisite is not taken for the program's failure.

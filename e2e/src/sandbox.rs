@@ -88,18 +88,27 @@ impl Sandbox {
     /// port can be bound. Whatever `program` leaves running ends with it, or with the calling
     /// thread. Fails, with the remedy, where such namespaces cannot be made.
     pub fn isolated_command(&self, program: impl AsRef<OsStr>) -> io::Result<Command> {
+        self.isolated_command_with(&[], program)
+    }
+
+    /// Like [`Sandbox::isolated_command`], with more of bubblewrap's `options`.
+    pub fn isolated_command_with(
+        &self,
+        options: &[&str],
+        program: impl AsRef<OsStr>,
+    ) -> io::Result<Command> {
         let hosts = self.root.join("hosts");
         fs::write(&hosts, isolation::hosts_file())?;
-        isolation::probe(self.bubblewrap(&hosts))?;
+        isolation::probe(self.bubblewrap(&hosts, options))?;
 
-        let mut command = self.bubblewrap(&hosts);
+        let mut command = self.bubblewrap(&hosts, options);
         command.arg(program);
         Ok(command)
     }
 
-    fn bubblewrap(&self, hosts: &Path) -> Command {
+    fn bubblewrap(&self, hosts: &Path, options: &[&str]) -> Command {
         let mut command = self.command("bwrap");
-        isolation::configure(&mut command, hosts);
+        isolation::configure(&mut command, hosts, options);
         command
     }
 }

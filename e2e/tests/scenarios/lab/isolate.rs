@@ -8,11 +8,17 @@ use wakeline_e2e::{Sandbox, is_isolated};
 const PATIENCE: &str = "5m";
 
 pub(crate) fn current_test(body: impl FnOnce()) {
+    current_test_with(&[], body);
+}
+
+/// `options` are for bubblewrap.
+pub(crate) fn current_test_with(options: &[&str], body: impl FnOnce()) {
     if is_isolated() {
         return body();
     }
     let sandbox = Sandbox::new();
-    let mut command = sandbox.isolated_command("timeout").unwrap_or_else(|error| panic!("{error}"));
+    let command = sandbox.isolated_command_with(options, "timeout");
+    let mut command = command.unwrap_or_else(|error| panic!("{error}"));
     command.args(["--verbose", "--kill-after=5", PATIENCE]).arg(env::current_exe().unwrap());
     let output = command.args(["--exact", &test_name(), "--nocapture"]).output().unwrap();
 

@@ -5,6 +5,7 @@ mod agents;
 mod atif;
 mod cluster;
 mod discovery;
+mod disk;
 mod examples;
 mod frameworks;
 mod healing;
