@@ -11,7 +11,7 @@ use super::Divergence;
 use super::passages::Passage;
 use super::reading::{Key, Line, Reading, Readings};
 use super::stage::Stage;
-use super::tape::{Answer, Tape};
+use super::tape::{Answer, Take, Tape};
 
 pub(super) struct Cues {
     tape: Arc<Tape>,
@@ -29,7 +29,7 @@ impl Cues {
 
     pub(super) fn new(tape: Arc<Tape>, stage: Arc<Stage>, ignores_setup: bool) -> Self {
         let mut readings = Readings::new(Arc::clone(&stage), &tape, ignores_setup);
-        let keys = Vec::from_iter(tape.takes.iter().map(|it| readings.of_take(&tape, it).key()));
+        let keys = keys_of(&tape, &mut readings);
         let mut places: HashMap<_, Vec<_>> = HashMap::new();
         (0..).zip(&keys).for_each(|(place, key)| places.entry(key.alike).or_default().push(place));
         Self { is_asked: vec![false; keys.len()], tape, stage, readings, keys, places }
@@ -93,6 +93,28 @@ impl Cues {
             None => Divergence::beyond(last, tape.is_cut_short, &passages(&live)),
         }
     }
+}
+
+/// Most calls only add messages to an earlier one, and so go on from its key.
+fn keys_of(tape: &Tape, readings: &mut Readings) -> Vec<Key> {
+    let length = |take: &Take| take.inherits.map_or(0, |it| it.messages) + take.messages.len();
+    let (mut setups, mut keys) = (Vec::<Key>::new(), Vec::<Key>::new());
+    for take in &tape.takes {
+        let setup = readings.of_pieces(tape, take, &[]);
+        let extended = take.inherits.filter(|it| {
+            it.messages == length(&tape.takes[it.call]) && setups[it.call] == setup.key()
+        });
+        let key = match extended {
+            Some(earlier) => {
+                let own = readings.of_pieces(tape, take, &take.messages);
+                own.lines().skip(setup.lines().count()).fold(keys[earlier.call], Key::followed_by)
+            }
+            None => readings.of_take(tape, take).key(),
+        };
+        setups.push(setup.key());
+        keys.push(key);
+    }
+    keys
 }
 
 /// How many lines of the conversation agree, and then whether the setup does.

@@ -149,23 +149,27 @@ impl Readings {
     }
 }
 
+impl Key {
+    pub(super) fn followed_by(self, line: &Line) -> Self {
+        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+        // Addition forgets the order.
+        let is_ordered = !line.passage.topic.is_unordered();
+        let before =
+            if is_ordered { self.alike.rotate_left(29).wrapping_mul(ODD) } else { self.alike };
+        Self {
+            alike: before.wrapping_add(line.key.alike),
+            exact: self.exact.wrapping_add(line.key.exact),
+        }
+    }
+}
+
 impl Reading {
     pub(super) fn lines(&self) -> impl DoubleEndedIterator<Item = &Line> {
         self.1.iter().flat_map(|piece| piece.iter())
     }
 
     pub(super) fn key(&self) -> Key {
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        self.lines().fold(Key { alike: hash(self.0), exact: 0 }, |all, line| {
-            // Addition forgets the order.
-            let is_ordered = !line.passage.topic.is_unordered();
-            let before =
-                if is_ordered { all.alike.rotate_left(29).wrapping_mul(ODD) } else { all.alike };
-            Key {
-                alike: before.wrapping_add(line.key.alike),
-                exact: all.exact.wrapping_add(line.key.exact),
-            }
-        })
+        self.lines().fold(Key { alike: hash(self.0), exact: 0 }, Key::followed_by)
     }
 
     /// With those that may come in any order sorted.
