@@ -25,6 +25,7 @@ pub enum Document {
     /// The provider's own JSON, from which the call can be made or served again.
     Native {
         api: Api,
+        #[serde(serialize_with = "crate::nesting::value")]
         json: Value,
     },
     /// From another source than the wire, or what the payload policy leaves of a native one.

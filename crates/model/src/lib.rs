@@ -15,6 +15,7 @@ mod ids;
 mod interruption;
 mod labels;
 mod message;
+mod nesting;
 mod observation;
 mod placement;
 mod policy;

@@ -42,6 +42,7 @@ pub enum Part {
     /// Anything else, under the provider's word for it.
     Other {
         kind: String,
+        #[serde(serialize_with = "crate::nesting::value")]
         value: Value,
     },
 }
@@ -52,6 +53,7 @@ pub struct ToolCall {
     pub id: Option<String>,
     pub name: String,
     /// Parsed JSON, or a string for free-form input and for JSON that does not parse.
+    #[serde(serialize_with = "crate::nesting::value")]
     pub arguments: Value,
 }
 
@@ -61,6 +63,7 @@ pub struct ToolResult {
     pub name: Option<String>,
     /// A structured result is its JSON, as text.
     #[schema(no_recursion)]
+    #[serde(serialize_with = "crate::nesting::content")]
     pub content: Vec<Part>,
     /// Whether the API's own error flag or field is set.
     pub is_error: bool,
@@ -70,6 +73,7 @@ pub struct ToolResult {
 pub struct ToolDefinition {
     pub name: String,
     pub description: Option<String>,
+    #[serde(serialize_with = "crate::nesting::optional")]
     pub parameters: Option<Value>,
 }
 
@@ -78,6 +82,7 @@ pub struct ToolDefinition {
 pub struct CacheMarker {
     /// Where in the message it stood, as a JSON pointer.
     pub pointer: String,
+    #[serde(serialize_with = "crate::nesting::value")]
     pub value: Value,
 }
 

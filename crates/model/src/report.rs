@@ -43,13 +43,13 @@ pub enum Subject {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, utoipa::ToSchema)]
 #[serde(default)]
 pub struct Details {
-    #[serde(skip_serializing_if = "Value::is_null")]
+    #[serde(skip_serializing_if = "Value::is_null", serialize_with = "crate::nesting::value")]
     pub input: Value,
     /// A thought's text, a decision's choice, a state's new value, a span's result.
-    #[serde(skip_serializing_if = "Value::is_null")]
+    #[serde(skip_serializing_if = "Value::is_null", serialize_with = "crate::nesting::value")]
     pub output: Value,
     /// Whatever the source said that no other field took.
-    #[serde(skip_serializing_if = "Map::is_empty")]
+    #[serde(skip_serializing_if = "Map::is_empty", serialize_with = "crate::nesting::fields")]
     #[schema(value_type = std::collections::BTreeMap<String, Value>)]
     pub attributes: Map<String, Value>,
 }
