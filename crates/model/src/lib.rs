@@ -35,6 +35,7 @@ mod step;
 mod tags;
 #[cfg(any(test, feature = "testing"))]
 pub mod testing;
+mod time_range;
 mod totals;
 mod tuning;
 mod usage;

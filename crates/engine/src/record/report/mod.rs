@@ -75,6 +75,7 @@ impl Scribe {
 
     /// Content is in a batch only the first time that it is seen, so none of it may be lost.
     pub(crate) fn record(&mut self, report: Report, batch: &mut Batch) {
+        let report = report.within_time_range();
         let report = sampling::sample(report, self.settings.share_of_thoughts());
         let policy = self.policy(&report.labels);
         let (key, redaction) = (&self.key, self.redactor.with(&[]));
