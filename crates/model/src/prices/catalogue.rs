@@ -1,14 +1,16 @@
 //! List prices from `genai-prices`, with its loose matches refused.
 
-use std::collections::HashMap;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use genai_prices::{Calculator, PriceCalculation, PriceRequest, UsageKey};
+use hashlink::LruCache;
 use regex::Regex;
 use url::{Host, Url};
 
 use crate::{Api, CallSummary, Pass};
 
+/// Senders choose the names of models, so there is no end to them.
+const REMEMBERED: usize = 4096;
 const OLLAMA_PORT: u16 = 11434;
 const LOCAL_PROVIDERS: &[&str] = &["ollama", "lmstudio", "llama.cpp", "llamacpp", "vllm"];
 
@@ -31,11 +33,10 @@ static HOSTED_ONLY: LazyLock<Regex> = LazyLock::new(|| {
 #[error("not a genai-prices data file: {0}")]
 pub struct PriceFileError(genai_prices::Error);
 
-#[derive(Default)]
 pub(super) struct Catalogue {
     /// The bundled data is slow to load, so it is left until a price is asked for.
     newer: Option<Calculator>,
-    listings: Mutex<HashMap<Called, Option<Listing>>>,
+    listings: Mutex<LruCache<Called, Option<Listing>>>,
 }
 
 /// All of a call that decides where it is listed.
@@ -53,6 +54,12 @@ struct Listing {
     model: String,
 }
 
+impl Default for Catalogue {
+    fn default() -> Self {
+        Self { newer: None, listings: Mutex::new(LruCache::new(REMEMBERED)) }
+    }
+}
+
 impl Catalogue {
     pub(super) fn new(price_file: Option<&[u8]>) -> Result<Self, PriceFileError> {
         let newer = price_file.map(Calculator::from_json).transpose().map_err(PriceFileError)?;
@@ -60,11 +67,7 @@ impl Catalogue {
     }
 
     pub(super) fn cost(&self, model: &str, call: &CallSummary, pass: &Pass) -> Option<f64> {
-        let (url, provider) = (call.url.clone(), call.provider.clone());
-        let listing = (self.listings.lock().unwrap_or_else(PoisonError::into_inner))
-            .entry(Called { model: model.to_owned(), url, provider })
-            .or_insert_with(|| self.find(model, call))
-            .clone()?;
+        let listing = self.listing(model, call)?;
         let usage = priced_usage(pass);
         let mut request = PriceRequest::new(&listing.model, &usage)
             .with_provider_id(&listing.provider)
@@ -73,6 +76,18 @@ impl Catalogue {
             request = request.with_price_context("service_tier", tier);
         }
         Some(self.calculator().calculate(&request).ok()?.total_price)
+    }
+
+    fn listing(&self, model: &str, call: &CallSummary) -> Option<Listing> {
+        let (url, provider) = (call.url.clone(), call.provider.clone());
+        let called = Called { model: model.to_owned(), url, provider };
+        let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = listings.get(&called) {
+            return known.clone();
+        }
+        let found = self.find(model, call);
+        listings.insert(called, found.clone());
+        found
     }
 
     fn find(&self, model: &str, call: &CallSummary) -> Option<Listing> {
@@ -167,4 +182,20 @@ fn words(name: &str) -> impl Iterator<Item = &str> {
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("built-in patterns are valid")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::call_summary;
+
+    #[test]
+    fn ever_new_names_do_not_grow_the_cache() {
+        let catalogue = Catalogue::default();
+        let local = CallSummary { url: None, provider: Some("vllm".to_owned()), ..call_summary() };
+        for number in 0..=REMEMBERED {
+            assert!(catalogue.listing(&number.to_string(), &local).is_none());
+        }
+        assert_eq!(catalogue.listings.lock().unwrap().len(), REMEMBERED);
+    }
 }
