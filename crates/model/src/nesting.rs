@@ -10,6 +10,8 @@ use crate::Part;
 
 /// What is nested deeper is written as its text.
 const DEEPEST: usize = 100;
+/// The parser takes an object that begins with this key for a message from itself, and may fail.
+const PARSERS_OWN_KEY: &str = "$serde_json::private::RawValue";
 
 /// A value, and how many levels it may have.
 struct Bounded<'a>(&'a Value, usize);
@@ -44,6 +46,11 @@ impl Serialize for Bounded<'_> {
         let &Self(value, room) = self;
         match value {
             Value::Array(_) | Value::Object(_) if room == 0 => to.collect_str(value),
+            Value::Object(fields)
+                if fields.keys().next().is_some_and(|it| it == PARSERS_OWN_KEY) =>
+            {
+                to.collect_str(value)
+            }
             Value::Array(items) => to.collect_seq(items.iter().map(|it| Bounded(it, room - 1))),
             Value::Object(fields) => {
                 to.collect_map(fields.iter().map(|(key, it)| (key, Bounded(it, room - 1))))
@@ -93,6 +100,13 @@ mod tests {
         let written = every_place_of(&nested(DEEPEST, rest.clone()));
         let expected = every_place_of(&nested(DEEPEST, rest.to_string().into()));
         assert_eq!(written.each_ref().map(read_back), expected);
+    }
+
+    #[test]
+    fn the_parsers_own_key_is_read_back_as_text() {
+        let json = json!({ PARSERS_OWN_KEY: "no JSON" });
+        let expected = every_place_of(&json.to_string().into());
+        assert_eq!(every_place_of(&json).each_ref().map(read_back), expected);
     }
 
     #[test]
