@@ -12,6 +12,7 @@
 //! Internal to Wakeline: not a stable API.
 
 pub mod agentops;
+mod brackets;
 pub mod dataset;
 mod endpoint;
 mod error;

@@ -1,18 +1,15 @@
 //! JSON values one after another: a whole body, NDJSON, or the elements of a streamed array.
 
 use super::Frame;
+use crate::brackets::Brackets;
 use crate::{mend_utf8, parse_json};
 
-/// Finds where each value ends by counting brackets, so that every byte is scanned once however
-/// small the chunks are.
 #[derive(Default)]
 pub(crate) struct Documents {
     /// Whether a first `[` opens a stream and not a document.
     split_array: bool,
     partial: Vec<u8>,
-    depth: usize,
-    in_string: bool,
-    escaped: bool,
+    brackets: Brackets,
 }
 
 impl Documents {
@@ -29,25 +26,14 @@ impl Documents {
         }
         for &byte in bytes {
             // Between values stand only white space, commas and the array's last bracket.
-            if self.depth == 0 && !matches!(byte, b'{' | b'[') {
+            if self.brackets.are_closed() && !matches!(byte, b'{' | b'[') {
                 continue;
             }
             self.partial.push(byte);
-            self.track(byte);
-            if self.depth == 0 {
+            self.brackets.track(byte);
+            if self.brackets.are_closed() {
                 frames.push(self.take_document());
             }
-        }
-    }
-
-    fn track(&mut self, byte: u8) {
-        match byte {
-            _ if self.escaped => self.escaped = false,
-            b'"' => self.in_string = !self.in_string,
-            _ if self.in_string => self.escaped = byte == b'\\',
-            b'{' | b'[' => self.depth += 1,
-            b'}' | b']' => self.depth -= 1,
-            _ => {}
         }
     }
 

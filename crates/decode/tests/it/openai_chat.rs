@@ -53,6 +53,17 @@ fn calls_without_an_id_or_an_index_stay_apart() {
 }
 
 #[test]
+fn a_call_that_repeats_its_name_goes_on_until_its_arguments_close() {
+    let pieces = [&[r#"{"a":{}"#, r#","b":"}"#][..], &["}"; 2_000], &[r#""}"#, "{}"]].concat();
+    let fragment = |piece: &&str| json!({"function": {"name": "ls", "arguments": piece}});
+    let arguments = json!({"a": {}, "b": "}".repeat(2_001)});
+    assert_eq!(
+        tool_calls(pieces.iter().map(fragment)),
+        [call(None, "ls", arguments), call(None, "ls", json!({}))]
+    );
+}
+
+#[test]
 fn calls_that_share_an_index_stay_apart() {
     let calls =
         tool_calls(["a", "b"].map(|id| json!({"index": 0, "id": id, "function": {"name": "ls"}})));

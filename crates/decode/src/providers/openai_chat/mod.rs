@@ -1,6 +1,7 @@
 //! OpenAI's Chat Completions, the older Completions, and the many providers that imitate them.
 
 mod message;
+mod partial_call;
 mod render;
 mod reply;
 mod stream;

@@ -1,7 +1,7 @@
-use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use super::REASONING_KEYS;
+use super::partial_call::PartialCall;
 use crate::json::{Grow, Read, into_items};
 use crate::providers::assembler::{Assembler, Blocks};
 use crate::wire::Event;
@@ -33,7 +33,7 @@ pub(super) struct Chunks {
 struct Choice {
     fields: Value,
     message: Value,
-    tool_calls: Blocks<Value>,
+    tool_calls: Blocks<PartialCall>,
 }
 
 impl Assembler for Chunks {
@@ -114,10 +114,10 @@ impl Choice {
 
     fn push_tool_call(&mut self, mut fragment: Value) {
         let index = fragment.remove("index").count();
-        let call = if is_another_call(self.tool_calls.at(index), &fragment) {
-            self.tool_calls.open(index)
+        let call = if self.tool_calls.at(index).ends_before(&fragment) {
+            &mut self.tool_calls.open(index).json
         } else {
-            self.tool_calls.at(index)
+            &mut self.tool_calls.at(index).json
         };
         if !call["id"].is_blank() {
             fragment.remove("id");
@@ -127,7 +127,7 @@ impl Choice {
 
     fn finish(self) -> Value {
         let Self { mut fields, mut message, tool_calls } = self;
-        let tool_calls = tool_calls.into_vec();
+        let tool_calls = Vec::from_iter(tool_calls.into_vec().into_iter().map(|call| call.json));
         if !tool_calls.is_empty() {
             *message.field("tool_calls") = tool_calls.into();
         }
@@ -142,26 +142,6 @@ impl Choice {
         }
         fields
     }
-}
-
-/// Whether a fragment starts a new call under the same index. Some providers give every call the
-/// index 0, or none, and some give no id either.
-fn is_another_call(call: &Value, fragment: &Value) -> bool {
-    let (old, new) = (&call["function"], &fragment["function"]);
-    if old["name"].is_blank() || new["name"].is_blank() {
-        return false;
-    }
-    match (call["id"].text(), fragment["id"].text()) {
-        (Some(old_id), Some(new_id)) if old_id != new_id => true,
-        _ if old["name"] != new["name"] => true,
-        _ => !new["arguments"].is_blank() && is_whole_object(&old["arguments"]),
-    }
-}
-
-fn is_whole_object(arguments: &Value) -> bool {
-    arguments.as_str().map_or(arguments.is_object(), |json| {
-        json.trim_end().ends_with('}') && serde_json::from_str::<IgnoredAny>(json).is_ok()
-    })
 }
 
 /// Text and summaries continue the block before them, until it is signed. Encrypted ones are whole.
