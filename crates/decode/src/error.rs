@@ -7,6 +7,8 @@ pub enum DecodeError {
     CorruptEncoding { encoding: &'static str, cause: String },
     #[error("the decoded body is over the limit of {} MiB", .limit >> 20)]
     TooLarge { limit: usize },
+    #[error("the compression window is over the limit of {} MiB", .limit >> 20)]
+    WindowTooLarge { limit: usize },
     #[error("a frame of the stream is corrupt: {0}")]
     CorruptFrame(String),
     #[error("invalid JSON: {0}")]

@@ -50,7 +50,7 @@ pub use schemas::Schemas;
 pub use setup::{Membership, Setup};
 pub use text::{mend_utf8, parse_json};
 pub use think_tags::{has_tagged_reasoning, separate_reasoning};
-pub use wire::{decompress, http};
+pub use wire::{decompress, decompress_within, http};
 
 /// On a response that comes from a recording.
 pub const REPLAYED_HEADER: &str = "x-wakeline-replayed";

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 
 use crate::refusal::Refusal;
 
-/// No body is unpacked to more than this, either.
+/// As it is sent, and also unpacked.
 pub const MOST_REQUEST_MIB: u8 = 64;
 const BUDGET_BYTES: usize = 8 << 20;
 /// One decodes while the other stores.
@@ -25,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(8);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Admission {
-    most_bytes: usize,
+    pub(crate) most_bytes: usize,
     budget: Arc<Semaphore>,
     overdraft: Arc<Semaphore>,
     workers: Arc<Semaphore>,

@@ -19,7 +19,6 @@ use wakeline_engine::read::Reader;
 use wakeline_model::Report;
 
 use crate::access::header;
-use crate::receiver::unpack;
 use crate::refusal::Refusal;
 use crate::tenants::Tenant;
 
@@ -65,7 +64,7 @@ impl Tenant {
     ) -> Result<T, Refusal> {
         let (head, body) = request.into_parts();
         let taken = self.receiver.take(body, move |receiver, body| {
-            let json = parse_json(&mend_utf8(&unpack(&head.headers, body)?))?;
+            let json = parse_json(&mend_utf8(&receiver.unpack(&head.headers, body)?))?;
             let (reports, answer) = decode(&head.headers, json).map_err(Refusal::malformed)?;
             receiver.store([reports]).map(|()| answer)
         });

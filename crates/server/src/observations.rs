@@ -9,7 +9,7 @@ pub(crate) use wakeline_engine::forward::team::PATH;
 use wakeline_engine::forward::team::Receipt;
 
 use crate::access::Caller;
-use crate::receiver::{Receiver, unpack};
+use crate::receiver::Receiver;
 use crate::refusal::Refusal;
 
 /// Stands for the name of the token, where none was needed.
@@ -38,7 +38,7 @@ pub(crate) async fn receive(
     let (head, body) = request.into_parts();
     let sender = caller.name().unwrap_or_else(|| NAMELESS.to_owned());
     let taken = receiver.take(body, move |receiver, body| {
-        receiver.store_pushed(&unpack(&head.headers, body)?, &sender)
+        receiver.store_pushed(&receiver.unpack(&head.headers, body)?, &sender)
     });
     let receipt = taken.await?;
     if let Some(rejection) = receipt.rejected.first() {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::body::Body;
 use http::HeaderMap;
 use parking_lot::Mutex;
-use wakeline_decode::decompress;
+use wakeline_decode::decompress_within;
 use wakeline_engine::forward::team::{NoPush, Receipt};
 use wakeline_engine::{Appended, Intake, Recorded};
 use wakeline_model::{Project, Report};
@@ -39,7 +39,7 @@ impl Receiver {
     }
 
     /// Runs `work` on a blocking thread, to [`store`](Self::store) what it finds in the body. It
-    /// gets the body as it was sent: see [`unpack`].
+    /// gets the body as it was sent: see [`unpack`](Self::unpack).
     pub(crate) async fn take<T: Send + 'static>(
         self: &Arc<Self>,
         body: Body,
@@ -61,6 +61,14 @@ impl Receiver {
             if refusal.status.is_client_error() {
                 self.intake.note_loss(format!("A request was refused: HTTP {}", refusal.status));
             }
+        })
+    }
+
+    /// Undoes a body's `Content-Encoding`.
+    pub(crate) fn unpack(&self, headers: &HeaderMap, body: Vec<u8>) -> Result<Vec<u8>, Refusal> {
+        Ok(match decompress_within(self.admission.most_bytes, headers, &body)? {
+            Cow::Owned(plain) => plain,
+            Cow::Borrowed(_) => body,
         })
     }
 
@@ -105,12 +113,4 @@ impl Receiver {
 
 fn for_now(error: anyhow::Error) -> Refusal {
     Refusal::for_now(format!("{error:#}"))
-}
-
-/// Undoes a body's `Content-Encoding`.
-pub(crate) fn unpack(headers: &HeaderMap, body: Vec<u8>) -> Result<Vec<u8>, Refusal> {
-    Ok(match decompress(headers, &body)? {
-        Cow::Owned(plain) => plain,
-        Cow::Borrowed(_) => body,
-    })
 }

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use crate::json::Grow;
 
 pub(crate) use encoding::ContentDecoder;
-pub use encoding::decompress;
+pub use encoding::{decompress, decompress_within};
 pub(crate) use framer::Framer;
 pub(crate) use framing::Framing;
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use flate2::Compression;
 use flate2::read::{DeflateEncoder, ZlibEncoder};
-use wakeline_decode::{DecodeError, ResponseDecoder, decompress};
+use wakeline_decode::{DecodeError, ResponseDecoder, decompress, decompress_within};
 use wakeline_model::Api;
 
 use crate::fixtures;
@@ -102,4 +102,34 @@ fn a_bomb_stops_at_the_cap_and_what_came_before_is_kept() {
     assert_eq!(decompress(&bomb.headers, &bomb.body).err(), Some(TOO_LARGE));
     let response = bomb.decode();
     assert_eq!((response.problem, response.body), (Some(TOO_LARGE), plain.decode().body));
+}
+
+#[test]
+fn a_lower_cap_holds_to_the_byte_in_every_encoding() {
+    let plain = fixtures::anthropic().wire().body;
+    for Wire { headers, body, .. } in in_every_encoding(&plain) {
+        assert_eq!(decompress_within(plain.len(), &headers, &body).unwrap(), plain);
+        let limit = plain.len() - 1;
+        let refusal = decompress_within(limit, &headers, &body).err();
+        assert_eq!(refusal, Some(DecodeError::TooLarge { limit }), "{headers:?}");
+    }
+}
+
+#[test]
+fn a_window_of_over_16_mib_is_refused() {
+    // A frame's header, and one block that holds an `x`.
+    let zstd = |log: u8| vec![0x28, 0xb5, 0x2f, 0xfd, 0, (log - 10) << 3, 9, 0, 0, b'x'];
+    let fits = encoded("zstd", zstd(24));
+    assert_eq!(decompress(&fits.headers, &fits.body).unwrap(), b"x".as_slice());
+    for wire in [encoded("zstd", zstd(25)), encoded("br", vec![0x11, 30])] {
+        let refusal = decompress(&wire.headers, &wire.body).err();
+        assert_eq!(refusal, Some(DecodeError::WindowTooLarge { limit: 16 << 20 }));
+    }
+}
+
+#[test]
+fn more_than_three_encodings_are_refused() {
+    let wire = encoded("zstd, zstd, zstd, zstd", zstd(&zstd(&zstd(&zstd(b"{}")))));
+    let refusal = decompress(&wire.headers, &wire.body).err();
+    assert!(matches!(refusal, Some(DecodeError::UnknownEncoding(_))), "{refusal:?}");
 }

@@ -16,7 +16,7 @@ use wakeline_decode::mend_utf8;
 use wakeline_engine::new_session_id;
 use wakeline_model::NameOrigin;
 
-use crate::receiver::{Receiver, unpack};
+use crate::receiver::Receiver;
 use crate::refusal::Refusal;
 
 pub(crate) const PATH: &str = "/api/v1/events";
@@ -58,7 +58,7 @@ pub(crate) async fn receive(
 ) -> Result<(StatusCode, Json<Receipt>), Refusal> {
     let (head, body) = request.into_parts();
     let taken = receiver.take(body, move |receiver, body| {
-        let body = unpack(&head.headers, body)?;
+        let body = receiver.unpack(&head.headers, body)?;
         let Decoded { reports, accepted, rejected } =
             decoder(&head.headers).decode_all(&mend_utf8(&body));
         let rejected =

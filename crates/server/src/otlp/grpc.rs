@@ -11,13 +11,16 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use http_body_util::{BodyExt, Full};
 use prost::Message;
 
-use crate::receiver::unpack;
 use crate::refusal::Refusal;
 
 /// A flag for compression, and the length.
 const PREFIX_BYTES: usize = 5;
 
-pub(super) fn message(headers: &HeaderMap, mut body: Vec<u8>) -> Result<Vec<u8>, Refusal> {
+/// The message, and the headers that it would have over HTTP.
+pub(super) fn message(
+    headers: &HeaderMap,
+    mut body: Vec<u8>,
+) -> Result<(HeaderMap, Vec<u8>), Refusal> {
     let is_compressed = match body.split_first_chunk::<PREFIX_BYTES>() {
         Some(([flag, length @ ..], rest)) if u32::from_be_bytes(*length) as usize == rest.len() => {
             *flag != 0
@@ -26,7 +29,7 @@ pub(super) fn message(headers: &HeaderMap, mut body: Vec<u8>) -> Result<Vec<u8>,
     };
     body.drain(..PREFIX_BYTES);
     let encoding = headers.get("grpc-encoding").filter(|_| is_compressed);
-    unpack(&encoding.map(|name| (CONTENT_ENCODING, name.clone())).into_iter().collect(), body)
+    Ok((encoding.map(|name| (CONTENT_ENCODING, name.clone())).into_iter().collect(), body))
 }
 
 pub(super) fn response(message: &impl Message) -> Response {

@@ -15,7 +15,7 @@ use opentelemetry_proto::tonic::collector::trace::v1::ExportTracePartialSuccess;
 use wakeline_decode::otlp::{self, Decoded, Signal};
 
 pub(crate) use self::encoding::Encoding;
-use crate::receiver::{Receiver, unpack};
+use crate::receiver::Receiver;
 use crate::refusal::Refusal;
 
 /// Each signal's name in HTTP paths, and its gRPC service.
@@ -49,7 +49,7 @@ async fn export(receiver: Arc<Receiver>, signal: Signal, request: Request) -> Re
     let headers = head.headers.clone();
     let taken = receiver.take(body, move |receiver, body| {
         let mut left_out = Decoded::default();
-        receiver.store(decode(signal, encoding, &headers, body)?.map(|part| {
+        receiver.store(decode(receiver, signal, encoding, &headers, body)?.map(|part| {
             left_out.rejected.extend(part.rejected);
             left_out.truncated += part.truncated;
             part.reports
@@ -66,6 +66,7 @@ async fn export(receiver: Arc<Receiver>, signal: Signal, request: Request) -> Re
 }
 
 fn decode(
+    receiver: &Receiver,
     signal: Signal,
     encoding: Encoding,
     headers: &HeaderMap,
@@ -75,10 +76,13 @@ fn decode(
         // They repeat what spans and events say, so they would count it twice.
         _ if signal == Signal::Metrics => return Ok(Box::new(iter::empty())),
         Encoding::Json => {
-            return Ok(Box::new(iter::once(otlp::from_json(&unpack(headers, body)?)?)));
+            return Ok(Box::new(iter::once(otlp::from_json(&receiver.unpack(headers, body)?)?)));
         }
-        Encoding::Protobuf => unpack(headers, body)?,
-        Encoding::Grpc => grpc::message(headers, body)?,
+        Encoding::Protobuf => receiver.unpack(headers, body)?,
+        Encoding::Grpc => {
+            let (headers, message) = grpc::message(headers, body)?;
+            receiver.unpack(&headers, message)?
+        }
     };
     Ok(Box::new(otlp::from_protobuf(signal, message.into())?))
 }
