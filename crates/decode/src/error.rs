@@ -13,6 +13,8 @@ pub enum DecodeError {
     CorruptFrame(String),
     #[error("invalid JSON: {0}")]
     InvalidJson(String),
+    #[error("nested more than 127 levels deep")]
+    TooDeep,
     #[error("not an OTLP export request: {0}")]
     InvalidOtlp(String),
     #[error("invalid UTF-8 at byte {offset}")]

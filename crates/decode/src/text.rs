@@ -16,9 +16,14 @@ const ESCAPE_LEN: usize = REPLACEMENT_ESCAPE.len();
 ///
 /// JavaScript writes such an escape when a string was cut in the middle of an emoji.
 pub fn parse_json(text: &str) -> Result<Value, DecodeError> {
-    serde_json::from_str(text)
-        .or_else(|_| serde_json::from_str(&mend_surrogates(text)))
-        .map_err(|error| DecodeError::InvalidJson(error.to_string()))
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&mend_surrogates(text))).map_err(
+        |error| too_deep(&error).unwrap_or_else(|| DecodeError::InvalidJson(error.to_string())),
+    )
+}
+
+/// The parser's own words for this do not name its limit.
+pub(crate) fn too_deep(error: &serde_json::Error) -> Option<DecodeError> {
+    error.to_string().starts_with("recursion limit").then_some(DecodeError::TooDeep)
 }
 
 /// The bytes as text, with U+FFFD for each invalid sequence. Valid text is borrowed.
@@ -83,6 +88,13 @@ mod tests {
         ] {
             assert_eq!(parse_json(json).unwrap(), text);
         }
+    }
+
+    #[test]
+    fn the_limit_on_nesting_is_the_one_that_is_named() {
+        let parse = |levels: usize| parse_json(&("[".repeat(levels) + &"]".repeat(levels)));
+        assert!(parse(127).is_ok());
+        assert_eq!(parse(128), Err(DecodeError::TooDeep));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
-use crate::text::{mend_surrogates, opens_like_json};
+use crate::text::{mend_surrogates, opens_like_json, too_deep};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Record<'a> {
@@ -37,7 +37,7 @@ impl Record<'_> {
         let mended = || mend_surrogates(&self.text.replace(is_stray_control, "\u{fffd}"));
         let parsed = serde_json::from_str(self.text).or_else(|_| serde_json::from_str(&mended()));
         parsed.map_err(|error| {
-            let message = error.to_string();
+            let message = too_deep(&error).map_or_else(|| error.to_string(), |it| it.to_string());
             let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
             let kind = if error.is_data() { "an unexpected record" } else { "not valid JSON" };
             BadRecord {

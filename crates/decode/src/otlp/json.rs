@@ -14,7 +14,7 @@ use super::record::{self, Event, Log, Record, SPAN_ID_LEN, Span, TRACE_ID_LEN};
 use super::{Batch, Cause, Origin, Resource};
 use crate::DecodeError;
 use crate::json::Read;
-use crate::text::{mend_surrogates, mend_utf8};
+use crate::text::{mend_surrogates, mend_utf8, too_deep};
 
 pub(super) const TOP_KEYS: [&str; 7] = [
     "resourceSpans",
@@ -150,7 +150,7 @@ fn parse<T: DeserializeOwned>(json: &RawValue) -> Result<T, Cause> {
 
 /// Without the value that serde quotes, which may be a secret.
 fn describe(error: &serde_json::Error) -> String {
-    let text = error.to_string();
+    let text = too_deep(error).map_or_else(|| error.to_string(), |it| it.to_string());
     text.rsplit_once(", expected ").map_or(text.clone(), |(_, rest)| format!("expected {rest}"))
 }
 

@@ -50,7 +50,7 @@ pub(super) struct Slice {
 /// Cuts a request where its origin changes, and after about `bytes`.
 pub(super) fn slices(body: Bytes, bytes: usize) -> Result<Vec<Slice>, DecodeError> {
     let request =
-        Request::decode(body).map_err(|error| DecodeError::InvalidOtlp(error.to_string()))?;
+        Request::decode(body).map_err(|error| DecodeError::InvalidOtlp(describe(&error)))?;
     let mut slices = Vec::new();
     for ResourceRecords { resource, scopes } in request.resources {
         let resource = Rc::new(Resource::new(pairs(resource.unwrap_or_default().attributes)));
@@ -137,5 +137,12 @@ fn value(any: AnyValue) -> Value {
 }
 
 fn malformed(error: prost::DecodeError) -> Cause {
-    Cause::Malformed(error.to_string())
+    Cause::Malformed(describe(&error))
+}
+
+/// Of a message that is too deep, prost names each field on the way, and not its limit.
+fn describe(error: &prost::DecodeError) -> String {
+    let text = error.to_string();
+    let is_too_deep = text.contains("recursion limit");
+    if is_too_deep { "nested more than 100 messages deep".to_owned() } else { text }
 }

@@ -8,7 +8,7 @@ use std::mem::take;
 use serde_json::Value;
 
 use super::{Event, Frame};
-use crate::{mend_utf8, parse_json};
+use crate::{DecodeError, mend_utf8, parse_json};
 
 const FIELDS: [&str; 4] = ["data", "event", "id", "retry"];
 
@@ -94,7 +94,7 @@ impl Sse {
             Some(data) => self.dispatch(data, frames),
             None if text.is_empty() || self.name == "ping" => {}
             None if self.name == Event::ERROR => self.dispatch(text.trim().into(), frames),
-            None => frames.push(Frame::Corrupt("an event's data is not a JSON object".to_owned())),
+            None => frames.push(Frame::Corrupt(fault(&text))),
         }
         self.name.clear();
     }
@@ -110,6 +110,13 @@ impl Sse {
             array if array.starts_with('[') && self.takes_arrays => parse_json(array).ok(),
             _ => None,
         }
+    }
+}
+
+fn fault(data: &str) -> String {
+    match parse_json(data) {
+        Err(fault @ DecodeError::TooDeep) => format!("an event's data is {fault}"),
+        _ => "an event's data is not a JSON object".to_owned(),
     }
 }
 
