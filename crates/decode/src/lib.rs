@@ -26,6 +26,7 @@ pub mod prose;
 mod providers;
 mod read;
 mod refusal;
+mod rejections;
 mod render;
 mod request;
 mod response;
@@ -40,6 +41,7 @@ pub use endpoint::{Endpoint, endpoint};
 pub use error::DecodeError;
 pub use read::{read_message, read_reply, read_system, read_tools};
 pub use refusal::refusal;
+pub use rejections::Rejections;
 pub use render::{render, with_reply_id};
 pub use request::{
     Anchor, Annotated, Request, assemble_request, restore_cache_markers, split_request,

@@ -16,6 +16,7 @@ use super::fields::{EventError, Fields, Names, Result};
 use super::kind::{KINDS, Kind, TYPE};
 use super::scope::Scope;
 use super::{activity, call, compression, session, split};
+use crate::Rejections;
 
 const SESSION: Names = &["session_id", "session", "conversation_id"];
 /// Exported steps are kept apart from the user's own, so that one can be a copy of the other.
@@ -37,7 +38,7 @@ pub struct Decoder {
 pub struct Decoded {
     pub reports: Vec<Report>,
     pub accepted: usize,
-    pub rejected: Vec<Rejection>,
+    pub rejected: Rejections<Rejection>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

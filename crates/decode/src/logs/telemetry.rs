@@ -29,13 +29,11 @@ impl Decoder for Exports {
             }
         };
         out.extend(decoded.reports);
-        match decoded.rejected.as_slice() {
-            [] => Ok(()),
-            [only] => Err(record.bad(only)),
-            [first, more @ ..] => {
-                Err(record.bad(format!("{first}, and {} more are left out", more.len())))
-            }
-        }
+        let Some(first) = decoded.rejected.first() else { return Ok(()) };
+        Err(match decoded.rejected.total() - 1 {
+            0 => record.bad(first),
+            more => record.bad(format!("{first}, and {more} more are left out")),
+        })
     }
 
     fn replay(&mut self, _: &Record<'_>) {}

@@ -27,7 +27,7 @@ use self::exported::Exported;
 use self::fragments::Fragments;
 use self::record::Record;
 use self::report::Resource;
-use crate::DecodeError;
+use crate::{DecodeError, Rejections};
 
 /// Few enough that a part is still in the processor's cache when it is recorded.
 const SPAN_PART_BYTES: usize = 32 << 10;
@@ -46,7 +46,7 @@ pub enum Signal {
 pub struct Decoded {
     pub reports: Vec<Report>,
     /// One for each span or log record that was left out.
-    pub rejected: Vec<Rejection>,
+    pub rejected: Rejections<Rejection>,
     /// How many values were too long to keep whole. Each says so where it was cut.
     pub truncated: usize,
 }

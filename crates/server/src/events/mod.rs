@@ -25,6 +25,10 @@ pub(crate) const PATH: &str = "/api/v1/events";
 pub(crate) struct Receipt {
     accepted: usize,
     rejected: Vec<Rejected>,
+    /// How many more were rejected than the 1,000 that are listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    unlisted: Option<usize>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -61,10 +65,11 @@ pub(crate) async fn receive(
         let body = receiver.unpack(&head.headers, body)?;
         let Decoded { reports, accepted, rejected } =
             decoder(&head.headers).decode_all(&mend_utf8(&body));
+        let unlisted = Some(rejected.unlisted()).filter(|count| *count > 0);
         let rejected =
             rejected.iter().map(|it| Rejected { line: it.line, error: it.error.to_string() });
         receiver.store([reports])?;
-        Ok(Receipt { accepted, rejected: rejected.collect() })
+        Ok(Receipt { accepted, rejected: rejected.collect(), unlisted })
     });
     let receipt = taken.await?;
     let Some(Rejected { error, .. }) = receipt.rejected.first() else {

@@ -50,7 +50,7 @@ async fn export(receiver: Arc<Receiver>, signal: Signal, request: Request) -> Re
     let taken = receiver.take(body, move |receiver, body| {
         let mut left_out = Decoded::default();
         receiver.store(decode(receiver, signal, encoding, &headers, body)?.map(|part| {
-            left_out.rejected.extend(part.rejected);
+            left_out.rejected.append(part.rejected);
             left_out.truncated += part.truncated;
             part.reports
         }))?;
@@ -94,5 +94,5 @@ fn shortfall(Decoded { rejected, truncated, .. }: &Decoded) -> Option<ExportTrac
         None if *truncated > 0 => format!("cut short {truncated} of a request's values"),
         None => return None,
     };
-    Some(ExportTracePartialSuccess { rejected_spans: rejected.len() as i64, error_message })
+    Some(ExportTracePartialSuccess { rejected_spans: rejected.total() as i64, error_message })
 }

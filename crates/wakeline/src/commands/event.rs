@@ -93,12 +93,12 @@ impl Delivery {
     fn take(&mut self, text: &str) -> Result<()> {
         self.decoder.advance_to(Timestamp::now());
         let decoded = self.decoder.decode_all(text);
-        for Rejection { line, error } in &decoded.rejected {
+        for Rejection { line, error } in decoded.rejected.iter() {
             ui::warn(format!("line {}: {}", self.lines + line, explain(error)));
         }
         self.lines += text.matches('\n').count();
         self.accepted += decoded.accepted as u64;
-        self.rejected += decoded.rejected.len() as u64;
+        self.rejected += decoded.rejected.total() as u64;
         self.courier.take(decoded.reports).map(drop)
     }
 }
