@@ -109,6 +109,7 @@ struct Batch {
 
 impl Batch {
     fn add(&mut self, origin: Origin<'_>, records: impl Iterator<Item = Result<Record, Cause>>) {
+        self.decoded.truncated += origin.resource.take_cuts();
         let mut fragments = Fragments::default();
         for record in records {
             self.records += 1;

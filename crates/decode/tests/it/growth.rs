@@ -111,6 +111,24 @@ fn instructions_that_a_span_partly_repeats_in_its_messages() {
 }
 
 #[test]
+fn root_spans_of_one_large_resource() {
+    let text = |key: &str, text: &str| json!({"key": key, "value": {"stringValue": text}});
+    let long = "x".repeat(1 << 20);
+    let attributes = [text("host.name", &long), text("dump", &long), text("service.name", "shop")];
+    let id = |n: usize| (n + 1).to_string();
+    let spans = many(|n| json!({"traceId": id(n), "spanId": id(n), "startTimeUnixNano": 1}));
+    let sent = json!({"resource": {"attributes": attributes}, "scopeSpans": [{"spans": spans}]});
+    let decoded = otlp::from_json(json!({"resourceSpans": [sent]}).to_string().as_bytes()).unwrap();
+    assert_eq!((decoded.reports.len(), decoded.truncated), (MANY, 2));
+
+    let Report { labels, details, .. } = &decoded.reports[MANY - 1];
+    let kept = json!({"service.name": "shop", "truncated": "[truncated: 1 of 3 attributes kept]"});
+    assert_eq!(details.attributes["resource"], kept);
+    let host = labels.host.as_deref().unwrap();
+    assert!(host.len() < 600 && host.contains("[truncated"), "{host}");
+}
+
+#[test]
 fn sub_agents_that_each_start_the_next_are_exported_as_json_that_can_be_read() {
     let id = |n: usize| Some(StepId::from(n.to_string()));
     let actor = |n: usize| {
