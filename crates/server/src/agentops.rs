@@ -19,6 +19,7 @@ use wakeline_engine::read::Reader;
 use wakeline_model::Report;
 
 use crate::access::header;
+use crate::receiver::LONGEST_NAME;
 use crate::refusal::Refusal;
 use crate::tenants::Tenant;
 
@@ -106,7 +107,7 @@ async fn create_agent(Extension(this): Shared, request: Request) -> Answer {
         let session = session_of(headers).ok_or(BadField("Authorization"))?;
         let report = agentops::agent(&body, session, Timestamp::now())?;
         let known = report.labels.agent_id.clone().zip(report.labels.guessed_agent.clone());
-        Ok((vec![report], known))
+        Ok((vec![report], known.filter(|(id, name)| id.len().max(name.len()) <= LONGEST_NAME)))
     };
     let known = this.take(request, create).await?;
     this.agent_names.0.lock().extend(known);
@@ -151,7 +152,8 @@ fn grant(headers: &HeaderMap, body: &Value) -> Result<Json<Value>, BadField> {
 }
 
 fn session_of(headers: &HeaderMap) -> Option<&str> {
-    split_token(header(headers, "authorization")?).map(|(_, session)| session)
+    let (_, session) = split_token(header(headers, "authorization")?)?;
+    (session.len() <= LONGEST_NAME).then_some(session)
 }
 
 fn receipt(url: &str, upload: &Value) -> Json<Value> {

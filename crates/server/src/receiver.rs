@@ -15,6 +15,9 @@ use crate::admission::Admission;
 use crate::refusal::Refusal;
 use crate::warnings::Warnings;
 
+/// Of a name that is sent once, and copied to each record of a request.
+pub(crate) const LONGEST_NAME: usize = 1 << 10;
+
 pub(crate) struct Receiver {
     intake: Intake,
     admission: Arc<Admission>,

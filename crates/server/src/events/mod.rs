@@ -16,7 +16,7 @@ use wakeline_decode::mend_utf8;
 use wakeline_engine::new_session_id;
 use wakeline_model::NameOrigin;
 
-use crate::receiver::Receiver;
+use crate::receiver::{LONGEST_NAME, Receiver};
 use crate::refusal::Refusal;
 
 pub(crate) const PATH: &str = "/api/v1/events";
@@ -64,7 +64,7 @@ pub(crate) async fn receive(
     let taken = receiver.take(body, move |receiver, body| {
         let body = receiver.unpack(&head.headers, body)?;
         let Decoded { reports, accepted, rejected } =
-            decoder(&head.headers).decode_all(&mend_utf8(&body));
+            decoder(&head.headers)?.decode_all(&mend_utf8(&body));
         let unlisted = Some(rejected.unlisted()).filter(|count| *count > 0);
         let rejected =
             rejected.iter().map(|it| Rejected { line: it.line, error: it.error.to_string() });
@@ -81,15 +81,17 @@ pub(crate) async fn receive(
     Ok((status, Json(receipt)))
 }
 
-fn decoder(headers: &HeaderMap) -> Decoder {
-    let given = |name| {
-        let value = headers.get(name).filter(|value| !value.is_empty());
-        value.map(|value| mend_utf8(value.as_bytes()).into_owned())
+fn decoder(headers: &HeaderMap) -> Result<Decoder, Refusal> {
+    let given = |name: &str| match headers.get(name).filter(|value| !value.is_empty()) {
+        Some(value) if value.len() > LONGEST_NAME => {
+            Err(Refusal::malformed(format!("the header {name} is over {LONGEST_NAME} bytes")))
+        }
+        value => Ok(value.map(|value| mend_utf8(value.as_bytes()).into_owned())),
     };
-    let delivery = given("idempotency-key").unwrap_or_else(|| new_session_id().to_string());
+    let delivery = given("idempotency-key")?.unwrap_or_else(|| new_session_id().to_string());
     let decoder = Decoder::of_delivery(delivery, Timestamp::now());
-    match given("x-wakeline-session") {
+    Ok(match given("x-wakeline-session")? {
         Some(session) => decoder.in_session(NameOrigin::Agent, session),
         None => decoder,
-    }
+    })
 }
