@@ -2,15 +2,20 @@
 
 use std::net::SocketAddr;
 use std::pin::pin;
+use std::time::Duration;
 
 use axum::extract::ConnectInfo;
 use axum::serve::Listener;
 use axum::{Extension, Router};
-use hyper_util::rt::{TokioExecutor, TokioIo};
+use http::Request;
+use hyper::body::Incoming;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto;
 use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower_layer::Layer;
@@ -19,6 +24,9 @@ use wakeline_engine::Tls;
 
 use crate::ports::Ports;
 
+/// For a request's head, from when the connection is open or idle. Load balancers keep theirs for
+/// a minute, and should be the first to close.
+const HEAD_PATIENCE: Duration = Duration::from_secs(75);
 const STREAMS: u32 = 16;
 const STREAM_WINDOW: u32 = 256 << 10;
 /// With less, streams that wait for admission could starve the one that they wait for.
@@ -77,12 +85,19 @@ async fn serve(
     closing: CancellationToken,
 ) {
     let service = (Extension(ConnectInfo(peer)), Extension(ports)).layer(router);
-    let service = TowerToHyperService::new(service);
+    let (service, asked) = (TowerToHyperService::new(service), CancellationToken::new());
+    let silence = stays_silent(asked.clone());
+    let service = service_fn(move |request: Request<Incoming>| {
+        asked.cancel();
+        service.call(request)
+    });
     let builder = builder();
     let mut connection = pin!(builder.serve_connection(TokioIo::new(client), service));
-    let outcome = match closing.run_until_cancelled(connection.as_mut()).await {
-        Some(outcome) => outcome,
-        None => {
+    let outcome = tokio::select! {
+        biased;
+        outcome = connection.as_mut() => outcome,
+        true = silence => return,
+        () = closing.cancelled() => {
             connection.as_mut().graceful_shutdown();
             connection.await
         }
@@ -92,12 +107,48 @@ async fn serve(
     }
 }
 
+/// hyper's own timeout starts only once the first bytes have shown that the client speaks HTTP/1.1.
+async fn stays_silent(asked: CancellationToken) -> bool {
+    timeout(HEAD_PATIENCE, asked.cancelled()).await.is_err()
+}
+
 fn builder() -> auto::Builder<TokioExecutor> {
     let mut builder = auto::Builder::new(TokioExecutor::new());
+    builder.http1().timer(TokioTimer::new()).header_read_timeout(HEAD_PATIENCE);
     builder
         .http2()
         .max_concurrent_streams(STREAMS)
         .initial_stream_window_size(STREAM_WINDOW)
         .initial_connection_window_size(CONNECTION_WINDOW);
     builder
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::routing::get;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
+    use tokio::time::sleep;
+
+    use super::*;
+
+    /// All that a client gets who sends this and then waits.
+    async fn answer_to(sent: &str) -> String {
+        let (mut client, server) = duplex(1 << 10);
+        let ends = (SocketAddr::from(([127, 0, 0, 1], 1)), Ports { client: 1, server: 2 });
+        let router = Router::new().route("/slow", get(|| sleep(2 * HEAD_PATIENCE)));
+        tokio::spawn(serve(server, ends, router, CancellationToken::new()));
+        client.write_all(sent.as_bytes()).await.unwrap();
+        let mut answer = String::new();
+        timeout(10 * HEAD_PATIENCE, client.read_to_string(&mut answer)).await.unwrap().unwrap();
+        answer
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_head_that_never_comes_is_given_up_and_a_slow_answer_is_not() {
+        for sent in ["", "PRI * HT", "GET /slow HTTP/1.1\r\nHost: "] {
+            assert!(!answer_to(sent).await.contains("200 OK"), "{sent}");
+        }
+        let one_and_a_half = "GET /slow HTTP/1.1\r\nHost: here\r\n\r\nGET /slow HT";
+        assert_eq!(answer_to(one_and_a_half).await.matches("200 OK").count(), 1);
+    }
 }
