@@ -13,6 +13,7 @@ use http::HeaderMap;
 use http::header::{ACCEPT, CONTENT_TYPE};
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::sync::Semaphore;
 use tokio::sync::mpsc::{self, Sender};
 use tokio_util::sync::CancellationToken;
 use wakeline_engine::read::{EventFeed, Reader, SessionFilter, Start};
@@ -24,6 +25,10 @@ use crate::tenants::Tenant;
 
 /// Events that wait for a slow consumer. The rest waits in the store.
 const BACKLOG: usize = 16;
+/// Each takes a thread and a connection to the store.
+const MOST_STREAMS: usize = 64;
+
+static PLACES: Semaphore = Semaphore::const_new(MOST_STREAMS);
 
 #[derive(Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -54,6 +59,9 @@ pub(crate) async fn follow(
     // A browser that connects again repeats its first address, and adds the header.
     let after = header(&headers, "last-event-id").or(wish.after.as_deref());
     let start: Option<Start> = after.map(str::parse).transpose().map_err(Refusal::malformed)?;
+    let crowded =
+        |_| Refusal::for_now(format!("{MOST_STREAMS} streams of events are open already"));
+    let place = PLACES.try_acquire().map_err(crowded)?;
     let open = move || {
         let reader = Reader::open(&tenant.home, &tenant.settings);
         let reader = reader.map_err(|error| Refusal::for_now(format!("{error:#}")))?;
@@ -65,6 +73,7 @@ pub(crate) async fn follow(
 
     let (sender, mut receiver) = mpsc::channel(BACKLOG);
     thread::spawn(move || {
+        let _until_it_ends = place;
         if let Err(error) = relay(feed, &sender, wish.follow.unwrap_or(true)) {
             // The response then breaks off, so that it is not taken for whole.
             let _ = sender.blocking_send(Err(error));
