@@ -10,11 +10,13 @@ mod body;
 mod coalesce;
 mod entrance;
 mod error;
+mod gather;
 mod layers;
 mod network;
 mod peek;
 mod proxy;
 mod relay;
+mod replay;
 mod server;
 mod tap;
 mod tasks;
@@ -25,9 +27,10 @@ pub use entrance::{
     TOKEN_HEADER, Tls, Unrecorded,
 };
 pub use error::{BoxError, ProxyError};
+pub use gather::{Gathered, gather};
 pub use layers::{Layer, Layers, Sending, Upstream};
 pub use network::Network;
 pub use peek::{Peeked, peek};
 pub use proxy::Proxy;
 pub use relay::{ExchangeNumber, Passage, Relay};
-pub use tap::{Captured, Tap, Tapped};
+pub use tap::{Captured, Tap, Tapped, drain};

@@ -1,17 +1,14 @@
 //! Reads the opening of a response before its client gets any of it, and then puts that back.
 
 use std::collections::VecDeque;
-use std::pin::Pin;
-use std::task::{Context, Poll};
 use std::time::Duration;
 
-use bytes::Bytes;
 use http_body_util::BodyExt;
-use hyper::body::{Frame, SizeHint};
 use tokio::time::{Instant, timeout_at};
 
-use crate::body::{Body, NextFrame, Response};
-use crate::error::{BoxError, describe};
+use crate::body::{Body, Response};
+use crate::error::describe;
+use crate::replay::Replay;
 
 /// Well within the time that clients wait for a head.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -26,11 +23,6 @@ pub enum Peeked {
     Bounded,
     Ended,
     BrokeOff(String),
-}
-
-struct Replay {
-    read: VecDeque<Result<Frame<Bytes>, BoxError>>,
-    rest: Body,
 }
 
 /// Shows each piece of the body to `is_enough`, until that says so.
@@ -66,28 +58,9 @@ impl Replay {
     }
 }
 
-impl hyper::body::Body for Replay {
-    type Data = Bytes;
-    type Error = BoxError;
-
-    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<NextFrame> {
-        match self.read.pop_front() {
-            Some(frame) => Poll::Ready(Some(frame)),
-            None => Pin::new(&mut self.rest).poll_frame(cx),
-        }
-    }
-
-    fn is_end_stream(&self) -> bool {
-        self.read.is_empty() && self.rest.is_end_stream()
-    }
-
-    fn size_hint(&self) -> SizeHint {
-        if self.read.is_empty() { self.rest.size_hint() } else { SizeHint::default() }
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use bytes::Bytes;
     use http_body_util::Full;
 
     use super::*;

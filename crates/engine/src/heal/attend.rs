@@ -6,11 +6,11 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::request::Parts;
 use http::{HeaderMap, HeaderName};
-use http_body_util::{BodyExt, Full};
+use http_body_util::Full;
 use serde_json::Value;
 use wakeline_decode::{Endpoint, decompress, endpoint, split_request};
 use wakeline_model::Api;
-use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
+use wakeline_proxy::{Gathered, Layer, Request, Sending, Upstream, boxed, drain, gather};
 
 use super::subjects::Link;
 use super::{Call, Healer, SESSION_HEADER};
@@ -37,12 +37,16 @@ impl Layer for Attend {
             let (mut head, mut body) = request.into_parts();
             let mut sent = Bytes::new();
             if self.reads_calls {
-                sent = body.collect().await?.to_bytes();
-                body = boxed(Full::new(sent.clone()));
+                (sent, body) = match gather(body).await? {
+                    Gathered::Whole(whole) => (whole.clone(), boxed(Full::new(whole))),
+                    // It is still a call of its session, which may be stopped or have rules.
+                    Gathered::TooLarge(unread) => (Bytes::new(), unread),
+                };
             }
             let (call, link) = self.call(api, &mut head, sent);
             let _ = tokio::time::timeout(SETTLING_PATIENCE, call.subject.settling.write()).await;
             if let Err(refusal) = call.may_go_on().await {
+                drain(body).await;
                 return Ok(*refusal);
             }
             head.extensions.insert(Arc::clone(&call));

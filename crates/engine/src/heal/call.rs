@@ -27,7 +27,7 @@ pub(crate) struct Call {
     pub(crate) labels: Labels,
     pub(crate) identity: Identity,
     pub(crate) model: Option<String>,
-    /// As the agent sent it, but decompressed. Empty if no part reads calls.
+    /// As the agent sent it, but decompressed. Empty if no part reads calls, or it is too large.
     pub(crate) body: Bytes,
     pub(super) listeners: Mutex<Vec<Listener>>,
     pub(super) counters: Mutex<Vec<Counter>>,

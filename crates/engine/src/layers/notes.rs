@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
 use http::request::Parts;
-use http_body_util::{BodyExt, Full};
+use http_body_util::Full;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use tracing::debug;
@@ -13,7 +13,7 @@ use wakeline_model::{
     ActivitySummary, Api, Details, Report, ReportedActivity, SessionName, Source, StepKind,
     StepStatus,
 };
-use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
+use wakeline_proxy::{Gathered, Layer, Request, Sending, Upstream, boxed, gather};
 
 use super::{describe_plain_body, is_signed};
 use crate::agents;
@@ -130,7 +130,12 @@ impl Layer for Notes {
         };
         Box::pin(async move {
             let ((mut head, body), mut steps) = (request.into_parts(), Steps::new());
-            let body = body.collect().await?.to_bytes();
+            let body = match gather(body).await? {
+                Gathered::Whole(body) => body,
+                Gathered::TooLarge(body) => {
+                    return next.send(Request::from_parts(head, body)).await;
+                }
+            };
             let body = boxed(Full::new(self.edit(api, &mut head, body, &mut steps)));
             tokio::join!(self.record(steps), next.send(Request::from_parts(head, body))).1
         })

@@ -14,7 +14,7 @@ use wakeline_model::Exchange;
 
 use self::budget::{Budget, Queued};
 use self::recording::Recording;
-pub(crate) use self::request::drain;
+pub use self::request::drain;
 use self::response::ResponseTee;
 use crate::body::Request;
 use crate::layers::{Sending, Upstream};

@@ -77,7 +77,8 @@ impl Drop for Shared {
     }
 }
 
-pub(crate) async fn drain(mut body: impl hyper::body::Body + Unpin) {
+/// Reads the rest for a while, so that a client that is still writing hears its answer.
+pub async fn drain(mut body: impl hyper::body::Body + Unpin) {
     let rest = async { while body.frame().await.is_some_and(|frame| frame.is_ok()) {} };
     let _ = tokio::time::timeout(PATIENCE, rest).await;
 }

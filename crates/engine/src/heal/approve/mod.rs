@@ -6,15 +6,19 @@ mod hearing;
 mod kept;
 mod lobby;
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use http::request::Parts;
 use http::{HeaderName, HeaderValue};
-use http_body_util::{BodyExt, Full};
+use http_body_util::Full;
+use wakeline_decode::refusal;
 use wakeline_heal::approve::{Doubt, Policy, Ruling};
 use wakeline_heal::{Action, ActionKind, Mode, Outcome};
 use wakeline_model::{Api, Reply};
-use wakeline_proxy::{BoxError, Layer, Request, Response, Sending, Upstream, boxed};
+use wakeline_proxy::{
+    BoxError, Gathered, Layer, Request, Response, Sending, Upstream, boxed, gather,
+};
 
 pub(super) use self::desk::Desk;
 pub(crate) use self::kept::Kept;
@@ -24,6 +28,8 @@ use crate::layers::Note;
 
 /// Tells the recorder that a call repeats one whose reply was denied.
 pub(crate) const ASKED_AGAIN_HEADER: &str = "x-wakeline-asked-again";
+const DENIED_FOR_GOOD: &str =
+    "Wakeline withheld a reply that was not approved, and the request is too large to send again.";
 
 #[derive(Clone)]
 pub(super) struct Approve {
@@ -53,7 +59,12 @@ impl Approve {
         next: &dyn Upstream,
     ) -> Result<Response, BoxError> {
         let (mut head, body) = request.into_parts();
-        let body = body.collect().await?.to_bytes();
+        let body = match gather(body).await? {
+            Gathered::Whole(body) => body,
+            Gathered::TooLarge(body) => {
+                return self.guard_once(call, Request::from_parts(head, body), next).await;
+            }
+        };
         let mut denials = 0;
         loop {
             let held = match self.lobby.rejoin(call, &head) {
@@ -61,17 +72,10 @@ impl Approve {
                 None => {
                     let request = Request::from_parts(head.clone(), boxed(Full::new(body.clone())));
                     let response = next.send(request).await?;
-                    if !response.status().is_success() {
-                        return Ok(response);
+                    match self.examine(call, response, denials).await? {
+                        ControlFlow::Break(harmless) => return Ok(harmless),
+                        ControlFlow::Continue(held) => self.lobby.enter(call, &head, held),
                     }
-                    let kept = Kept::whole(call.api, response).await?;
-                    let doubts = kept.doubts(|reply| self.doubts(call, reply));
-                    if doubts.is_empty() {
-                        return Ok(kept.response());
-                    }
-                    let ruling = self.healer.hear(&call.subject, &doubts, self.policy.timeout);
-                    let held = Held { kept, doubts, ruling, earlier_denials: denials };
-                    self.lobby.enter(call, &head, held)
                 }
             };
             let ruling = self.lobby.wait(&held).await;
@@ -88,6 +92,44 @@ impl Approve {
             let asked_again = HeaderName::from_static(ASKED_AGAIN_HEADER);
             head.headers.insert(asked_again, HeaderValue::from_static("1"));
         }
+    }
+
+    /// For a request that is not kept, and so can be neither sent again nor known again.
+    async fn guard_once(
+        &self,
+        call: &Call,
+        request: Request,
+        next: &dyn Upstream,
+    ) -> Result<Response, BoxError> {
+        let response = next.send(request).await?;
+        let held = match self.examine(call, response, 0).await? {
+            ControlFlow::Break(harmless) => return Ok(harmless),
+            ControlFlow::Continue(held) => held,
+        };
+        if let (Ruling::Approved { .. }, _) = held.ruling.wait().await {
+            return Ok(held.kept.response());
+        }
+        call.keep_back(&held.kept.answer());
+        Ok(refusal(call.api, DENIED_FOR_GOOD).map(|body| boxed(Full::from(body))))
+    }
+
+    /// Gives back a response that needs no approval, and puts any other to a person.
+    async fn examine(
+        &self,
+        call: &Call,
+        response: Response,
+        earlier_denials: u8,
+    ) -> Result<ControlFlow<Response, Held>, BoxError> {
+        if !response.status().is_success() {
+            return Ok(ControlFlow::Break(response));
+        }
+        let kept = Kept::whole(call.api, response).await?;
+        let doubts = kept.doubts(|reply| self.doubts(call, reply));
+        if doubts.is_empty() {
+            return Ok(ControlFlow::Break(kept.response()));
+        }
+        let ruling = self.healer.hear(&call.subject, &doubts, self.policy.timeout);
+        Ok(ControlFlow::Continue(Held { kept, doubts, ruling, earlier_denials }))
     }
 
     /// Tells the model, or hands the session over. Returns the denials since it was last handed over.

@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::request::Parts;
-use http_body_util::{BodyExt, Full};
+use http_body_util::Full;
 use tokio::runtime::Handle;
 use tokio::time::timeout;
 use wakeline_decode::{decompress, with_model};
 use wakeline_heal::retry::{self, Reason, Verdict};
 use wakeline_heal::{Action, Outcome};
 use wakeline_model::Api;
-use wakeline_proxy::{Layer, Request, Sending, Upstream, boxed};
+use wakeline_proxy::{Gathered, Layer, Request, Sending, Upstream, boxed, gather};
 
 use self::attempt::Attempt;
 use self::streaks::{Allowance, Streaks};
@@ -52,7 +52,12 @@ impl Layer for Retrier {
         let Some(call) = Call::of(&request) else { return next.send(request) };
         Box::pin(async move {
             let (head, body) = request.into_parts();
-            let body = body.collect().await?.to_bytes();
+            let body = match gather(body).await? {
+                Gathered::Whole(body) => body,
+                Gathered::TooLarge(body) => {
+                    return next.send(Request::from_parts(head, body)).await;
+                }
+            };
             self.persist(&Errand { call: &call, head, body, stand_in: None, next }).await.result
         })
     }

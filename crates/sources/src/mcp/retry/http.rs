@@ -4,12 +4,13 @@ use std::time::SystemTime;
 
 use http::Method;
 use http::request::Parts;
-use http_body_util::{BodyExt, Full};
+use http_body_util::Full;
 use wakeline_decode::mcp::{Gist, Gists};
 use wakeline_engine::config::Retrying;
 use wakeline_heal::retry::{Failure, ToolPolicy};
 use wakeline_proxy::{
-    BoxError, ExchangeNumber, Layer, Peeked, Request, Response, Sending, Upstream, boxed, peek,
+    BoxError, ExchangeNumber, Gathered, Layer, Peeked, Request, Response, Sending, Upstream, boxed,
+    gather, peek,
 };
 
 use super::Tools;
@@ -38,7 +39,12 @@ impl Layer for HttpRetrier {
         }
         Box::pin(async move {
             let (head, body) = request.into_parts();
-            let body = body.collect().await?.to_bytes();
+            let body = match gather(body).await? {
+                Gathered::Whole(body) => body,
+                Gathered::TooLarge(body) => {
+                    return next.send(Request::from_parts(head, body)).await;
+                }
+            };
             let send =
                 || next.send(Request::from_parts(head.clone(), boxed(Full::new(body.clone()))));
             match Gist::of(&body) {
