@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 use std::thread;
 use std::time::Duration;
 
-use wakeline_model::{Event, Exchange};
+use wakeline_model::Event;
 use wakeline_store::Batch;
 
 use super::Input;
@@ -26,15 +26,15 @@ pub(super) fn decode(home: &Home, mut recorder: Recorder, inputs: &Receiver<Inpu
             }
             match input {
                 Input::Exchange(captured) => {
-                    queue.push(record(&mut recorder, &captured.exchange, queue))
+                    record_call(&mut recorder, queue, |it| it.exchange(&captured.exchange));
                 }
-                Input::Resent(exchange, tell) => {
-                    let (batch, answered) = recorder.resent(&exchange);
+                Input::Resent(exchange, tell) => record_call(&mut recorder, queue, |it| {
+                    let (batch, answered) = it.resent(&exchange);
                     if let Some(answered) = answered {
                         let _ = tell.send(answered);
                     }
-                    queue.push(batch);
-                }
+                    batch
+                }),
                 Input::Started(start) => queue.push(recorder.start(start)),
                 Input::Event(event) => queue.push(recorder.event(event)),
                 Input::Step(step) => queue.push(recorder.own_step(*step)),
@@ -48,12 +48,17 @@ pub(super) fn decode(home: &Home, mut recorder: Recorder, inputs: &Receiver<Inpu
 }
 
 /// A bug that one exchange sets off costs that exchange, and not every later one.
-fn record(recorder: &mut Recorder, exchange: &Exchange, queue: &Queue) -> Batch {
-    catch_unwind(AssertUnwindSafe(|| recorder.exchange(exchange))).unwrap_or_else(|_| {
+fn record_call(
+    recorder: &mut Recorder,
+    queue: &Queue,
+    record: impl FnOnce(&mut Recorder) -> Batch,
+) {
+    let batch = catch_unwind(AssertUnwindSafe(|| record(recorder))).unwrap_or_else(|_| {
         recorder.forget_content();
         queue.count_dropped();
         loss(recorder, queue)
-    })
+    });
+    queue.push(batch);
 }
 
 fn loss(recorder: &mut Recorder, queue: &Queue) -> Batch {
