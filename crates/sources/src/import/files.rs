@@ -129,14 +129,19 @@ impl LogFile {
 
 /// Decompressed, and in UTF-8 if a byte order mark says that it is not.
 pub(super) fn text_of(file: &File) -> io::Result<impl BufRead> {
+    unpack(file).map(|(text, _)| text)
+}
+
+/// As [`text_of`], and whether the file is compressed.
+pub(super) fn unpack(file: &File) -> io::Result<(impl BufRead, bool)> {
     let mut raw = BufReader::new(file);
-    let plain: Box<dyn Read> = match raw.fill_buf()? {
-        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(raw)),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] => Box::new(zstd::Decoder::with_buffer(raw)?),
-        _ => Box::new(raw),
+    let (plain, is_compressed): (Box<dyn Read>, bool) = match raw.fill_buf()? {
+        [0x1f, 0x8b, ..] => (Box::new(MultiGzDecoder::new(raw)), true),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => (Box::new(zstd::Decoder::with_buffer(raw)?), true),
+        _ => (Box::new(raw), false),
     };
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(plain);
-    Ok(BufReader::with_capacity(BUFFER, text))
+    Ok((BufReader::with_capacity(BUFFER, text), is_compressed))
 }
 
 fn stamp(path: &Path, metadata: &Metadata) -> Stamp {

@@ -14,11 +14,14 @@ use wakeline_decode::logs::{AnyLog, Format, Splitter};
 use wakeline_decode::mend_utf8;
 
 use super::bookmark::{Bookmark, Prefix};
-use super::files::{LogFile, text_of};
+use super::files::{LogFile, text_of, unpack};
 use super::outbox::Outbox;
 use super::{Kind, Notice, media};
 
+/// A data set may be one array, and so one record.
 const LONGEST_RECORD: u64 = 512 << 20;
+/// A compressed file of a few kilobytes can hold a record of any length.
+const LONGEST_UNPACKED_RECORD: u64 = 64 << 20;
 /// How many files can grow at once without being replayed.
 const FOLLOWED: usize = 32;
 
@@ -94,36 +97,41 @@ impl Cursor {
     /// Replays up to the byte `stored`. Returns whether the file ends between two records.
     fn read_on(&mut self, file: &LogFile, stored: u64, outbox: &mut Outbox) -> Result<bool> {
         let raw = file.open()?;
-        let mut text = text_of(&raw)?;
+        let (mut text, is_compressed) = unpack(&raw)?;
         io::copy(&mut (&mut text).take(self.bytes), &mut io::sink())?;
-        let (mut splitter, mut record) = (Splitter::after(self.lines), Vec::new());
+        let (longest, remedy) = match is_compressed {
+            true => (LONGEST_UNPACKED_RECORD, "; decompress the file first"),
+            false => (LONGEST_RECORD, ""),
+        };
+        let (mut splitter, mut buffer) = (Splitter::after(self.lines), Vec::new());
+        // These run ahead of the cursor while a record has more lines to come.
+        let (mut hasher, mut bytes) = (self.hasher.clone(), self.bytes);
         while !self.log.has_given_up() {
-            let start = record.len();
-            let length =
-                (&mut text).take(LONGEST_RECORD - start as u64).read_until(b'\n', &mut record)?;
+            let furthest = self.bytes + longest;
+            buffer.clear();
+            let length = (&mut text).take(furthest - bytes).read_until(b'\n', &mut buffer)?;
+            bytes += length as u64;
             ensure!(
-                (record.len() as u64) < LONGEST_RECORD,
-                "the record on line {} is longer than {} MiB",
+                bytes < furthest,
+                "the record on line {} is longer than {} MiB{remedy}",
                 self.lines + 1,
-                LONGEST_RECORD >> 20
+                longest >> 20
             );
             if length == 0 {
                 break;
             }
-            let (line, log) = (mend_utf8(&record[start..]), &mut self.log);
-            let is_between_records = if self.bytes + record.len() as u64 <= stored {
+            hasher.append(&buffer);
+            let (line, log) = (mend_utf8(&buffer), &mut self.log);
+            let is_between_records = if bytes <= stored {
                 splitter.push(&line, &mut |record| log.replay(record))
             } else {
                 outbox.add(file, length, |out| splitter.push(&line, &mut |it| log.read(it, out)))
             };
-            // The rest of a line that is being written must not be taken for a line of its own.
-            let is_last = !record.ends_with(b"\n");
             if is_between_records {
-                self.hasher.append(&record);
-                (self.bytes, self.lines) = (self.bytes + record.len() as u64, splitter.lines());
-                record.clear();
+                (self.hasher, self.bytes, self.lines) = (hasher.clone(), bytes, splitter.lines());
             }
-            if is_last {
+            // The rest of a line that is being written must not be taken for a line of its own.
+            if !buffer.ends_with(b"\n") {
                 break;
             }
             if outbox.is_full() && self.log.format().is_some() {
@@ -132,7 +140,7 @@ impl Cursor {
                 ensure!(!outbox.is_closed(), "the import was stopped");
             }
         }
-        Ok(record.is_empty())
+        Ok(bytes == self.bytes)
     }
 
     fn why_no_log(&self) -> Result<Kind> {
