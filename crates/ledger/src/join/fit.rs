@@ -109,8 +109,8 @@ fn of_calls(
     (a, x): (&Sighting, &CallSummary),
     (b, y): (&Sighting, &CallSummary),
 ) -> Option<Evidence> {
-    let ids = |it: &Sighting| [&it.ids.response, &it.ids.request, &it.ids.span].map(Clone::clone);
-    if ids(a).into_iter().zip(ids(b)).any(|(a, b)| are_same(a, b)) {
+    let [these, those] = [&a.ids, &b.ids].map(|ids| [&ids.response, &ids.request, &ids.span]);
+    if these.into_iter().zip(those).any(|(a, b)| are_same(a.as_ref(), b.as_ref())) {
         return Some(Evidence::Id);
     }
     if are_same(a.history, b.history) && overlap(&a.step, &b.step) {
@@ -196,14 +196,15 @@ fn is_same_occasion(these: &[Sighting], those: &[Sighting]) -> bool {
 
 /// Agents put the name of an MCP server before that of its tool, and change its punctuation.
 fn are_named_alike(a: &Step, b: &Step) -> bool {
-    let letters = |name: &'_ str| -> String {
-        name.chars().map(|it| if it.is_alphanumeric() { it } else { '_' }).collect()
-    };
+    fn backwards(name: &str) -> impl Iterator<Item = char> {
+        name.chars().rev().map(|it| if it.is_alphanumeric() { it } else { '_' })
+    }
     let ends_in = |long: &str, short: &str| {
-        long.strip_suffix(short).is_some_and(|it| it.is_empty() || it.ends_with('_'))
+        let mut long = backwards(long);
+        backwards(short).all(|it| long.next() == Some(it)) && long.next().is_none_or(|it| it == '_')
     };
-    let (a, b) = (letters(&a.name), letters(&b.name));
-    a.is_empty() || b.is_empty() || ends_in(&a, &b) || ends_in(&b, &a)
+    let (a, b) = (a.name.as_str(), b.name.as_str());
+    a.is_empty() || b.is_empty() || ends_in(a, b) || ends_in(b, a)
 }
 
 /// One source has the name that was asked for, and another the release that answered.

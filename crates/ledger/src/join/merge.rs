@@ -1,5 +1,7 @@
 //! The precedence of sources for each field of a step.
 
+use std::collections::HashSet;
+
 use wakeline_model::{CallSummary, Detail, Outcome, Remarks, Step, StepId, StepStatus, ToolUse};
 
 use super::{Sighting, Telling};
@@ -14,9 +16,11 @@ pub(super) fn step(sightings: &[Sighting]) -> Step {
         Some(whole) => in_place_of(first, sightings[whole].step.clone()),
         None => first.clone(),
     };
-    for (_, other) in sightings.iter().enumerate().filter(|(at, _)| *at != believed.unwrap_or(0)) {
-        fill_in(&mut step, &other.step);
-    }
+    let others = sightings.iter().enumerate().filter(|(at, _)| *at != believed.unwrap_or(0));
+    let others = Vec::from_iter(others.map(|(_, other)| &other.step));
+    let aliases = new_aliases(&step, &others);
+    step.aliases.extend(aliases);
+    others.into_iter().for_each(|other| fill_in(&mut step, other));
     step.sources.sort();
     step.sources.dedup();
     // A tree that was reported beats one that was inferred.
@@ -40,12 +44,15 @@ fn in_place_of(incomplete: &Step, mut whole: Step) -> Step {
     Step { id, parent_id, thread: thread.or(whole.thread), task: task.or(whole.task), ..whole }
 }
 
-fn fill_in(step: &mut Step, other: &Step) {
-    for id in [&other.id].into_iter().chain(&other.aliases) {
-        if *id != step.id && !step.aliases.contains(id) {
-            step.aliases.push(id.clone());
-        }
+fn new_aliases(step: &Step, others: &[&Step]) -> Vec<StepId> {
+    fn ids(step: &Step) -> impl Iterator<Item = &StepId> {
+        [&step.id].into_iter().chain(&step.aliases)
     }
+    let mut known: HashSet<&StepId> = ids(step).collect();
+    others.iter().copied().flat_map(ids).filter(|id| known.insert(*id)).cloned().collect()
+}
+
+fn fill_in(step: &mut Step, other: &Step) {
     step.sources.extend(&other.sources);
     fill(&mut step.thread, &other.thread);
     fill(&mut step.task, &other.task);
