@@ -22,7 +22,7 @@ pub use fold::{Change, SessionFold, fold_order};
 pub use route::{Directory, Holder, SessionKey, Side, route};
 
 /// Changes whenever the same observations would fold to something else. Stores then rebuild.
-pub const FOLD_VERSION: u32 = 3;
+pub const FOLD_VERSION: u32 = 4;
 
 /// How many recent things of one kind a fold can refer back to. It bounds the memory of a
 /// session and the work of a step, however long the session grows.

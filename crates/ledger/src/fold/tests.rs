@@ -1,8 +1,9 @@
 use std::collections::BTreeMap;
 
-use wakeline_model::testing::{Call, at, observation};
+use wakeline_model::testing::{Call, activity, at, observation};
 use wakeline_model::{
-    CallError, ErrorKind, Event, Exit, Outcome, SessionStatus, StepStatus, ThreadKind,
+    CallError, ErrorKind, Event, Exit, Outcome, SessionStatus, Source, StepKind, StepStatus,
+    ThreadKind,
 };
 
 use super::*;
@@ -263,4 +264,15 @@ fn an_exit_is_a_crash_only_by_a_signal_or_in_the_middle_of_a_step() {
         let last_step = folded.steps.last().map(|step| &step.id);
         assert_eq!(evidence, (status == SessionStatus::Crashed).then_some(last_step));
     }
+}
+
+#[test]
+fn a_tool_that_nests_in_itself_without_end_is_not_all_one_step() {
+    let span = |level: i64| {
+        let tool = activity(StepKind::Tool, "ls", (-level, level), |_| {});
+        tool.told_by(Source::Otlp, &level.to_string()).under(&(level + 1).to_string())
+    };
+    let steps = fold((1..=160).map(span)).steps;
+    let tools = steps.iter().filter(|step| step.kind() == StepKind::Tool);
+    assert_eq!(Vec::from_iter(tools.map(|step| step.aliases.len())), [15; 10]);
 }

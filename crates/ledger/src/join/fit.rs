@@ -6,9 +6,13 @@ use jiff::{SignedDuration, Timestamp};
 use wakeline_model::{CallSummary, Detail, Source, Step, StepId, StepKind};
 
 use super::{Sighting, Telling};
+use crate::MEMORY;
 
 /// How far apart two sources may put the same moment.
 const SLACK: SignedDuration = SignedDuration::from_secs(2);
+/// How often one lane may tell of one tool call or approval. Every sighting is held against every
+/// other, so spans that nest without end must not all be one step.
+const MOST_REPEATS: usize = 16;
 
 /// The evidence, whether they overlap in time, and how near they are. The surer, the greater.
 pub(super) type Fit = (Evidence, bool, Reverse<SignedDuration>);
@@ -27,6 +31,9 @@ pub(super) enum Evidence {
 
 /// `None` if they cannot be one step.
 pub(super) fn between(these: &[Sighting], those: &[Sighting]) -> Option<Fit> {
+    if are_too_many(these, those) {
+        return None;
+    }
     let pairs = || these.iter().flat_map(|this| those.iter().map(move |that| (this, that)));
     if pairs().any(|(a, b)| is_copy(a, b) || is_copy(b, a)) {
         return Some((Evidence::Identity, true, Reverse(SignedDuration::ZERO)));
@@ -44,6 +51,15 @@ pub(super) fn between(these: &[Sighting], those: &[Sighting]) -> Option<Fit> {
         Some((evidence, overlap(&a.step, &b.step), Reverse(distance(a, b, evidence))))
     };
     pairs().filter_map(fit).max()
+}
+
+/// Lanes count apart, so that it does not matter which of them is ahead.
+fn are_too_many(these: &[Sighting], those: &[Sighting]) -> bool {
+    // A model call may come as one fragment for each message.
+    let most = if these[0].step.call().is_some() { MEMORY } else { MOST_REPEATS };
+    let in_lane_of =
+        |one: &Sighting| these.iter().chain(those).filter(|it| it.lane == one.lane).count();
+    these.len() + those.len() > most && these.iter().any(|it| in_lane_of(it) > most)
 }
 
 fn is_copy(copy: &Sighting, original: &Sighting) -> bool {
