@@ -276,3 +276,16 @@ fn a_tool_that_nests_in_itself_without_end_is_not_all_one_step() {
     let tools = steps.iter().filter(|step| step.kind() == StepKind::Tool);
     assert_eq!(Vec::from_iter(tools.map(|step| step.aliases.len())), [15; 10]);
 }
+
+#[test]
+fn each_of_many_deaths_is_one_crash_though_two_sources_tell_of_it() {
+    let death = |minute: i64| {
+        let seen = observation(60 * minute + 9, Event::RunEnded(Exit::Signal(9)));
+        let told = observation(60 * minute, Event::RunEnded(Exit::Signal(9)));
+        [seen.told_by(Source::Ebpf, &minute.to_string()), told]
+    };
+    let Folded { session, crashes, .. } = fold((0..100).flat_map(death));
+    let times = Vec::from_iter(session.crashes.iter().map(|crash| crash.at));
+    assert_eq!(times, Vec::from_iter((0..100).map(|minute| at(60 * minute))));
+    assert_eq!(crashes, session.crashes);
+}
