@@ -16,7 +16,7 @@ use clap::{Parser, ValueEnum};
 
 use crate::parts::{
     Bench, Peers, checkpoint, dashboard, detection, disk, export, healing, hook, import, latency,
-    otlp, replay, stores, throughput, tracing,
+    otlp, replay, scaling, stores, throughput, tracing,
 };
 
 #[derive(Parser)]
@@ -83,6 +83,8 @@ enum Part {
     Tracing,
     /// What serving a long recording adds to a call
     Replay,
+    /// Whether ten times the input takes ten times as long
+    Scaling,
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -152,6 +154,9 @@ async fn main() -> Result<()> {
     }
     if wants(Part::Replay) {
         println!("{}", replay::measure(&bench).await?);
+    }
+    if wants(Part::Scaling) {
+        println!("{}", scaling::measure(&bench).await?);
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ pub(crate) mod import;
 pub(crate) mod latency;
 pub(crate) mod otlp;
 pub(crate) mod replay;
+pub(crate) mod scaling;
 pub(crate) mod stores;
 pub(crate) mod throughput;
 pub(crate) mod tracing;

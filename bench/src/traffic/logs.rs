@@ -47,6 +47,13 @@ impl Logs {
         }
         Ok(logs)
     }
+
+    /// One log, directly in the folder.
+    pub(crate) fn write_one(folder: &Path, calls: u64) -> io::Result<()> {
+        let mut session = Session::new(folder, 0)?;
+        (0..calls).try_for_each(|step| session.step(step))?;
+        session.file.flush()
+    }
 }
 
 impl Session {

@@ -3,6 +3,7 @@
 mod chat;
 mod client;
 pub(crate) mod events;
+pub(crate) mod growing;
 pub(crate) mod host;
 mod logs;
 mod messages;

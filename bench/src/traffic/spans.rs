@@ -175,7 +175,7 @@ impl Message {
     }
 }
 
-fn text(key: &str, value: impl ToString) -> KeyValue {
+pub(super) fn text(key: &str, value: impl ToString) -> KeyValue {
     attribute(key, Any::StringValue(value.to_string()))
 }
 

@@ -23,7 +23,7 @@ use tokio::net::TcpListener;
 
 use super::text::Writer;
 use super::turn::{Reply, Turn};
-use super::{chat, messages};
+use super::{chat, growing, messages};
 
 const BYTES_PER_TOKEN: usize = 4;
 
@@ -62,7 +62,10 @@ async fn answer(request: Request<Incoming>) -> Result<Response<Body>> {
     let reply = invent_reply(body.len());
     // Every client here that wants a stream also asks for its usage.
     let wants_stream = || memmem::find(&body, br#""stream_options""#).is_some();
-    let (content_type, body) = if head.uri.path() == messages::PATH {
+    let events = head.uri.query().and_then(|query| query.strip_prefix(growing::EVENTS_QUERY));
+    let (content_type, body) = if let Some(events) = events {
+        ("text/event-stream", Full::from(growing::stream(events.parse()?)).boxed_unsync())
+    } else if head.uri.path() == messages::PATH {
         whole(&messages::response(&reply)?)
     } else if wants_stream() {
         streamed(chat::events(&reply))

@@ -24,7 +24,7 @@ pub(crate) struct Args {
     #[command(subcommand)]
     apart: Option<Apart>,
     /// The parts to run; throughput includes memory [default: all]
-    #[arg(value_parser = ["latency", "throughput", "disk", "otlp", "import", "detection", "dashboard", "export", "checkpoint", "healing", "tracing", "replay"])]
+    #[arg(value_parser = ["latency", "throughput", "disk", "otlp", "import", "detection", "dashboard", "export", "checkpoint", "healing", "tracing", "replay", "scaling"])]
     parts: Vec<String>,
     /// Measure this program instead of building Wakeline
     #[arg(long, global = true, value_name = "PATH")]
