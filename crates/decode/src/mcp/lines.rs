@@ -51,3 +51,16 @@ impl Lines {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_that_is_too_long_is_not_held_and_costs_only_itself() {
+        let mut lines = Lines::default();
+        assert!(lines.push(&vec![b' '; LONGEST + 1]).is_empty() && lines.partial.is_empty());
+        let ended = lines.push(b"\n{}\n");
+        assert!(matches!(&ended[..], [Line::TooLong, Line::Whole(next)] if next == b"{}"));
+    }
+}

@@ -129,6 +129,18 @@ fn root_spans_of_one_large_resource() {
 }
 
 #[test]
+fn a_text_of_over_8_mib_in_a_span() {
+    let attributes = json!([{"key": "dump", "value": {"stringValue": "@"}}]);
+    let span =
+        json!({"traceId": "1", "spanId": "1", "startTimeUnixNano": 1, "attributes": attributes});
+    let request = json!({"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}).to_string();
+    let decoded =
+        otlp::from_json(request.replace('@', &"word ".repeat(2 << 20)).as_bytes()).unwrap();
+    let kept = decoded.reports[0].details.attributes["dump"].as_str().unwrap();
+    assert!(decoded.truncated == 1 && kept.len() < 9 << 20 && kept.ends_with("bytes kept]"));
+}
+
+#[test]
 fn sub_agents_that_each_start_the_next_are_exported_as_json_that_can_be_read() {
     let id = |n: usize| Some(StepId::from(n.to_string()));
     let actor = |n: usize| {
