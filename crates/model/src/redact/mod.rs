@@ -2,15 +2,15 @@
 //! reader see that two secrets are the same, and nothing more.
 
 mod rules;
+mod search;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use regex_automata::meta::Regex;
-use regex_automata::nfa::thompson::WhichCaptures;
 use serde_json::{Map, Value};
 
 pub use self::rules::{Preset, Rule};
+use self::search::RuleSet;
 use crate::{DigestKey, Tags, format_tag, parse_tag};
 
 /// Fields that a provider signs or encrypts. They reveal nothing, and an edit would void them.
@@ -22,9 +22,7 @@ const SHORTEST_CREDENTIAL: usize = 12;
 
 #[derive(Clone)]
 pub struct Redactor {
-    rules: Vec<Rule>,
-    /// All the rules in one search, as nearly no text matches any. `None` if they are too many.
-    any_rule: Option<Regex>,
+    rules: RuleSet,
     key: DigestKey,
 }
 
@@ -38,11 +36,7 @@ pub struct Redaction<'a> {
 impl Redactor {
     /// Redacts recognisable credentials, and whatever `extra` matches.
     pub fn new(key: DigestKey, extra: impl IntoIterator<Item = Rule>) -> Self {
-        let rules: Vec<Rule> = Rule::credentials().chain(extra).collect();
-        let patterns = Vec::from_iter(rules.iter().map(|rule| rule.pattern.as_str()));
-        // Their openings are so many that searching for those first is slower.
-        let config = Regex::config().auto_prefilter(false).which_captures(WhichCaptures::Implicit);
-        Self { any_rule: Regex::builder().configure(config).build_many(&patterns).ok(), rules, key }
+        Self { rules: RuleSet::new(extra.into_iter().collect()), key }
     }
 
     pub fn with<'a>(&'a self, credentials: &'a [String]) -> Redaction<'a> {
@@ -128,15 +122,12 @@ impl<'a> Redaction<'a> {
 
     fn find(self, text: &str) -> Vec<(Range<usize>, &'a str)> {
         let mut secrets = Vec::new();
-        let may_match = self.redactor.any_rule.as_ref().is_none_or(|any| any.is_match(text));
-        for rule in self.redactor.rules.iter().filter(|_| may_match) {
-            let found = rule.pattern.captures_iter(text);
-            let found = found.filter_map(|groups| groups.name("secret").or(groups.get(0)));
-            let confirmed =
-                found.filter(|found| !found.is_empty() && (rule.confirm)(found.as_str()));
-            secrets.extend(confirmed.map(|found| (found.range(), rule.name.as_str())));
+        for rule in self.redactor.rules.matching(text) {
+            secrets.extend(rule.find(text).map(|span| (span, rule.name.as_str())));
         }
-        for credential in self.credentials.iter().filter(|it| it.len() >= SHORTEST_CREDENTIAL) {
+        // Setting a search up costs more than searching a short text.
+        let lengths = SHORTEST_CREDENTIAL..=text.len();
+        for credential in self.credentials.iter().filter(|it| lengths.contains(&it.len())) {
             let found = text.match_indices(credential.as_str());
             secrets.extend(found.map(|(start, found)| (start..start + found.len(), "credential")));
         }

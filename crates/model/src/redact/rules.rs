@@ -1,5 +1,8 @@
 //! What counts as a secret.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -7,9 +10,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone)]
 pub struct Rule {
     pub(super) name: String,
-    pub(super) pattern: Regex,
+    pub(super) pattern: String,
+    /// Most processes never meet a secret, so a built-in pattern waits for its first.
+    compiled: OnceLock<Regex>,
     /// A second look at a match, for what a pattern cannot say.
-    pub(super) confirm: fn(&str) -> bool,
+    confirm: fn(&str) -> bool,
 }
 
 /// Personal data, redacted on request.
@@ -72,6 +77,13 @@ const SECRET_NAMES: &[&str] = &[
 /// A value with no quotes around it.
 const BARE_VALUE: &str = r#"(?<secret>[^\s"'\\$<({\[=][^\s"'\\&]{3,})"#;
 
+/// Whether it is a short word, or an id in hex. Most texts are, and no built-in rule matches one.
+pub(super) fn is_plain(text: &str) -> bool {
+    let is_of_word = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
+    (text.len() < 20 && text.bytes().all(is_of_word))
+        || text.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+}
+
 pub(super) fn is_secret_name(name: &str) -> bool {
     fn backwards(name: &str) -> impl Iterator<Item = u8> {
         name.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|it| it.to_ascii_lowercase())
@@ -85,7 +97,16 @@ pub(super) fn is_secret_name(name: &str) -> bool {
 
 impl Rule {
     pub fn new(name: &str, pattern: &str) -> Result<Self, regex::Error> {
-        Ok(Self { name: name.to_owned(), pattern: Regex::new(pattern)?, confirm: |_| true })
+        Ok(Self { compiled: Regex::new(pattern)?.into(), ..Self::built_in(name, pattern) })
+    }
+
+    /// Where the text has this rule's secrets.
+    pub(super) fn find(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        let compile = || Regex::new(&self.pattern).expect("built-in patterns are valid");
+        let matches = self.compiled.get_or_init(compile).captures_iter(text);
+        let found = matches.filter_map(|groups| groups.name("secret").or(groups.get(0)));
+        let confirm = self.confirm;
+        found.filter(move |it| !it.is_empty() && confirm(it.as_str())).map(|it| it.range())
     }
 
     pub(super) fn credentials() -> impl Iterator<Item = Self> {
@@ -117,7 +138,8 @@ impl Rule {
     }
 
     fn built_in(name: &str, pattern: &str) -> Self {
-        Self::new(name, pattern).expect("built-in patterns are valid")
+        let (name, pattern) = (name.to_owned(), pattern.to_owned());
+        Self { name, pattern, compiled: OnceLock::new(), confirm: |_| true }
     }
 }
 

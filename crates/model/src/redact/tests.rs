@@ -63,6 +63,14 @@ fn ordinary_text_and_code_are_left_alone() {
 }
 
 #[test]
+fn a_users_pattern_applies_even_to_a_text_that_no_built_in_rule_could_match() {
+    let redactor = redactor(Rule::new("pattern", "falcon|c0ffee"));
+    for text in ["falcon", "00-c0ffee"] {
+        assert!(rules::is_plain(text) && has_placeholder(&redactor.with(&[]).text(text)));
+    }
+}
+
+#[test]
 fn one_secret_always_gets_one_placeholder_and_another_a_different_one() {
     let redactor = redactor([]);
     let redact =
