@@ -1,21 +1,18 @@
 //! Replaces secrets with placeholders such as `[redacted:api_key:3f9c01ab]`. The digest lets a
 //! reader see that two secrets are the same, and nothing more.
 
+mod escapes;
+mod json;
 mod rules;
 mod search;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use serde_json::{Map, Value};
-
+use self::escapes::Unescaped;
 pub use self::rules::{Preset, Rule};
 use self::search::RuleSet;
 use crate::{DigestKey, Tags, format_tag, parse_tag};
-
-/// Fields that a provider signs or encrypts. They reveal nothing, and an edit would void them.
-const OPAQUE_FIELDS: &[&str] =
-    &["signature", "thoughtSignature", "thought_signature", "encrypted_content"];
 
 /// Shorter credentials are placeholders such as `ollama`, and would match ordinary words.
 const SHORTEST_CREDENTIAL: usize = 12;
@@ -95,32 +92,17 @@ impl<'a> Redaction<'a> {
         *tags = std::mem::take(tags).into_iter().filter_map(redacted).collect();
     }
 
-    pub fn json(self, value: &mut Value) {
-        match value {
-            Value::String(text) => self.in_place(text),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
-            Value::Object(fields) => self.object(fields),
-            _ => {}
-        }
-    }
-
-    fn object(self, fields: &mut Map<String, Value>) {
-        for (name, value) in fields.iter_mut() {
-            match value {
-                Value::String(text) if is_opaque(name, text) => {}
-                Value::String(text) if rules::is_secret_name(name) && !text.is_empty() => {
-                    *text = self.secret(text);
-                }
-                _ => self.json(value),
-            }
-        }
-        if fields.keys().any(|name| !is_identifier(name) && !self.find(name).is_empty()) {
-            let renamed = |(name, value): (String, Value)| (self.text(&name).into_owned(), value);
-            *fields = std::mem::take(fields).into_iter().map(renamed).collect();
-        }
-    }
-
+    /// Each secret's place and kind.
     fn find(self, text: &str) -> Vec<(Range<usize>, &'a str)> {
+        let mut secrets = self.find_verbatim(text);
+        if let Some(unescaped) = Unescaped::of(text) {
+            let found = self.find_verbatim(&unescaped.text).into_iter();
+            secrets.extend(found.map(|(span, kind)| (unescaped.in_original(span), kind)));
+        }
+        secrets
+    }
+
+    fn find_verbatim(self, text: &str) -> Vec<(Range<usize>, &'a str)> {
         let mut secrets = Vec::new();
         for rule in self.redactor.rules.matching(text) {
             secrets.extend(rule.find(text).map(|span| (span, rule.name.as_str())));
@@ -154,11 +136,6 @@ fn is_placeholder(text: &str) -> bool {
     inside.and_then(|inside| inside.split_once(':')).is_some_and(|(name, digest)| {
         is_identifier(name) && digest.len() == 8 && hex::decode(digest).is_ok()
     })
-}
-
-fn is_opaque(field: &str, text: &str) -> bool {
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=_-".contains(&byte);
-    OPAQUE_FIELDS.contains(&field) && text.bytes().all(is_base64)
 }
 
 /// Whether a field's name is a plain word, which spares searching nearly all of them.

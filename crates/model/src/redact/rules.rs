@@ -42,12 +42,7 @@ const TOKENS: &[(&str, &str)] = &[
 
 /// Credentials that are recognisable by what stands around them.
 const IN_CONTEXT: &[(&str, &str)] = &[
-    // With no end, it runs to the last key that is cut short. Searching for an end again from each
-    // would take quadratic time.
-    (
-        "private_key",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.)*?-----END [A-Z ]*-----|(?:(?s:.)*-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)?(?:[A-Za-z0-9+/=\r\n]|\\[nr])+)",
-    ),
+    ("private_key", PRIVATE_KEY),
     ("token", r"Bearer (?<secret>[A-Za-z0-9._~+/=-]{20,})"),
     (
         "token",
@@ -56,6 +51,16 @@ const IN_CONTEXT: &[(&str, &str)] = &[
     ("password", r#"://[^\s/:@"\\]*:(?<secret>[^\s/"\\$][^\s/"\\]*)@"#),
     ("token", r"[?&](?:X-Amz-Signature|sig)=(?<secret>[A-Za-z0-9._~%+/-]{8,})"),
 ];
+
+const PRIVATE_KEY: &str = concat!(
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.)*?-----END [A-Z ]*-----|",
+    // With no end, it runs to the last key that is cut short. Searching for an end again from each
+    // would take quadratic time.
+    r"(?:(?s:.)*-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)?",
+    // That key goes on past any margin without letters, such as an indent or a line's number.
+    r"(?:(?:[^A-Za-z]|\\[nrt])*(?:[A-Za-z0-9+/]{16}|(?:Proc-Type|DEK-Info): [A-Z0-9,-]+)",
+    r"|[A-Za-z0-9+/=\r\n]|\\[nr])+)",
+);
 
 /// How the names of credentials end, in variables, settings and JSON. `_` may be `-` or absent.
 const SECRET_NAMES: &[&str] = &[
@@ -74,8 +79,15 @@ const SECRET_NAMES: &[&str] = &[
     "session_token",
 ];
 
+/// The same for headers, as a span's attributes or a tool's arguments repeat them.
+const SECRET_HEADERS: &[&str] =
+    &["header.authorization", "header.cookie", "proxy-authorization", "set-cookie"];
+
 /// A value with no quotes around it.
 const BARE_VALUE: &str = r#"(?<secret>[^\s"'\\$<({\[=][^\s"'\\&]{3,})"#;
+
+/// A string in a list, without its quotes. One with a space is a message about the field.
+const ITEM: &str = r#"[^\s"'\\$<{\[\]]{4,}"#;
 
 /// Whether it is a short word, or an id in hex. Most texts are, and no built-in rule matches one.
 pub(super) fn is_plain(text: &str) -> bool {
@@ -92,7 +104,8 @@ pub(super) fn is_secret_name(name: &str) -> bool {
         let mut letters = backwards(name);
         backwards(ending).all(|letter| letters.next() == Some(letter))
     };
-    SECRET_NAMES.iter().any(ends_in) || name.eq_ignore_ascii_case("authorization")
+    SECRET_NAMES.iter().chain(SECRET_HEADERS).any(ends_in)
+        || name.eq_ignore_ascii_case("authorization")
 }
 
 impl Rule {
@@ -116,19 +129,30 @@ impl Rule {
     }
 
     /// A value given to a credential's name. Its quotes may be escaped any number of times.
-    fn assignments() -> [Self; 3] {
+    fn assignments() -> [Self; 7] {
         let names = SECRET_NAMES.join("|").replace('_', "[_-]?");
         let variables = names.to_uppercase() + "|_TOKEN";
         let quoted = format!(
             r#"(?:(?i-u:{names})|_TOKEN)\\*["']? ?[:=] ?\\*["'](?<secret>[^\s"'\\$<{{][^"'\\\n]{{3,}})"#
         );
+        let list = format!(
+            r#"(?i-u:{names})\\*["']: ?\[\\*["'](?<secret>{ITEM}(?:\\*["'], ?\\*["']{ITEM})*)\\*["']\]"#
+        );
         let rule = |pattern: &str, confirm| Self { confirm, ..Self::built_in("secret", pattern) };
         [
             rule(&quoted, |_| true),
+            rule(&list, |_| true),
+            rule(&format!(r#"(?i-u:{names})\\*": ?(?<secret>[0-9]{{4,}})"#), |_| true),
             rule(&format!("(?:{variables})(?:=|: ){BARE_VALUE}"), is_literal),
             // In code, `password=password` passes a variable.
-            rule(&format!("(?i-u:{names})(?:=| = |: ){BARE_VALUE}"), |value| {
-                is_literal(value) && value.contains(|c: char| c.is_ascii_digit())
+            rule(&format!("(?i-u:{names})(?:=| = |: ){BARE_VALUE}"), is_no_word),
+            // In prose, a word follows `--password`.
+            rule(&format!(r#"--[a-z-]*(?:{names}|token) \\*["']?{BARE_VALUE}"#), |value| {
+                is_no_word(value) && !value.starts_with('-')
+            }),
+            // The same flag takes a user and a group, or a URL.
+            rule(&format!(r#" (?:-u|--user)[ =]\\*["']?[A-Za-z0-9._@-]+:{BARE_VALUE}"#), |value| {
+                is_no_word(value) && value.contains(char::is_alphabetic) && !value.starts_with('/')
             }),
         ]
     }
@@ -169,6 +193,11 @@ impl From<Preset> for Rule {
 /// Whether a bare value is no expression.
 fn is_literal(value: &str) -> bool {
     !value.contains(['(', '[']) && !value.starts_with("process.env")
+}
+
+/// Whether a bare value is neither an expression nor, as it has a digit, likely to be a word.
+fn is_no_word(value: &str) -> bool {
+    is_literal(value) && value.contains(|c: char| c.is_ascii_digit())
 }
 
 fn passes_luhn_check(number: &str) -> bool {

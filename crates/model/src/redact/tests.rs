@@ -27,6 +27,13 @@ fn recognisable_credentials_are_replaced_and_their_surroundings_kept() {
         ("curl -H 'Authorization: Bearer ", "abc123def456".to_owned(), "'"),
         ("export DB_PASSWORD=\"", "correct-horse".to_owned(), "\""),
         (r#"{"password":""#, "open sesame".to_owned(), r#""}"#),
+        (r#"{"password":"#, "123456".to_owned(), "}"),
+        (r#"{\"api_key\": [\""#, r#"first\", \"second"#.to_owned(), r#"\"]}"#),
+        (r#"{"url":"postgres:\/\/app:"#, "hunter".to_owned(), r#"@db\/app"}"#),
+        (r#"{"secret_key":""#, r"wJalr\/K7\u002bMD".to_owned(), r#""}"#),
+        (r"é DB_PASSWORD\u003d", "swordfish".to_owned(), r"\u0026next"),
+        ("psql --password ", "hunter2".to_owned(), " app"),
+        ("curl -u 'bob:", "hunter2".to_owned(), "' host"),
         ("", "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----".into(), "\n$"),
         ("", "-----BEGIN PRIVATE KEY-----\nMIIE\nQUJD".to_owned(), " [cut]"),
         (
@@ -48,6 +55,21 @@ fn recognisable_credentials_are_replaced_and_their_surroundings_kept() {
 }
 
 #[test]
+fn a_private_key_with_no_end_is_redacted_whatever_its_margin() {
+    let (redactor, line) = (redactor([]), "MIIE".repeat(16));
+    let headers = ["Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,3F17", ""];
+    for margin in [" ", "\n    ", "\n    12→", "\n    12\t", r"\n    12\t", "\n> ", "\n-"] {
+        for headers in [&headers[..], &[]] {
+            let lines = [&["-----BEGIN RSA PRIVATE KEY-----"], headers, &[line.as_str(); 3]];
+            let text = lines.concat().join(margin) + " (cut short)";
+            let redacted = redactor.with(&[]).text(&text);
+            let key = redacted.strip_suffix(" (cut short)");
+            assert!(key.is_some_and(is_placeholder), "{text} became {redacted}");
+        }
+    }
+}
+
+#[test]
 fn ordinary_text_and_code_are_left_alone() {
     let redactor = redactor([Preset::Card.into(), Preset::Phone.into()]);
     for text in [
@@ -56,6 +78,8 @@ fn ordinary_text_and_code_are_left_alone() {
         "https://example.com:8080/a@b",
         "SORT_KEY=created_at; connect(password=password, api_key=env['KEY_2']); password: str",
         "if password == other1 { API_KEY=process.env.KEY }",
+        "give the --password option, or --token $TOKEN; docker run -u 1000:1000 --max-tokens 4096",
+        r#"{"password": ["This field is required."], "input_tokens": 12345, "is_secret": 1}"#,
         "order 4111111111111112 on 2026-12-25, build 1766695154000",
     ] {
         assert_eq!(redactor.with(&[]).text(text), text);
@@ -101,7 +125,7 @@ fn a_requests_own_credential_is_redacted_whatever_its_shape() {
 
 #[test]
 fn json_loses_secret_fields_and_keys_but_keeps_signatures_and_schemas() {
-    let lookalike = format!("Eq-sk-{}", "x".repeat(30));
+    let lookalike = format!("{}-sk-{}", "Eq".repeat(100), "x".repeat(30));
     let mut value = json!({
         "signature": lookalike,
         "input": {"DB-Password": "hunter2", "ann@example.com": 1},
@@ -111,4 +135,31 @@ fn json_loses_secret_fields_and_keys_but_keeps_signatures_and_schemas() {
     assert_eq!(value["signature"], lookalike);
     assert_eq!(value["properties"], json!({"password": {"type": "string"}}));
     assert_eq!(value["input"].to_string().matches("[redacted:").count(), 2);
+}
+
+#[test]
+fn a_key_is_no_signature_and_a_credential_need_be_no_string() {
+    let mut value = json!({
+        "signature": format!("sk-ant-api03-{}", "hunter".repeat(30)),
+        "password": 123_456,
+        "api_key": ["hunter", "hunter"],
+        "http.request.header.authorization": ["Basic hunter"],
+    });
+    let kept = json!({"input_tokens": 123_456, "is_secret": 1, "has_password": true});
+    value["kept"] = kept.clone();
+    redactor([]).with(&[]).json(&mut value);
+    assert_eq!(value["kept"], kept);
+    assert_eq!(value.to_string().matches("[redacted:").count(), 5, "{value}");
+}
+
+#[test]
+fn logprobs_go_only_where_they_spell_a_secret() {
+    let choice = |text: &str| {
+        let tokens = Vec::from_iter(text.chars().map(|it| json!({"token": it.to_string()})));
+        json!({"message": {"content": text}, "logprobs": {"content": tokens}})
+    };
+    let mut choices = json!([choice("DB_PASSWORD=swordfish"), choice("Hello")]);
+    redactor([]).with(&[]).json(&mut choices);
+    assert!(choices[0]["logprobs"].is_null());
+    assert_eq!(choices[1], choice("Hello"));
 }
