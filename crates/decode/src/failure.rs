@@ -3,6 +3,7 @@
 
 use http::StatusCode;
 use serde_json::Value;
+use wakeline_model::redact::whole_words;
 use wakeline_model::{CallError, ErrorKind};
 
 use crate::json::Read;
@@ -10,7 +11,7 @@ use crate::text::opens_like_json;
 use crate::wire::Event;
 
 /// How much of a body stands in for a message, when it has none.
-const EXCERPT_CHARS: usize = 500;
+const EXCERPT_BYTES: usize = 500;
 
 /// How providers say that a request did not fit, in lower case and with spaces for underscores.
 /// Rate limits speak of too many tokens as well, so each phrase names the context or the input.
@@ -125,7 +126,7 @@ fn message(error: &Value) -> Option<String> {
         .or_else(|| error["errors"][0]["message"].filled());
     match stated {
         Some(message) => Some(message.to_text()),
-        None => Some(error.filled()?.to_text().trim().chars().take(EXCERPT_CHARS).collect()),
+        None => Some(whole_words(error.filled()?.to_text().trim(), EXCERPT_BYTES).to_owned()),
     }
 }
 
@@ -143,4 +144,16 @@ fn speaks_of_overflow(error: &Value) -> bool {
         let text = text.to_lowercase().replace('_', " ");
         OVERFLOW_PHRASES.iter().any(|phrase| text.contains(phrase))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_excerpt_of_a_page_ends_in_no_half_of_a_key() {
+        let page = format!("{}sk-{}", "word ".repeat(97), "x".repeat(40));
+        let error = in_body(StatusCode::BAD_GATEWAY, &page.into()).unwrap();
+        assert_eq!(error.message, "word ".repeat(97));
+    }
 }

@@ -2,6 +2,7 @@
 
 use http::HeaderMap;
 use http::header::CONTENT_TYPE;
+use wakeline_model::redact::whole_words;
 
 use super::message::Message;
 use crate::wire::{ContentDecoder, Frame, Framer};
@@ -12,6 +13,7 @@ const LONGEST_OPENING: usize = 500;
 pub(super) struct Body {
     decoder: Result<ContentDecoder, DecodeError>,
     framer: Framer,
+    /// One byte more than is shown, which tells that there was more.
     opening: Vec<u8>,
 }
 
@@ -27,7 +29,7 @@ impl Body {
     pub(super) fn push(&mut self, bytes: &[u8]) -> Vec<Message> {
         let Ok(decoder) = &mut self.decoder else { return Vec::new() };
         let plain = decoder.push(bytes);
-        self.opening.extend(plain.iter().take(LONGEST_OPENING - self.opening.len()));
+        self.opening.extend(plain.iter().take(LONGEST_OPENING + 1 - self.opening.len()));
         let frames = self.framer.push(&plain);
         // A stream may last for days, so the cap is on each message.
         if !frames.is_empty() {
@@ -42,7 +44,7 @@ impl Body {
 
     /// Its first words, which explain an error.
     pub(super) fn opening(&self) -> String {
-        mend_utf8(&self.opening).trim().to_owned()
+        whole_words(&mend_utf8(&self.opening), LONGEST_OPENING).trim().to_owned()
     }
 
     pub(super) fn into_problem(self) -> Option<DecodeError> {

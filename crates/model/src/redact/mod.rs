@@ -1,6 +1,7 @@
 //! Replaces secrets with placeholders such as `[redacted:api_key:3f9c01ab]`. The digest lets a
 //! reader see that two secrets are the same, and nothing more.
 
+mod cut;
 mod escapes;
 mod json;
 mod rules;
@@ -9,6 +10,7 @@ mod search;
 use std::borrow::Cow;
 use std::ops::Range;
 
+pub use self::cut::{LONGEST_NAME, whole_words};
 use self::escapes::Unescaped;
 pub use self::rules::{Preset, Rule};
 use self::search::RuleSet;
@@ -85,8 +87,8 @@ impl<'a> Redaction<'a> {
                 Cow::Owned(assignment) => parse_tag(&assignment)?,
                 Cow::Borrowed(_) => tag,
             };
-            self.in_place(&mut name);
-            self.in_place(&mut value);
+            self.name_in_place(&mut name);
+            self.name_in_place(&mut value);
             Some((name, value))
         };
         *tags = std::mem::take(tags).into_iter().filter_map(redacted).collect();

@@ -163,3 +163,23 @@ fn logprobs_go_only_where_they_spell_a_secret() {
     assert!(choices[0]["logprobs"].is_null());
     assert_eq!(choices[1], choice("Hello"));
 }
+
+#[test]
+fn a_long_name_is_redacted_and_then_cut_and_stays_apart_from_others() {
+    let redactor = redactor([]);
+    let name = |text: &str| redactor.with(&[]).name(text).into_owned();
+    let start = format!("{} ghp_{}", "好".repeat(330), "x".repeat(36));
+    let [one, other] = ["a", "b"].map(|end| name(&format!("{start} {}", end.repeat(100))));
+    assert!(one != other && one.len() <= LONGEST_NAME && !one.contains("ghp_"), "{one}");
+    assert_eq!(name(&one), one);
+}
+
+#[test]
+fn a_cut_leaves_no_start_of_a_secret() {
+    for before in ["key ", r#"{"key":""#, "密钥", &"a=b&".repeat(100)] {
+        let text = format!("{before}sk-{}", "x".repeat(40));
+        assert_eq!(whole_words(&text, before.len() + 15), before);
+        assert_eq!(whole_words(&text, text.len()), text);
+    }
+    assert_eq!(whole_words(&"x".repeat(600), 500).len(), 500);
+}

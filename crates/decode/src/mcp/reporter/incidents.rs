@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 use serde_json::Value;
+use wakeline_model::redact::whole_words;
 use wakeline_model::{ActivitySummary, StepKind, StepStatus, Thread};
 
 use super::Reporter;
@@ -20,7 +21,7 @@ enum Fault {
 impl Reporter {
     pub(in crate::mcp) fn stray_text(&mut self, from: Side, text: &str, at: Timestamp) {
         let problem = format!("the {} wrote a line that is not JSON-RPC", from.name());
-        let mut quote = text[..text.floor_char_boundary(LONGEST_QUOTE)].to_owned();
+        let mut quote = whole_words(text, LONGEST_QUOTE).to_owned();
         quote.extend((quote.len() < text.len()).then_some('…'));
         self.minor_incident("stray text", Fault::Problem(problem), quote.into(), at);
     }

@@ -1,6 +1,7 @@
 //! Cuts what is too long, and says so where it was cut.
 
 use serde_json::Value;
+use wakeline_model::redact::whole_words;
 use wakeline_model::{Input, Part, Report, Subject};
 
 /// Of one text. Media is stored apart, and is never cut.
@@ -57,10 +58,19 @@ fn cut(text: &mut String, limit: usize) -> usize {
     if text.len() <= limit {
         return 0;
     }
-    // Between words where it can, as half a secret would no longer be recognised.
-    let end = text.floor_char_boundary(limit);
-    let space = text[..end].rfind(char::is_whitespace).filter(|space| end - space < 512);
-    let kept = &text[..space.unwrap_or(end)];
+    let kept = whole_words(text, limit).trim_end();
     *text = format!("{kept} [truncated: {} of {} bytes kept]", kept.len(), text.len());
     1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_in_json_without_spaces_is_not_cut_in_two() {
+        let mut state = Value::from(format!(r#"{{"key":"sk-{}"}}"#, "x".repeat(40)));
+        assert_eq!(shorten(&mut state, 20), 1);
+        assert_eq!(state, r#"{"key":" [truncated: 8 of 53 bytes kept]"#);
+    }
 }
