@@ -95,6 +95,8 @@ pub struct UnknownRequest {
 impl Observation {
     /// For what a person does to a session, which does not keep it going.
     pub const AFTERWARDS: &str = "afterwards";
+    /// For a command that `wakeline exec` ran.
+    pub const EXEC: &str = "exec";
 
     /// Of no session yet.
     pub fn new(source: Source, key: ObservationKey, observed_at: Timestamp, event: Event) -> Self {

@@ -2,7 +2,7 @@
 
 pub(super) const METHOD: &str = "mcp.method.name";
 pub(super) const SENDER: &str = "mcp.request.sender";
-pub(super) const LOCATOR: &str = "mcp.server.locator";
+pub const LOCATOR: &str = "mcp.server.locator";
 pub(super) const ERROR_CODE: &str = "rpc.error.code";
 /// The step's result is then the JSON of the structured content.
 pub(super) const IS_ONLY_STRUCTURED: &str = "mcp.result.only_structured";

@@ -16,6 +16,7 @@ mod reporter;
 mod request;
 mod stdio;
 
+pub use self::attributes::LOCATOR;
 pub use self::gist::{Gist, Gists};
 pub use self::http::{Ending, Http, SESSION_HEADER, locator_at};
 pub use self::message::Id;

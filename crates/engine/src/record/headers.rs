@@ -1,4 +1,4 @@
-//! What may be kept of the places that carry credentials: headers, URLs, arguments and variables.
+//! What may be kept of the places that carry credentials: headers, URLs and variables.
 
 use std::collections::BTreeMap;
 
@@ -40,53 +40,6 @@ pub(super) fn public_url(url: &Uri, redaction: Redaction<'_>) -> String {
     redaction.text(&format!("{scheme}://{host}{}", url.path())).into_owned()
 }
 
-pub(super) fn redact_arguments(command: &mut [String], redaction: Redaction<'_>) {
-    let is_credential_flag = |flag: &str| flag.starts_with("--") && names_credential(flag);
-    let mut is_credential_next = false;
-    for argument in command {
-        let is_credential = std::mem::take(&mut is_credential_next);
-        match argument.split_once('=') {
-            _ if is_credential => *argument = redaction.secret(argument),
-            Some((flag, value)) if is_credential_flag(flag) => {
-                *argument = format!("{flag}={}", redaction.secret(value));
-            }
-            _ => {
-                is_credential_next = is_credential_flag(argument);
-                redaction.in_place(argument);
-            }
-        }
-    }
-}
-
-/// Redacted, and quoted as for a shell.
-#[cfg(target_os = "linux")]
-pub(crate) fn command_line(command: &[String], redaction: Redaction<'_>) -> String {
-    let mut words = command.to_vec();
-    redact_command(&mut words, redaction);
-    // A shell's script is one argument.
-    for script in words.iter_mut().filter(|word| word.contains(' ')) {
-        let mut inner = Vec::from_iter(script.split(' ').map(str::to_owned));
-        redact_command(&mut inner, redaction);
-        *script = inner.join(" ");
-    }
-    let quoted = words.iter().map(|word| shlex::try_quote(word).unwrap_or(word.into()));
-    redaction.text(&Vec::from_iter(quoted).join(" ")).into_owned()
-}
-
-/// Also the password in `-u NAME:PASSWORD`, as curl takes it.
-#[cfg(target_os = "linux")]
-fn redact_command(words: &mut [String], redaction: Redaction<'_>) {
-    for index in 1..words.len() {
-        let is_login = ["-u", "--user"].contains(&words[index - 1].as_str());
-        let login = words[index].split_once(':').filter(|_| is_login);
-        // `docker run` takes a user and a group so.
-        if let Some((name, password)) = login.filter(|(_, it)| it.parse::<u32>().is_err()) {
-            words[index] = format!("{name}:{}", redaction.secret(password));
-        }
-    }
-    redact_arguments(words, redaction);
-}
-
 pub(crate) fn redact_variable(name: &str, value: &str, redaction: Redaction<'_>) -> String {
     match value.parse::<Uri>() {
         _ if names_credential(name) => redaction.secret(value),
@@ -118,35 +71,8 @@ pub(crate) fn trace(headers: &HeaderMap) -> Option<(String, String)> {
     id(32).zip(id(16))
 }
 
-fn names_credential(name: &str) -> bool {
+pub(super) fn names_credential(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let holds = |words: &[&str]| words.iter().any(|word| name.contains(word));
     holds(SECRET_WORDS) || (holds(CREDENTIAL_WORDS) && !holds(HARMLESS_WORDS))
-}
-
-#[cfg(test)]
-#[cfg(target_os = "linux")]
-mod tests {
-    use wakeline_model::redact::Redactor;
-    use wakeline_model::{DigestKey, Project};
-
-    use super::*;
-
-    #[test]
-    fn a_command_line_keeps_no_password_even_inside_a_script() {
-        let redactor = Redactor::new(DigestKey::new(b"", &Project::default()), []);
-        let line = |command| command_line(&shlex::split(command).unwrap(), redactor.with(&[]));
-        for command in [
-            "curl -u bob:hunter2 host",
-            "tool --password hunter2 host",
-            "tool --cache-password hunter2 host",
-            "tool --passwd hunter2 host",
-            "sh -c 'tool --password hunter2 host'",
-            "sh -c 'curl --user bob:hunter2 host'",
-        ] {
-            let line = line(command);
-            assert!(!line.contains("hunter2") && line.contains("host"), "{line}");
-        }
-        assert_eq!(line("sh -c 'docker run -u 1:2  x'"), "sh -c 'docker run -u 1:2  x'");
-    }
 }

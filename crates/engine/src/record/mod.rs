@@ -3,6 +3,7 @@
 mod attribution;
 mod call;
 mod clerk;
+mod command;
 mod headers;
 mod history;
 mod lineage;
@@ -34,8 +35,7 @@ use self::attribution::Attribution;
 pub(crate) use self::attribution::Owner;
 pub(crate) use self::call::reply_message;
 use self::clerk::Clerk;
-#[cfg(target_os = "linux")]
-pub(crate) use self::headers::command_line;
+pub(crate) use self::command::{command_line, redact_command, redact_script, redact_terms};
 pub(crate) use self::headers::{redact_variable, trace};
 pub(crate) use self::linker::Linker;
 pub(crate) use self::prose::action as prose_action;
@@ -117,8 +117,8 @@ impl Recorder {
         if self.clerk.policy(&self.attribution, &labels).messages == Keep::Metadata {
             launch.withhold_text();
         }
-        launch.terms.iter_mut().for_each(|terms| redaction.in_place(terms));
-        headers::redact_arguments(&mut launch.command, redaction);
+        launch.terms = launch.terms.and_then(|terms| redact_terms(&terms, redaction).ok());
+        redact_command(&mut launch.command, redaction);
         let mut start = self.clerk.event(Source::Run, &self.attribution, Event::RunStarted(launch));
         start.names.extend(earlier_run.map(|id| SessionName { origin: NameOrigin::Run, id }));
         Batch::of(Observation { labels, ..start })

@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 use wakeline_decode::{Membership, Setup};
 use wakeline_model::{
-    ActivitySummary, Exit, Note, ObservationKey, Part, Phase, Report, ReportedActivity,
-    SessionStatus, Source, StepId, StepKind, StepStatus, Subject, ToolResult,
+    ActivitySummary, Exit, Note, Observation, ObservationKey, Part, Phase, Report,
+    ReportedActivity, SessionStatus, Source, StepId, StepKind, StepStatus, Subject, ToolResult,
 };
 
 use super::excerpt::Excerpt;
@@ -96,7 +96,7 @@ impl Step {
     /// A channel of its own lets it join the same call as told by the user's events.
     fn adopt(&self, part: &str, subject: Subject) -> Report {
         let report = Report::new(Source::Event, self.key(part), subject);
-        self.setup.adopt(Report { channel: "exec".to_owned(), ..report })
+        self.setup.adopt(Report { channel: Observation::EXEC.to_owned(), ..report })
     }
 
     fn key(&self, part: &str) -> ObservationKey {

@@ -2,6 +2,7 @@
 
 mod activity;
 mod call;
+mod commands;
 mod content;
 mod native;
 mod sampling;
@@ -76,9 +77,10 @@ impl Scribe {
     /// Content is in a batch only the first time that it is seen, so none of it may be lost.
     pub(crate) fn record(&mut self, report: Report, batch: &mut Batch) {
         let report = report.within_time_range();
-        let report = sampling::sample(report, self.settings.share_of_thoughts());
+        let mut report = sampling::sample(report, self.settings.share_of_thoughts());
         let policy = self.policy(&report.labels);
         let (key, redaction) = (&self.key, self.redactor.with(&[]));
+        commands::redact(&mut report, redaction);
         let (cache, blobs) = (&mut self.cache, &mut batch.blobs);
         let mut pieces =
             Pieces { policy, key, redaction, cache, examiner: &mut self.examiner, blobs };

@@ -8,6 +8,7 @@ use wakeline_analyze::insights::changed_lines;
 use wakeline_analyze::likeness::spelt_out;
 
 use super::exchange::{Answer, Exchange};
+use crate::record::redact_script;
 use crate::replay::Divergence;
 use crate::replay::stage::Stage;
 
@@ -65,6 +66,8 @@ impl Script {
 
     /// What the recording calls the server that is now found by `locator`.
     pub(super) fn server(&self, locator: &str) -> Option<String> {
+        let mut locator = locator.to_owned();
+        redact_script(&mut locator, self.stage.redactor.with(&[]));
         let (locator, likeness) = (self.as_recorded(locator.into()), &self.stage.likeness);
         let (locator, servers) =
             (locator.as_str()?, self.lines.iter().map(|it| &it.exchange.server));
