@@ -14,7 +14,7 @@ use super::{SETUP, TAPE, files};
 use crate::Home;
 use crate::agents::Agent;
 use crate::config::Settings;
-use crate::record::redactor;
+use crate::record::{redact_command, redact_terms, redactor};
 use crate::replay::case::Files;
 use crate::replay::{Case, Setup, Tape};
 
@@ -52,6 +52,8 @@ impl Writer {
         let Files::Checkpoint(vault, mut entries) = files else {
             bail!("session {} has no checkpoint of its workspace", setup.session);
         };
+        // The user may have added rules since the recording. The title names the folder.
+        self.redact(&mut setup)?;
         let folder = self.suite.join(name(&setup));
         ensure!(
             !folder.exists(),
@@ -69,11 +71,20 @@ impl Writer {
         entries.retain(|(path, _)| !setup.cases.iter().any(|case| path.starts_with(case)));
         setup.current = Vec::from_iter(own_source(&setup, &entries));
         setup.empty_folders = empty_folders(&entries);
-        // The user may have added rules since the recording.
         tape.redact(self.redactor.with(&[]));
-        let texts = setup.command.iter_mut().chain(&mut setup.title);
-        texts.for_each(|text| self.redactor.with(&[]).in_place(text));
         Ok(Draft { folder, setup, tape, vault, entries })
+    }
+
+    fn redact(&self, setup: &mut Setup) -> Result<()> {
+        let redaction = self.redactor.with(&[]);
+        redact_command(&mut setup.command, redaction);
+        let texts = [&mut setup.title, &mut setup.agent, &mut setup.folder].into_iter().flatten();
+        texts.chain([&mut setup.session]).for_each(|text| redaction.in_place(text));
+        setup.names.iter_mut().for_each(|name| *name = redaction.name(name.as_str()).into());
+        // A replay would hand the agent the placeholder.
+        setup.variables.retain(|_, value| redaction.first_secret(value).is_none());
+        setup.heal = toml::from_str(&redact_terms(&toml::to_string(&setup.heal)?, redaction)?)?;
+        Ok(())
     }
 
     pub fn refuse_secrets(&self, Draft { vault, entries, .. }: &Draft) -> Result<()> {

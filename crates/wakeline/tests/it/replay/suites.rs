@@ -70,6 +70,20 @@ fn a_file_with_a_secret_stops_the_export_until_it_is_left_out() {
 }
 
 #[test]
+fn a_rule_that_came_after_the_recording_applies_to_the_whole_case() {
+    let me = User::new();
+    me.records_commands(&["--check", "true ACME-42"], &["echo ACME-42"]);
+    let settings = "redact.patterns = ['ACME-[0-9]+', 'Tidy']";
+    fs::write(me.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
+    let (suite, said) = me.exports_suite(&["last"]);
+    assert!(!said.contains("tidy"), "{said}");
+    for file in ["case.toml", "tape.json"] {
+        let text = fs::read_to_string(only_case(&suite).join(file)).unwrap();
+        assert!(text.contains("[redacted:") && !text.contains("ACME"), "{text}");
+    }
+}
+
+#[test]
 fn a_case_as_an_editor_saves_it_runs_and_a_broken_one_is_named() {
     let me = User::new();
     me.records_commands(&[], &[]);
