@@ -130,11 +130,12 @@ impl Intake {
     }
 
     /// The first half of [`Self::take`].
-    pub fn record(&self, reports: Vec<Report>) -> Result<Recorded> {
+    pub fn record(&self, mut reports: Vec<Report>) -> Result<Recorded> {
         let shared = &*self.0;
         let mut desk = shared.desk.lock();
         let mut batch = Batch::default();
         let (hold, desk) = (Hold::take(self.home()), shared.desk(&mut desk)?);
+        desk.scribe.redact_keys(&mut reports);
         let reports = shared.unburied(desk, reports)?;
         let outcome = shared.record(&mut desk.scribe, reports, &mut batch);
         shared.unstored.lock().extend(batch.blobs);

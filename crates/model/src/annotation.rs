@@ -48,7 +48,8 @@ impl Annotation {
 
     pub fn redact(&mut self, redaction: Redaction<'_>) {
         redaction.tags(&mut self.tags);
-        let others = self.untag.iter_mut().chain(&mut self.note).chain(&mut self.author);
-        others.for_each(|text| redaction.in_place(text));
+        self.note.iter_mut().for_each(|note| redaction.in_place(note));
+        let names = self.untag.iter_mut().chain(&mut self.author);
+        names.for_each(|name| redaction.name_in_place(name));
     }
 }

@@ -44,7 +44,7 @@ pub use self::rollback::{Aim, Choices, Lull, Outdated, Preview, Rollback};
 pub use self::step_files::StepFiles;
 use crate::config::Settings;
 use crate::run::Environment;
-use crate::{Home, projects};
+use crate::{Home, projects, redact};
 
 const FOLDER: &str = "checkpoints";
 
@@ -89,6 +89,7 @@ impl Checkpoints {
         let snapshot = workspace.snapshot().map_err(with_advice)?;
         let environment = self.noted(&Environment::inherited())?;
         let protect = self.settings.protected();
+        let message = message.map(|it| redact(&self.home, &self.settings, &it)).transpose()?;
         let note =
             Note { message, environment, protect, ..Note::at(Moment::Manual, snapshot.started_at) };
         Ok(CheckpointView::alone(&workspace.keep(&snapshot, None, &note)?, note))

@@ -5,6 +5,7 @@ use wakeline_model::redact::Redaction;
 use wakeline_model::{Labels, NameOrigin, SessionId, SessionName, parse_tag};
 
 use super::headers;
+use super::names::redact_labels;
 use crate::agents::{Agent, Identity, header};
 use crate::heal::SESSION_HEADER;
 
@@ -40,7 +41,7 @@ impl Attribution {
 
     pub(super) fn own_labels(&self, redaction: Redaction<'_>) -> Labels {
         let mut labels = self.owner.labels.clone();
-        redaction.tags(&mut labels.tags);
+        redact_labels(&mut labels, redaction);
         labels
     }
 
@@ -50,7 +51,7 @@ impl Attribution {
         identity: &Identity,
         redaction: Redaction<'_>,
     ) -> Vec<SessionName> {
-        let name = |origin, id: &str| SessionName { origin, id: redaction.text(id).into() };
+        let name = |origin, id: &str| SessionName { origin, id: redaction.name(id).into() };
         let explicit = header(headers, "x-wakeline-session");
         let mut names = Vec::from_iter(explicit.as_ref().map(|id| name(NameOrigin::Header, id)));
         names.extend(identity.conversations.iter().map(|id| name(NameOrigin::Agent, id)));
@@ -72,15 +73,19 @@ impl Attribution {
 
     /// What the request itself says.
     pub(super) fn labels(&self, headers: &HeaderMap, redaction: Redaction<'_>) -> Labels {
-        let text = |name| header(headers, name).map(|text| redaction.text(&text).into_owned());
+        let text = |name| header(headers, name);
         let tags = text("x-wakeline-tags").unwrap_or_default();
-        Labels {
+        // Whole, as a secret may have a comma in it.
+        let tags = redaction.text(&tags);
+        let mut labels = Labels {
             agent: text("x-wakeline-agent"),
             guessed_agent: Agent::by_user_agent(headers).map(|agent| agent.name.to_owned()),
             user: text("x-wakeline-user"),
             tags: tags.split(',').filter_map(parse_tag).collect(),
             ..Labels::default()
-        }
+        };
+        redact_labels(&mut labels, redaction);
+        labels
     }
 
     /// Every name that the caller goes by: a label does not lift the policy of the agent under it.

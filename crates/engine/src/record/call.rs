@@ -39,7 +39,7 @@ impl<'a> CallRecorder<'a> {
         if self.exchange.ending == Ending::Gap {
             mark_gap(&mut summary);
         }
-        self.pieces.redact_summary(&mut summary);
+        self.pieces.redact_remarks(&mut summary);
         self.parallel.remember(&reply.parts, self.pieces.key);
 
         let signs = self
@@ -60,7 +60,7 @@ impl<'a> CallRecorder<'a> {
             thought: self.pieces.thought(&reply.parts, reply.thinks_aloud),
             reply: self.keep_reply(response.body),
             response_headers: response_headers.unwrap_or_default(),
-            betas: headers::betas(&self.exchange.request.headers, self.pieces.redaction),
+            betas: agents::header(&self.exchange.request.headers, "anthropic-beta"),
             summary,
             context,
             lineage,
@@ -110,7 +110,7 @@ impl<'a> CallRecorder<'a> {
             ended_at: ended_at(exchange),
             api: Some(self.api),
             provider: None,
-            url: Some(headers::public_url(&exchange.request.url, self.pieces.redaction)),
+            url: Some(headers::public_url(&exchange.request.url)),
             model: reply.model.clone(),
             streamed: Some(response.streamed),
             first_token_ms: response.first_token_after.map(|after| after.as_millis() as u64),

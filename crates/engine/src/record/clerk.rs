@@ -13,6 +13,7 @@ use super::attribution::Attribution;
 use super::call::{self, CallRecorder};
 use super::headers;
 use super::history::ParallelCalls;
+use super::names::redact_event;
 use super::pieces::{PieceCache, Pieces};
 use super::signs::Examiner;
 use crate::agents;
@@ -70,7 +71,7 @@ impl Clerk {
         let redaction = self.redactor.with(&credentials);
         let labels = attribution.labels(&request.headers, redaction);
         let mut blobs = Vec::new();
-        let (event, names, reply) = match endpoint(&request.method, &request.url) {
+        let (mut event, names, reply) = match endpoint(&request.method, &request.url) {
             Endpoint::Housekeeping => return Default::default(),
             Endpoint::Unknown => {
                 let identity = agents::identify(&request.headers, &serde_json::Value::Null);
@@ -79,7 +80,7 @@ impl Clerk {
                     started_at: exchange.started_at,
                     ended_at: call::ended_at(exchange),
                     method: request.method.to_string(),
-                    url: headers::public_url(&request.url, redaction),
+                    url: headers::public_url(&request.url),
                     http_status: exchange.response.as_ref().map(|it| it.status.as_u16()),
                 });
                 let names = if names.is_empty() { vec![attribution.own_name()] } else { names };
@@ -103,6 +104,7 @@ impl Clerk {
                 (Event::ModelCall(Box::new(call)), names, reply)
             }
         };
+        redact_event(&mut event, redaction);
         let labels = attribution.complete(labels, &names, redaction);
         (Batch { blobs, ..Batch::of(self.observe(source, names, labels, event)) }, reply)
     }
@@ -119,7 +121,8 @@ impl Clerk {
         let (key, cache, examiner) = (&self.key, &mut self.cache, &mut self.examiner);
         let (redaction, mut blobs) = (self.redactor.with(&[]), Vec::new());
         let mut pieces = Pieces { policy, key, redaction, cache, examiner, blobs: &mut blobs };
-        let event = Event::Activity(pieces.activity(summary.into()).into());
+        let mut event = Event::Activity(pieces.activity(summary.into()).into());
+        redact_event(&mut event, redaction);
         let details = pieces.details(details);
         let mut observation = Observation { details, ..self.event(source, attribution, event) };
         amend(&mut observation);

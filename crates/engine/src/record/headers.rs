@@ -29,21 +29,17 @@ pub(super) fn credentials(request: &CapturedRequest) -> Vec<String> {
     values.filter_map(|value| value.split(' ').next_back()).map(str::to_owned).collect()
 }
 
-pub(super) fn betas(headers: &HeaderMap, redaction: Redaction<'_>) -> Option<String> {
-    header(headers, "anthropic-beta").map(|betas| redaction.text(&betas).into_owned())
-}
-
 /// Without its user, password and query.
-pub(super) fn public_url(url: &Uri, redaction: Redaction<'_>) -> String {
+pub(super) fn public_url(url: &Uri) -> String {
     let authority = url.authority().and_then(|it| it.as_str().rsplit('@').next());
     let (scheme, host) = (url.scheme_str().unwrap_or("http"), authority.unwrap_or_default());
-    redaction.text(&format!("{scheme}://{host}{}", url.path())).into_owned()
+    format!("{scheme}://{host}{}", url.path())
 }
 
 pub(crate) fn redact_variable(name: &str, value: &str, redaction: Redaction<'_>) -> String {
     match value.parse::<Uri>() {
         _ if names_credential(name) => redaction.secret(value),
-        Ok(url) if url.scheme().is_some() => public_url(&url, redaction),
+        Ok(url) if url.scheme().is_some() => redaction.text(&public_url(&url)).into_owned(),
         _ => redaction.text(value).into_owned(),
     }
 }

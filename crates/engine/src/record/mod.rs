@@ -9,6 +9,7 @@ mod history;
 mod lineage;
 mod linker;
 pub(crate) mod media;
+mod names;
 mod pieces;
 mod prose;
 mod report;

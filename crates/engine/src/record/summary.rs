@@ -1,4 +1,4 @@
-//! What an observation itself holds of a call's text: names and errors.
+//! What an observation itself holds of a call's text: its error and its problem.
 
 use wakeline_model::{CallSummary, MESSAGE_NOT_KEPT, Outcome};
 
@@ -7,14 +7,10 @@ use super::pieces::Pieces;
 const LONGEST_REMARK: usize = 2_000;
 
 impl Pieces<'_> {
-    pub(super) fn redact_summary(&self, summary: &mut CallSummary) {
-        let texts =
-            [&mut summary.model, &mut summary.provider, &mut summary.problem, &mut summary.url];
-        let models = summary.passes.iter_mut().map(|pass| &mut pass.model);
-        texts.into_iter().chain(models).flatten().for_each(|text| self.redaction.in_place(text));
+    pub(super) fn redact_remarks(&self, summary: &mut CallSummary) {
+        summary.problem.iter_mut().for_each(|problem| self.shorten(problem));
         let may_quote = summary.may_error_quote();
         let Outcome::Failed(error) = &mut summary.outcome else { return };
-        error.code.iter_mut().for_each(|code| self.redaction.in_place(code));
         if may_quote {
             self.redact_remark(&mut error.message, error.code.as_deref());
         } else {

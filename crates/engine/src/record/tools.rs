@@ -47,10 +47,10 @@ impl Pieces<'_> {
         prompts.extend(call.id.as_deref().map(|id| marks.of_call_id(id)));
         CalledTool {
             id: call.id.clone(),
-            name: self.redaction.text(&call.name).into_owned(),
+            name: call.name.clone(),
             arguments: arguments_mark(self.key, &call.arguments),
             prompts,
-            delegates_to: kind.map(|kind| self.redaction.text(kind).into_owned()),
+            delegates_to: kind.map(str::to_owned),
             derived: None,
             problem: offer.and_then(|offer| self.fault(call, offer)),
             intent: self.intent(call),
@@ -68,7 +68,7 @@ impl Pieces<'_> {
         let is_error = output.tells_of_failure();
         ReturnedResult {
             call_id: result.call_id.clone(),
-            name: result.name.as_deref().map(|name| self.redaction.text(name).into_owned()),
+            name: result.name.clone(),
             is_error,
             stored_at,
             signs: self.result_signs(&output, is_error),

@@ -26,11 +26,10 @@ impl Pieces<'_> {
             files: None,
         };
         summary.started_at = summary.started_at.min(summary.ended_at);
-        summary.name.iter_mut().for_each(|name| self.redaction.in_place(name));
         for remark in summary.error.iter_mut().chain(&mut summary.problem) {
             self.redact_remark(remark, None);
         }
-        summary.roll_up.iter_mut().for_each(|call| self.redact_summary(call));
+        summary.roll_up.iter_mut().for_each(|call| self.redact_remarks(call));
         let arguments = has_arguments.then_some(call.arguments);
         Activity {
             arguments_mark: arguments.as_ref().map(|it| arguments_mark(self.key, it)),

@@ -35,7 +35,7 @@ impl<'a, 'p: 'a> ReportedCallRecorder<'a, 'p> {
             mut summary, ids, input, output, sub_agent, is_side, mut native, ..
         } = reported;
         summary.started_at = summary.started_at.min(summary.ended_at);
-        self.pieces.redact_summary(&mut summary);
+        self.pieces.redact_remarks(&mut summary);
         let (sub_agent, caller) = sub_agent.map(|it| (it.id, it.caller)).unzip();
         let identity = Identity { sub_agent, is_side, ..Identity::default() };
         let thinks_aloud = has_tagged_reasoning(&output);

@@ -74,18 +74,24 @@ impl Pieces<'_> {
         match part {
             Part::Text { text } | Part::Reasoning { text } => self.redaction.in_place(text),
             Part::ToolCall(call) => {
-                self.redaction.in_place(&mut call.name);
+                let names = call.id.iter_mut().chain([&mut call.name]);
+                names.for_each(|name| self.redaction.in_place(name));
                 self.clean(&mut call.arguments);
             }
             Part::ToolResult(result) => {
-                result.name.iter_mut().for_each(|name| self.redaction.in_place(name));
+                let names = result.call_id.iter_mut().chain(&mut result.name);
+                names.for_each(|name| self.redaction.in_place(name));
                 result.content.iter_mut().for_each(|it| self.clean_part(it));
             }
-            Part::Media { source, .. } => {
+            Part::Media { source, media_type } => {
+                media_type.iter_mut().for_each(|name| self.redaction.in_place(name));
                 media::extract_from("data", source, &mut |bytes| self.put_media(bytes));
                 self.redaction.in_place(source);
             }
-            Part::Other { value, .. } => self.clean(value),
+            Part::Other { kind, value } => {
+                self.redaction.in_place(kind);
+                self.clean(value);
+            }
         }
     }
 

@@ -21,6 +21,9 @@ use wakeline_store::Batch;
 use self::call::{Conversation, ReportedCallRecorder};
 use self::splice::Transcripts;
 use super::history::ParallelCalls;
+use super::names::{
+    redact_event, redact_keys, redact_placement, redact_reported_labels, redact_session,
+};
 use super::pieces::{PieceCache, Pieces};
 use super::request::title;
 use super::signs::Examiner;
@@ -74,6 +77,11 @@ impl Scribe {
         }
     }
 
+    /// The store knows reports only by these keys, so this comes before anything else.
+    pub(crate) fn redact_keys(&self, reports: &mut [Report]) {
+        reports.iter_mut().for_each(|report| redact_keys(report, self.redactor.with(&[])));
+    }
+
     /// Content is in a batch only the first time that it is seen, so none of it may be lost.
     pub(crate) fn record(&mut self, report: Report, batch: &mut Batch) {
         let report = report.within_time_range();
@@ -101,12 +109,8 @@ impl Scribe {
                 Event::ModelCall(Box::new(recorder.record(&report.key, *call)))
             }
             Subject::Activity(reported) => Event::Activity(Box::new(pieces.activity(*reported))),
-            Subject::Request(mut request) => {
-                redaction.in_place(&mut request.url);
-                Event::UnknownRequest(request)
-            }
-            Subject::Note(_, mut note) => {
-                note.annotation.iter_mut().for_each(|annotation| annotation.redact(redaction));
+            Subject::Request(request) => Event::UnknownRequest(request),
+            Subject::Note(_, note) => {
                 Event::Note(Note { title: kept_title(note.title, policy, redaction), ..note })
             }
             Subject::Exit(_, exit) => Event::RunEnded(exit),
@@ -129,6 +133,8 @@ impl Scribe {
         if let Some(task) = &mut observation.placement.task {
             task.title = kept_title(task.title.take(), policy, redaction);
         }
+        redact_event(&mut observation.event, redaction);
+        redact_placement(&mut observation.placement, redaction);
         self.stamp.apply_to(&mut observation, redaction);
         batch.observations.push(observation);
     }
@@ -179,17 +185,14 @@ impl Stamp {
     fn apply_to(&self, observation: &mut Observation, redaction: Redaction<'_>) {
         let Observation { names, labels, .. } = observation;
         names.retain(|name| !name.id.as_str().trim().is_empty());
-        names.iter_mut().for_each(|name| name.id = redaction.text(name.id.as_str()).into());
+        names.iter_mut().for_each(|name| redact_session(&mut name.id, redaction));
         names.retain(|name| !self.shunned.contains(&name.id));
         match &self.run {
             // The start of the run has given its labels to the session.
             Some(run) => names.push(run.clone()),
             None => labels.update(&self.labels),
         }
-        let Labels { agent, agent_id, guessed_agent, user, tags, .. } = labels;
-        let texts = [agent, agent_id, guessed_agent, user].into_iter().flatten();
-        texts.for_each(|text| redaction.in_place(text));
-        redaction.tags(tags);
+        redact_reported_labels(labels, redaction);
     }
 }
 

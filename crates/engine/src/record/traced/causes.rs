@@ -60,12 +60,10 @@ impl Causes {
         let in_prose = prose_action(reply);
         let called = in_prose.iter().chain(reply.iter().filter_map(Part::as_tool_call));
         let count = if call.uses_tools() { call.tool_calls.len() } else { 0 };
-        for (position, tool) in called.take(count).enumerate() {
-            remember(
-                &mut self.tools,
-                Tool::new(step.tool_call(position), tool, asked_at),
-                REMEMBERED_TOOLS,
-            );
+        for (position, (tool, recorded)) in called.zip(&call.tool_calls).take(count).enumerate() {
+            // The ids of results are redacted, as the recorded one is.
+            let tool = Tool::new(step.tool_call(position), recorded.id.clone(), tool, asked_at);
+            remember(&mut self.tools, tool, REMEMBERED_TOOLS);
         }
         let earlier = std::mem::take(&mut self.unexplained);
         let explained;
@@ -132,11 +130,10 @@ impl Causes {
 }
 
 impl Tool {
-    fn new(step: StepId, call: &ToolCall, asked_at: Timestamp) -> Self {
+    fn new(step: StepId, call_id: Option<String>, call: &ToolCall, asked_at: Timestamp) -> Self {
         let start = |text: &str| bare(&text[..text.floor_char_boundary(COMPARED_LENGTH)]);
         let arguments = strings(&call.arguments).into_iter().map(start).filter(|it| it.len() > 1);
-        let (call_id, arguments) = (call.id.clone(), arguments.collect());
-        Self { step, call_id, arguments, asked_at, answered_at: None }
+        Self { step, call_id, arguments: arguments.collect(), asked_at, answered_at: None }
     }
 }
 
