@@ -8,6 +8,8 @@ use http::{Response, StatusCode};
 use jiff::Timestamp;
 use wakeline_decode::otlp::encode::{Encoding, PartialSuccess};
 
+use super::SentKeys;
+
 /// The flag for compression, and the length.
 pub(super) const GRPC_PREFIX_LEN: usize = 5;
 const LONGEST_REASON: usize = 200;
@@ -50,9 +52,10 @@ impl Failure {
 pub(super) fn of_http(
     answer: &Response<Bytes>,
     encoding: Encoding,
+    keys: &SentKeys,
 ) -> Result<PartialSuccess, Failure> {
     if !answer.status().is_success() {
-        return Err(of_refusal(answer, encoding));
+        return Err(of_refusal(answer, encoding, keys));
     }
     // Many web apps answer any path with their first page.
     if is_page(answer) {
@@ -63,7 +66,7 @@ pub(super) fn of_http(
 }
 
 /// For an answer whose status is no success.
-pub(super) fn of_refusal(answer: &Response<Bytes>, encoding: Encoding) -> Failure {
+pub(super) fn of_refusal(answer: &Response<Bytes>, encoding: Encoding, keys: &SentKeys) -> Failure {
     let status = answer.status();
     let kind = match status {
         StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => FailureKind::Busy,
@@ -73,6 +76,7 @@ pub(super) fn of_refusal(answer: &Response<Bytes>, encoding: Encoding) -> Failur
         _ => FailureKind::Unusable,
     };
     let said = if is_page(answer) { String::new() } else { encoding.refusal(answer.body()) };
+    let said = keys.hide_in(&said);
     let retry_after =
         header(answer, RETRY_AFTER.as_str()).and_then(|it| wait(it, Timestamp::now()));
     Failure { retry_after, ..Failure::new(kind, &format!("HTTP {status}: {said}")) }
@@ -85,6 +89,7 @@ fn is_page(answer: &Response<Bytes>) -> bool {
 pub(super) fn of_grpc(
     answer: &Response<Bytes>,
     request_len: usize,
+    keys: &SentKeys,
 ) -> Result<PartialSuccess, Failure> {
     let Some(code) = header(answer, "grpc-status") else {
         let reason = format!("it answers HTTP {}, and not in gRPC", answer.status());
@@ -103,7 +108,7 @@ pub(super) fn of_grpc(
         _ => (FailureKind::Unusable, "failed"),
     };
     let said = header(answer, "grpc-message").unwrap_or_default();
-    let said = percent_encoding::percent_decode_str(said).decode_utf8_lossy();
+    let said = keys.hide_in(&percent_encoding::percent_decode_str(said).decode_utf8_lossy());
     Err(Failure::new(kind, &format!("gRPC status {code}, {name}: {said}")))
 }
 

@@ -70,11 +70,14 @@ impl Client {
             if protocol == Protocol::HttpJson { Encoding::Json } else { Encoding::Protobuf };
         let body = encoding.request(spans);
         let request_len = body.len();
-        let answer = self.link.fetch(self.request(body))?;
-        match protocol {
-            Protocol::Grpc => answer::of_grpc(&answer, request_len),
-            Protocol::HttpProtobuf | Protocol::HttpJson => answer::of_http(&answer, encoding),
-        }
+        let (answer, keys) = self.link.fetch(self.request(body))?;
+        let taken = match protocol {
+            Protocol::Grpc => answer::of_grpc(&answer, request_len, &keys),
+            Protocol::HttpProtobuf | Protocol::HttpJson => {
+                answer::of_http(&answer, encoding, &keys)
+            }
+        }?;
+        Ok(PartialSuccess { reason: keys.hide_in(&taken.reason), ..taken })
     }
 
     fn request(&self, message: Vec<u8>) -> http::Result<Request<Bytes>> {

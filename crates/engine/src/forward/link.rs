@@ -10,8 +10,8 @@ use jiff::Timestamp;
 use tokio::sync::watch;
 use wakeline_proxy::Network;
 
-use super::OwnRuntime;
 use super::answer::{Failure, FailureKind};
+use super::{OwnRuntime, SentKeys};
 use crate::agents::OWN_USER_AGENT;
 use crate::recording::network;
 
@@ -41,25 +41,29 @@ impl Link {
         })
     }
 
+    /// Also returns the keys that the answer may repeat.
     pub(super) fn fetch(
         &self,
         request: http::Result<Request<Bytes>>,
-    ) -> Result<Response<Bytes>, Failure> {
+    ) -> Result<(Response<Bytes>, SentKeys), Failure> {
         let unusable = |reason: &str| Failure::new(FailureKind::Unusable, reason);
         let mut request = request.map_err(|error| unusable(&error.to_string()))?;
         let agent = HeaderValue::from_static(OWN_USER_AGENT);
         request.headers_mut().entry(USER_AGENT).or_insert(agent);
+        let sensitive = request.headers().values().filter(|value| value.is_sensitive());
+        let keys = SentKeys::new(None, request.uri().query(), sensitive);
         let mut is_closing = self.is_closing.subscribe();
         let out_of_patience = async {
             let _ = tokio::time::timeout(PATIENCE, is_closing.wait_for(|it| *it)).await;
             tokio::time::sleep(CLOSING_PATIENCE).await;
         };
-        self.runtime.block_on(async {
+        let answer = self.runtime.block_on(async {
             tokio::select! {
-                answer = self.network.fetch(request) => answer.map_err(|reason| unusable(&reason)),
-                () = out_of_patience => Err(unusable("it does not answer in time")),
+                answer = self.network.fetch(request) => answer,
+                () = out_of_patience => Err("it does not answer in time".to_owned()),
             }
-        })
+        });
+        Ok((answer.map_err(|reason| unusable(&keys.hide_in(&reason)))?, keys))
     }
 
     /// Whether sending has to make way for the command's exit.

@@ -13,11 +13,9 @@ use super::{Dialect, Failure};
 use crate::agents::OWN_USER_AGENT;
 use crate::alert::Alert;
 use crate::config::alerts::{Address, Secret};
-use crate::forward::retry_after;
+use crate::forward::{SentKeys, retry_after};
 
 const SIGNATURE: &str = "x-wakeline-signature";
-/// A shorter part of an address is a word such as `hook`, and no key.
-const SHORTEST_KEY: usize = 8;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Webhook {
@@ -44,11 +42,11 @@ impl Webhook {
     pub(super) async fn post(&self, alert: &Alert, network: &Network) -> Result<(), Failure> {
         let keys = self.keys()?;
         let request = self.request(alert, &keys)?;
-        let answer = network.fetch(request).await.map_err(|it| Failure::new(&keys.hide_in(it)))?;
+        let answer = network.fetch(request).await.map_err(|it| Failure::new(&keys.hide_in(&it)))?;
         let Some(refusal) = self.refusal(&answer) else { return Ok(()) };
         let asked = answer.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok());
         let retry_after = asked.and_then(|asked| retry_after(asked, Timestamp::now()));
-        Err(Failure { retry_after, ..Failure::new(&keys.hide_in(refusal)) })
+        Err(Failure { retry_after, ..Failure::new(&keys.hide_in(&refusal)) })
     }
 
     fn keys(&self) -> Result<Keys> {
@@ -92,14 +90,9 @@ impl Webhook {
 }
 
 impl Keys {
-    /// A server may repeat what it was sent, and the reason for a failure is stored and shown.
-    fn hide_in(&self, reason: String) -> String {
-        let path = self.url.path().split('/');
-        let query = self.url.query().unwrap_or_default().split(['&', '=']);
-        let headers = self.headers.iter().filter_map(|(_, value)| value.to_str().ok());
-        let keys = path.chain(query).chain(headers.flat_map(str::split_whitespace));
-        let keys = keys.filter(|key| key.len() >= SHORTEST_KEY);
-        keys.chain(self.secret.as_deref().filter(|it| !it.is_empty()))
-            .fold(reason, |reason, key| reason.replace(key, "(hidden)"))
+    fn hide_in(&self, reason: &str) -> String {
+        let headers = self.headers.iter().map(|(_, value)| value);
+        let sent = SentKeys::new(Some(self.url.path()), self.url.query(), headers);
+        sent.with(self.secret.as_deref()).hide_in(reason)
     }
 }

@@ -60,18 +60,20 @@ impl Server {
     pub(super) fn post(&self, link: &Link, lines: &[Line]) -> Result<Receipt, Failure> {
         let unusable = |reason: &str| Failure::new(FailureKind::Unusable, reason);
         let request = self.request(lines).map_err(|error| unusable(&format!("{error:#}")))?;
-        let answer = link.fetch(Ok(request))?;
+        let (answer, keys) = link.fetch(Ok(request))?;
         if answer.status() == StatusCode::UNAUTHORIZED {
             return Err(unusable(
                 "HTTP 401: set WAKELINE_TEAM_TOKEN or `team.token` to an ingest token that is in force",
             ));
         }
         if !answer.status().is_success() {
-            return Err(answer::of_refusal(&answer, Encoding::Json));
+            return Err(answer::of_refusal(&answer, Encoding::Json, &keys));
         }
         // Only a receipt shows that they are stored: a login page answers 200 too.
-        serde_json::from_slice(answer.body())
-            .map_err(|_| unusable("it does not answer as `wakeline serve` does; check the URL"))
+        let mut receipt: Receipt = serde_json::from_slice(answer.body())
+            .map_err(|_| unusable("it does not answer as `wakeline serve` does; check the URL"))?;
+        receipt.rejected.iter_mut().for_each(|it| it.error = keys.hide_in(&it.error));
+        Ok(receipt)
     }
 
     fn request(&self, lines: &[Line]) -> Result<Request<Bytes>> {
