@@ -7,11 +7,14 @@ use jiff::Timestamp;
 use serde_json::Map;
 use tokio::time::timeout;
 use wakeline_heal::ModelEndpoint;
-use wakeline_heal::verify::{Check, Excerpt, Finding, Grade, Method, Occasion, judgement};
+use wakeline_heal::verify::{Check, Finding, Grade, Method, Occasion, judgement};
+use wakeline_model::redact::Redaction;
 use wakeline_model::{ActivitySummary, Details, StepKind, StepStatus};
 
+use super::output::Output;
 use super::schema::Schema;
 use super::{Verifier, command};
+use crate::record::redact_script;
 
 const LARGEST_FILE: u64 = 64 << 20;
 const ANSWER: &str = "the final answer";
@@ -39,13 +42,23 @@ impl Fixed {
         };
         Ok(Self { check, way })
     }
+
+    /// What is said of it, and not what it runs. A check from a flag is named by its command.
+    pub(super) fn redact(&mut self, redaction: Redaction<'_>) {
+        redact_script(&mut self.check.name, redaction);
+        if let Method::Command(script) = &mut self.check.method {
+            redact_script(script, redaction);
+        }
+    }
 }
 
 impl Verifier {
     pub(super) async fn run(&self, Fixed { check, way }: &Fixed, occasion: Occasion) -> Finding {
         let started_at = Timestamp::now();
         let tested = match way {
-            Way::Command(script) => Ok(command::run(script, &self.site, check.patience).await),
+            Way::Command(script) => {
+                Ok(command::run(script, &self.site, check.patience, self.output()).await)
+            }
             Way::Schema(schema, file) => self.test(schema, file.as_deref()).await,
             Way::Judgement(criterion, file, judge) => {
                 let judged = timeout(check.patience, self.judge(criterion, file.as_deref(), judge));
@@ -53,8 +66,11 @@ impl Verifier {
                 judged.await.unwrap_or(Ok(late))
             }
         };
-        let (grade, output) =
+        let (mut grade, output) =
             tested.unwrap_or_else(|error| (Grade::Failed(format!("{error:#}")), String::new()));
+        if let Grade::Failed(why) | Grade::Undecided(why) = &mut grade {
+            self.redactor.with(&[]).in_place(why);
+        }
         let finding = Finding { check: check.name.clone(), is_hard: check.is_hard, grade, output };
         let step = summary(&finding, started_at);
         self.healer.record(self.subject.report(step, details(check, &finding, occasion))).await;
@@ -67,7 +83,7 @@ impl Verifier {
             Some(file) => schema.test(&file.to_string_lossy(), &work),
             None => schema.test(ANSWER, unfenced(&work)),
         };
-        Ok((grade, bounded(&faults)))
+        Ok((grade, self.bounded(&faults)))
     }
 
     async fn judge(
@@ -77,14 +93,11 @@ impl Verifier {
         judge: &ModelEndpoint,
     ) -> Result<(Grade, String)> {
         let work = self.work(file).await?;
-        let asked = async {
-            // Before it is cut and quoted, either of which could hide a secret's shape.
-            let work = self.healer.redactor().await?.with(&[]).text(&work).into_owned();
-            let prompt = judgement::prompt(criterion, &work);
-            self.healer.ask(&self.subject, judge, judgement::INSTRUCTIONS, &prompt).await
-        };
+        // Before it is cut and quoted, either of which could hide a secret's shape.
+        let prompt = judgement::prompt(criterion, &self.redactor.with(&[]).text(&work));
+        let asked = self.healer.ask(&self.subject, judge, judgement::INSTRUCTIONS, &prompt);
         Ok(match asked.await {
-            Ok(answer) => (judgement::grade(&answer), bounded(&answer)),
+            Ok(answer) => (judgement::grade(&answer), self.bounded(&answer)),
             Err(error) => (Grade::Undecided(format!("{error:#}")), String::new()),
         })
     }
@@ -101,18 +114,22 @@ impl Verifier {
         };
         read.await.with_context(|| format!("{} cannot be read", file.display()))
     }
+
+    fn output(&self) -> Output<'_> {
+        Output::new(self.redactor.with(&[]))
+    }
+
+    fn bounded(&self, text: &str) -> String {
+        let mut output = self.output();
+        output.push(text.as_bytes());
+        output.finish()
+    }
 }
 
 /// Models like to put an answer in a code block.
 fn unfenced(text: &str) -> &str {
     let block = text.trim().strip_prefix("```").and_then(|it| it.strip_suffix("```"));
     block.map_or(text, |block| block.strip_prefix("json").unwrap_or(block))
-}
-
-fn bounded(text: &str) -> String {
-    let mut excerpt = Excerpt::default();
-    excerpt.push(text.as_bytes());
-    excerpt.to_string()
 }
 
 fn summary(finding: &Finding, started_at: Timestamp) -> ActivitySummary {

@@ -10,9 +10,10 @@ use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
-use wakeline_heal::verify::{Excerpt, Grade};
+use wakeline_heal::verify::Grade;
 
 use super::Site;
+use super::output::Output;
 
 /// For output that a process outside the group keeps open.
 const LAST_OUTPUT: Duration = Duration::from_millis(500);
@@ -20,13 +21,17 @@ const LAST_OUTPUT: Duration = Duration::from_millis(500);
 /// Is killed when dropped, so that nothing outlives its check.
 struct Group(Option<Pid>);
 
-pub(super) async fn run(script: &str, site: &Site, patience: Duration) -> (Grade, String) {
+pub(super) async fn run(
+    script: &str,
+    site: &Site,
+    patience: Duration,
+    mut output: Output<'_>,
+) -> (Grade, String) {
     let (mut child, pipe) = match spawn(script, site) {
         Ok(started) => started,
         Err(error) => return (Grade::Failed(format!("it cannot start: {error}")), String::new()),
     };
     let group = Group(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
-    let mut output = Excerpt::default();
     let ended = {
         let mut reading = std::pin::pin!(read(pipe, &mut output));
         let mut ending = std::pin::pin!(timeout(patience, child.wait()));
@@ -44,7 +49,7 @@ pub(super) async fn run(script: &str, site: &Site, patience: Duration) -> (Grade
         Ok(Err(error)) => Grade::Failed(format!("its end was not seen: {error}")),
         Err(_) => Grade::Failed(format!("it timed out after {patience:?}")),
     };
-    (grade, output.to_string())
+    (grade, output.finish())
 }
 
 /// Both of its outputs go to one pipe, which keeps their order.
@@ -58,7 +63,7 @@ fn spawn(script: &str, site: &Site) -> io::Result<(Child, Receiver)> {
     Ok((command.spawn()?, reader))
 }
 
-async fn read(mut pipe: Receiver, output: &mut Excerpt) {
+async fn read(mut pipe: Receiver, output: &mut Output<'_>) {
     let mut buffer = vec![0; 64 << 10];
     while let Ok(length @ 1..) = pipe.read(&mut buffer).await {
         output.push(&buffer[..length]);

@@ -8,6 +8,7 @@ mod command;
 mod ending;
 mod hook;
 mod layer;
+mod output;
 mod review;
 mod rollback;
 mod schema;
@@ -22,6 +23,7 @@ use wakeline_heal::Mode;
 use wakeline_heal::rollback::{Regressions, Rollback};
 use wakeline_heal::verify::{Demands, Verify};
 use wakeline_model::SessionId;
+use wakeline_model::redact::{Redactor, Rule};
 
 use self::check::Fixed;
 pub(crate) use self::ending::{Parting, Sequel};
@@ -43,6 +45,7 @@ pub(crate) struct Plan {
     policy: Verify,
     rollback: Rollback,
     checks: Vec<Fixed>,
+    redaction_rules: Vec<Rule>,
 }
 
 /// Where checks run.
@@ -61,6 +64,7 @@ pub(crate) struct Verifier {
     subject: Arc<Subject>,
     policy: Verify,
     checks: Vec<Fixed>,
+    redactor: Redactor,
     may_roll_back: bool,
     site: Site,
     talk: Mutex<Talk>,
@@ -96,7 +100,8 @@ impl Plan {
         ];
 
         let checks = checks.into_iter().map(|check| Fixed::new(check, &run.workspace));
-        let plan = Self { policy, rollback, checks: checks.collect::<Result<_>>()? };
+        let checks = checks.collect::<Result<_>>()?;
+        let plan = Self { policy, rollback, checks, redaction_rules: settings.redaction_rules()? };
         Ok((plan, warnings.into_iter().flatten().collect()))
     }
 
@@ -107,15 +112,18 @@ impl Plan {
         subject: &Arc<Subject>,
         site: Site,
     ) -> Option<Arc<Verifier>> {
-        let Self { policy, rollback, checks } = self;
+        let Self { policy, rollback, mut checks, redaction_rules } = self;
         if checks.is_empty() {
             return None;
         }
+        let redactor = Redactor::new(site.home.project_key_or_random().digests, redaction_rules);
+        checks.iter_mut().for_each(|check| check.redact(redactor.with(&[])));
         let verifier = Arc::new(Verifier {
             healer: Arc::clone(healer),
             subject: Arc::clone(subject),
             policy,
             checks,
+            redactor,
             may_roll_back: rollback.enabled,
             site,
             talk: Mutex::default(),
