@@ -13,6 +13,9 @@ use crate::receiver::Receiver;
 use crate::refusal::Refusal;
 use crate::{agentops, api, events, metrics, observations, otlp, pages};
 
+/// A longer part of a path may be a key.
+const LONGEST_SEGMENT: usize = 19;
+
 /// They have no state of their own that is a project's: `access` hands that to each request.
 pub fn all() -> Router {
     Router::new()
@@ -30,11 +33,16 @@ pub fn all() -> Router {
 
 /// Exporters seldom show their errors, so a wrong address is told here too.
 async fn not_found(Extension(receiver): Extension<Arc<Receiver>>, request: Request) -> Response {
-    let (method, path) = (request.method(), request.uri().path());
+    let (method, path) = (request.method(), without_keys(request.uri().path()));
     let message =
         format!("nothing is served at {method} {path}; OTLP goes to /v1/traces and /v1/logs");
     if method == Method::POST {
         receiver.warnings.about(&message);
     }
     Refusal::new(StatusCode::NOT_FOUND, message).answering(request.headers())
+}
+
+fn without_keys(path: &str) -> String {
+    let segments = path.split('/').map(|it| if it.len() > LONGEST_SEGMENT { "…" } else { it });
+    Vec::from_iter(segments).join("/")
 }

@@ -1,16 +1,24 @@
 //! What the server's user should know, told without flooding the terminal.
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use hashlink::LruCache;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
-use wakeline_model::{GeneratedNames, Report};
+use wakeline_engine::new_session_id;
+use wakeline_model::redact::Redactor;
+use wakeline_model::{DigestKey, GeneratedNames, Project, Report};
 
 /// Senders repeat their mistakes every few seconds.
 const QUIET_TIME: Duration = Duration::from_secs(300);
 const REMEMBERED: usize = 64;
+
+/// A parser quotes what it cannot read. Any key will do, as no warning is stored.
+static REDACTOR: LazyLock<Redactor> = LazyLock::new(|| {
+    Redactor::new(DigestKey::new(new_session_id().as_str().as_bytes(), &Project::default()), [])
+});
 
 pub(crate) struct Warnings {
     pub(crate) tell: fn(&str),
@@ -41,6 +49,7 @@ impl Warnings {
     }
 
     pub(crate) fn about(&self, message: &str) {
+        let message = &*REDACTOR.with(&[]).text(message);
         let kind = message.replace(|it: char| it.is_ascii_digit(), "");
         let mut troubles = self.troubles.lock();
         let (count, told_at) = troubles.remove(&kind).map(|it| (it.count, it.told_at)).unzip();
