@@ -67,6 +67,15 @@ impl<'a> Output<'a> {
 
     /// The line of a complaint is left empty, as it must be redacted.
     pub fn signs(&self, key: &DigestKey, is_flagged: bool) -> ResultSigns {
+        self.signs_and_complaint(key, is_flagged).0
+    }
+
+    /// Both from one reading.
+    pub fn signs_and_complaint(
+        &self,
+        key: &DigestKey,
+        is_flagged: bool,
+    ) -> (ResultSigns, Option<&str>) {
         let has_failed = is_flagged || self.tells_of_failure();
         let said = complaints::complaint(&self.text, has_failed);
         let gist = match said {
@@ -79,13 +88,14 @@ impl<'a> Output<'a> {
             shape: key.mark([complaints::shape(line)]),
             line: String::new(),
         });
-        ResultSigns {
+        let signs = ResultSigns {
             gist,
             phrases: phrases::of_result(key, if complaint.is_none() { &self.text } else { "" }),
             complaint,
             tests: test_runs::summary(&self.text),
             is_pending: is_pending(&self.text),
-        }
+        };
+        (signs, said.map(|(_, line)| line))
     }
 
     fn gist(&self, key: &DigestKey, complains: bool) -> Mark {

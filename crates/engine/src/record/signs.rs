@@ -1,5 +1,6 @@
 //! Reads the signs that detectors go by, while the content is at hand and not yet redacted.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use hashlink::LruCache;
@@ -101,12 +102,19 @@ impl Pieces<'_> {
         output: &Output<'_>,
         has_failed: bool,
     ) -> Option<Arc<ResultSigns>> {
-        let mut signs = self.examiner.is_enabled().then(|| output.signs(self.key, has_failed))?;
-        if let Some(complaint) = &mut signs.complaint {
+        let read = || output.signs_and_complaint(self.key, has_failed);
+        let (mut signs, line) = self.examiner.is_enabled().then(read)?;
+        if let Some(complaint) = &mut signs.complaint
+            && self.policy.tools == Keep::Full
+        {
             // A secret may span lines, and show as one only in the whole.
-            let whole = self.redaction.text(output.text());
-            let line = Output::of_text(&whole).complaint(has_failed).map(str::to_owned);
-            complaint.line = line.and_then(|line| self.quote(&line)).unwrap_or_default();
+            let quote = match self.redaction.text(output.text()) {
+                Cow::Borrowed(_) => line.and_then(|line| self.quote(line)),
+                Cow::Owned(whole) => {
+                    Output::of_text(&whole).complaint(has_failed).and_then(|line| self.quote(line))
+                }
+            };
+            complaint.line = quote.unwrap_or_default();
         }
         Some(Arc::new(signs))
     }
