@@ -11,11 +11,14 @@ use crate::record::pieces::Pieces;
 
 /// Of one batch's calls, a later one can continue only so many. The store has those of others.
 const RECENT_CALLS: usize = 512;
+/// Of all of those together: 64 MB.
+const RECENT_DIGESTS: usize = 4_000_000;
 /// Repeating could otherwise double a history with every call.
 const LONGEST_HISTORY: usize = 100_000;
 
 pub(crate) struct Transcripts {
     recent: LruCache<ObservationKey, Transcript>,
+    digests: usize,
 }
 
 /// What a call was sent, with its reply as the last message.
@@ -28,7 +31,7 @@ pub(super) struct Transcript {
 
 impl Default for Transcripts {
     fn default() -> Self {
-        Self { recent: LruCache::new(RECENT_CALLS) }
+        Self { recent: LruCache::new_unbounded(), digests: 0 }
     }
 }
 
@@ -64,7 +67,7 @@ impl Transcripts {
             return Ok(());
         }
         messages.extend(call.reply);
-        self.recent.insert(key.clone(), Transcript { system, tools, messages });
+        self.remember(key, Transcript { system, tools, messages });
         Ok(())
     }
 
@@ -104,7 +107,41 @@ impl Transcripts {
             cache_markers: Vec::new(),
         };
         messages.extend(reply);
-        self.recent.insert(key.clone(), Transcript { system, tools, messages });
+        self.remember(key, Transcript { system, tools, messages });
         context
+    }
+
+    fn remember(&mut self, key: &ObservationKey, mut transcript: Transcript) {
+        transcript.messages.shrink_to_fit();
+        self.digests += transcript.digests();
+        self.digests -= self.recent.insert(key.clone(), transcript).map_or(0, |it| it.digests());
+        // The latest stays whatever its size, as the next call most likely continues it.
+        while (self.recent.len() > RECENT_CALLS || self.digests > RECENT_DIGESTS)
+            && self.recent.len() > 1
+            && let Some((_, oldest)) = self.recent.remove_lru()
+        {
+            self.digests -= oldest.digests();
+        }
+    }
+}
+
+impl Transcript {
+    fn digests(&self) -> usize {
+        self.system.len() + self.tools.len() + self.messages.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_histories_are_remembered_by_their_weight() {
+        let mut transcripts = Transcripts::default();
+        for key in ["a", "b", "b", "c"] {
+            let messages = vec![Digest([0; Digest::LEN]); RECENT_DIGESTS / 2];
+            transcripts.remember(&key.into(), Transcript { messages, ..Transcript::default() });
+        }
+        assert_eq!(["a", "b", "c"].map(|key| transcripts.has(&key.into())), [false, true, true]);
     }
 }
