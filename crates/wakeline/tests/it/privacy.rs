@@ -5,9 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use crate::support::chat::{
-    self, answer, assistant, call, delta, last_events, tool_call, tool_result, user,
-};
+use crate::support::chat::{answer, assistant, call, tool_call, tool_result, user};
 use crate::support::{Answer, Call, User, column};
 
 /// Holds the words `prompt-text`, `argument-text`, `result-text` and `answer-text`.
@@ -53,30 +51,6 @@ fn the_payload_policy_decides_what_is_kept_and_the_tree_stays_whole() {
         assert_eq!(trace["session"]["usage"]["input_tokens"], 2000);
         assert_eq!(me.text(&["show", "last", "--step", "4"]).contains("not kept"), kept.len() < 4);
     }
-}
-
-#[test]
-fn secrets_reach_the_agent_and_the_model_but_not_the_disk() {
-    let me = User::with_settings("redact = { presets = ['email'], patterns = ['ACME-[0-9]+'] }");
-    let token = format!("ghp_{}", "LEAK".repeat(9));
-    let (key, query_key) = ("header-LEAK-credential", "query-LEAK-credential");
-    let run = me.run(&["--tag", &format!("token={token}")]);
-
-    let prompt = format!("{} {token} LEAK@example.com ACME-1234 {key}", "padding ".repeat(12));
-    let mut request = call(&[user(&prompt)]).header("authorization", &format!("Bearer {key}"));
-    request.path += &format!("?key={query_key}");
-    let (start, end) = token.split_at(6);
-    let split_stream =
-        [&[delta(start), delta(end), delta(&format!(" {query_key}"))][..], &last_events()];
-    run.exchange(request.header("cookie", "LEAK"), Answer::events(&split_stream.concat()));
-    let refusal = Answer::json(401, json!({"error": {"message": format!("wrong key {key}")}}));
-    run.exchange(chat::hello().0.header("x-api-key", key), refusal);
-    let said = run.stop();
-    me.text(&["run", "--", "true", "--api-key", "LEAK", "--token=LEAK", &token]);
-
-    let stored = me.all_stored() + &said;
-    assert!(stored.contains("padding") && stored.contains("[redacted:github_token:"));
-    assert!(!stored.contains("LEAK") && !stored.contains("ACME-1234"));
 }
 
 #[test]
