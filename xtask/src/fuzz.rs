@@ -96,7 +96,6 @@ fn build(folder: &Path) -> Result<PathBuf> {
     build.args(["--debug-assertions", "--codegen-units=16", "--target", &host]);
     // For a shorter build. A panic names its line all the same.
     build.env("RUSTFLAGS", "-Cdebuginfo=0").env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "2");
-    build.env("CARGO_PROFILE_RELEASE_LTO", "false");
     project::run(build.arg("--target-dir").arg(folder))?;
     Ok(folder.join(host).join("release"))
 }
