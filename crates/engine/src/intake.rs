@@ -44,13 +44,6 @@ pub struct Recorded {
     hold: Option<Hold>,
 }
 
-impl Recorded {
-    pub fn extend(&mut self, more: Self) {
-        self.observations.extend(more.observations);
-        self.hold = self.hold.take().or(more.hold);
-    }
-}
-
 struct Desk {
     scribe: Scribe,
     lookout: Lookout,
@@ -126,15 +119,16 @@ impl Intake {
 
     /// Stores all of the reports or none. Those that are stored already are ignored.
     pub fn take(&self, reports: Vec<Report>) -> Result<Appended> {
-        self.store(self.record(reports)?, Vec::new())
+        self.store(self.record(Recorded::default(), reports)?, Vec::new())
     }
 
-    /// The first half of [`Self::take`].
-    pub fn record(&self, mut reports: Vec<Report>) -> Result<Recorded> {
+    /// The first half of [`Self::take`], which adds the reports to those that are `recorded`.
+    pub fn record(&self, recorded: Recorded, mut reports: Vec<Report>) -> Result<Recorded> {
         let shared = &*self.0;
         let mut desk = shared.desk.lock();
-        let mut batch = Batch::default();
-        let (hold, desk) = (Hold::take(self.home()), shared.desk(&mut desk)?);
+        let mut batch = Batch { observations: recorded.observations, ..Batch::default() };
+        let hold = recorded.hold.or_else(|| Hold::take(self.home()));
+        let desk = shared.desk(&mut desk)?;
         desk.scribe.redact_keys(&mut reports);
         let reports = shared.unburied(desk, reports)?;
         let outcome = shared.record(&mut desk.scribe, reports, &mut batch);

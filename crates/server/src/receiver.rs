@@ -90,7 +90,7 @@ impl Receiver {
         let mut recorded = Recorded::default();
         for reports in parts.into_iter().filter(|reports| !reports.is_empty()) {
             self.warnings.about_agent_names(&reports);
-            recorded.extend(self.intake.record(reports).map_err(for_now)?);
+            recorded = self.intake.record(recorded, reports).map_err(for_now)?;
         }
         self.count(self.intake.store(recorded, Vec::new()).map_err(for_now)?);
         Ok(())
