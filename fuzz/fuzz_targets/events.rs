@@ -24,7 +24,11 @@ fn check(body: &str) {
         _ => Decoder::of_delivery("delivery".to_owned(), NOW),
     };
     let decoded = decoder.in_session(NameOrigin::Header, "session").decode_all(body);
-    assert_eq!(decoded.accepted + decoded.rejected.total(), lines.len(), "an event goes unanswered");
+    assert_eq!(
+        decoded.accepted + decoded.rejected.total(),
+        lines.len(),
+        "an event goes unanswered"
+    );
 
     if let Ok(json) = parse_json(body) {
         read_as_agentops(json);

@@ -45,7 +45,8 @@ fn no_crate_has_the_means_to_what_it_must_not_know() {
     let dependencies = dependencies();
     for (what, code, library) in means {
         let code = Regex::new(code).unwrap();
-        let bound = rows().into_iter().filter(|it| it.must_not_know.split(", ").any(|it| it == what));
+        let bound =
+            rows().into_iter().filter(|it| it.must_not_know.split(", ").any(|it| it == what));
         let bound = Vec::from_iter(bound.map(|row| row.name));
         assert!(!bound.is_empty(), "no crate is kept from {what}");
         for name in bound {
@@ -77,8 +78,10 @@ fn each_link_leads_to_a_file_and_a_heading() {
     let link = Regex::new(r"\]\(([^):#]*)(?:#([^)]+))?\)").unwrap();
     for page in [files(&root().join("docs"), "md"), vec![root().join("README.md")]].concat() {
         for found in link.captures_iter(&fs::read_to_string(&page).unwrap()) {
-            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
-            let leads = found.get(2).map_or(target.exists(), |it| has_heading(&target, it.as_str()));
+            let target =
+                if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
+            let leads =
+                found.get(2).map_or(target.exists(), |it| has_heading(&target, it.as_str()));
             assert!(leads, "{}: {}", page.display(), &found[0]);
         }
     }

@@ -18,8 +18,11 @@ use crate::refusal::Refusal;
 /// As it is sent, and also unpacked.
 pub const MOST_REQUEST_MIB: u8 = 64;
 const BUDGET_BYTES: usize = 8 << 20;
-/// One decodes while the other stores.
-const WORKERS: u32 = 2;
+/// Three bodies are worked on at a time, as decoding, recording and storing can overlap. Of those
+/// that outgrow the budget, only two are.
+const SEATS: u32 = 6;
+const SEATS_OF_SMALL_BODY: u32 = 2;
+const SEATS_OF_LARGE_BODY: u32 = 3;
 /// Exporters give up after ten seconds, and should hear "try again" before that.
 const PATIENCE: Duration = Duration::from_secs(8);
 const LONGEST_SILENCE: Duration = Duration::from_secs(30);
@@ -28,7 +31,7 @@ pub(crate) struct Admission {
     pub(crate) most_bytes: usize,
     budget: Arc<Semaphore>,
     overdraft: Arc<Semaphore>,
-    workers: Arc<Semaphore>,
+    seats: Arc<Semaphore>,
 }
 
 /// The right to a body's memory and to a thread, for as long as it is held.
@@ -36,14 +39,14 @@ pub(crate) struct Admission {
 pub(crate) struct Ticket {
     budget: Option<OwnedSemaphorePermit>,
     overdraft: Option<OwnedSemaphorePermit>,
-    _worker: Option<OwnedSemaphorePermit>,
+    _seats: Option<OwnedSemaphorePermit>,
 }
 
 impl Admission {
     pub(crate) fn new(most_mib: u8) -> Self {
-        let [budget, overdraft, workers] =
-            [BUDGET_BYTES, 1, WORKERS as usize].map(|permits| Arc::new(Semaphore::new(permits)));
-        Self { most_bytes: usize::from(most_mib) << 20, budget, overdraft, workers }
+        let [budget, overdraft, seats] =
+            [BUDGET_BYTES, 1, SEATS as usize].map(|permits| Arc::new(Semaphore::new(permits)));
+        Self { most_bytes: usize::from(most_mib) << 20, budget, overdraft, seats }
     }
 
     /// Reads a whole body, and waits for its turn.
@@ -64,15 +67,16 @@ impl Admission {
             self.charge(&mut ticket, chunk.len()).await?;
             bytes.extend_from_slice(&chunk);
         }
-        let worker = patiently(&self.workers, 1).await?;
+        let needed = ticket.overdraft.as_ref().map_or(SEATS_OF_SMALL_BODY, |_| SEATS_OF_LARGE_BODY);
+        let seats = patiently(&self.seats, needed).await?;
         // The next body can be read while this one is worked on.
-        Ok((bytes, Ticket { budget: ticket.budget, overdraft: None, _worker: Some(worker) }))
+        Ok((bytes, Ticket { budget: ticket.budget, overdraft: None, _seats: Some(seats) }))
     }
 
     /// Waits for the tickets that are out, and gives no more.
     pub(crate) async fn close(&self) {
-        let _all = self.workers.acquire_many(WORKERS).await;
-        self.workers.close();
+        let _all = self.seats.acquire_many(SEATS).await;
+        self.seats.close();
     }
 
     async fn charge(&self, ticket: &mut Ticket, bytes: usize) -> Result<(), Refusal> {
@@ -151,7 +155,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_sender_that_finds_no_room_is_told_to_retry() {
-        for held in [&[1, 1][..], &[17, 17]] {
+        for held in [&[1, 1, 1][..], &[17, 17]] {
             let admission = Admission::new(MOST_REQUEST_MIB);
             let tickets = join_all(held.iter().map(|size| admission.admit(body(*size)))).await;
             assert_eq!(status(&admission, body(1)).await, 503);

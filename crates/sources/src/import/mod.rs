@@ -36,6 +36,9 @@ pub use self::places::Place;
 use self::row_ids::RowIds;
 use self::text::Cursors;
 
+/// How many parcels may wait to be stored, so that the work goes on while the disk is written.
+const RECORDED_AHEAD: usize = 6;
+
 pub struct Importer {
     intake: Intake,
     places: Vec<Place>,
@@ -99,7 +102,7 @@ impl Importer {
         listener(Notice::Progress { done: 0, total });
         let Self { intake, seen, cursors, is_stopping, .. } = self;
         let (intake, (sender, parcels)) = (&*intake, mpsc::sync_channel(1));
-        let (recorder, recordings) = mpsc::sync_channel(1);
+        let (recorder, recordings) = mpsc::sync_channel(RECORDED_AHEAD);
         thread::scope(|scope| {
             scope.spawn(|| read_all(changed, cursors, Outbox::new(sender)));
             scope.spawn(move || {
@@ -111,7 +114,7 @@ impl Importer {
                     let openings = Openings::of(&reports);
                     let recorded = copies.and_then(|copies| {
                         row_ids.settle(&mut reports, intake)?;
-                        Ok((intake.record(reports)?, copies))
+                        Ok((intake.record(Recorded::default(), reports)?, copies))
                     });
                     recorder.send((openings, recorded, parcel)).ok()
                 })

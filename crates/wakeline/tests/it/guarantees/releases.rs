@@ -111,7 +111,11 @@ fn record_runs(me: &User, hook: &Endpoint) {
     me.text(&["exec", "--content", "metadata", "--", "echo", "not kept"]);
     let script = mcp::server(&[mcp::answer(1, "four")]);
     let mut relay = mcp::wrap::wrap(me, &[], &script);
-    mcp::wrap::converse(&mut relay, &mcp::call(1, "double", json!({"a": 2})), &mcp::answer(1, "four"));
+    mcp::wrap::converse(
+        &mut relay,
+        &mcp::call(1, "double", json!({"a": 2})),
+        &mcp::answer(1, "four"),
+    );
     relay.hang_up();
 }
 
@@ -127,7 +131,8 @@ fn import_old_files(me: &User) {
             event("thought", (1, 0), json!({"id": "thought", "text": "The tide is out"})),
             tool_call((2, 1), "moor", "error"),
         ];
-        let named = events.map(|it| crate::support::events::with(it, json!({"session_id": session})));
+        let named =
+            events.map(|it| crate::support::events::with(it, json!({"session_id": session})));
         me.save(&format!("logs/{session}.jsonl"), import::jsonl(&named));
     }
     me.text(&["import", "logs"]);
