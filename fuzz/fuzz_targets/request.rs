@@ -68,15 +68,13 @@ fn reassemble(api: Api, url: &Uri, json: &Value) {
 
 fn annotate(api: Api, url: &Uri, body: &[u8]) -> Option<()> {
     let mut annotated = Annotated::new(api, url, body).ok()?;
-    // A message that stands in no list leaves no place for another.
-    let is_listed = !annotated.request().settings.to_string().contains(r#""$message""#);
     let anchor = annotated.latest()?;
     annotated.add(&anchor, "A \"note\".");
     let noted = annotated.into_body()?;
 
     let mut rest = noted.iter();
     assert!(body.iter().all(|byte| rest.any(|it| it == byte)), "a note does more than insert");
-    assert!(!is_listed || !is_json(body) || is_json(&noted), "a note breaks the JSON");
+    assert!(!is_json(body) || is_json(&noted), "a note breaks the JSON");
     Some(())
 }
 

@@ -95,6 +95,7 @@ impl<'a> Annotated<'a> {
             b'"' => Some(vec![self.before_text(piece, note)]),
             b'{' => Some(match field(piece, wording.field).filter(|_| role == Role::User) {
                 Some(content) => self.in_content(content, wording, note)?,
+                None if self.is_bare(piece) => return None,
                 None => vec![(self.end(piece), format!(",{}", user_message(wording, note)))],
             }),
             _ => None,
@@ -121,6 +122,11 @@ impl<'a> Annotated<'a> {
     fn before_text(&self, string: &str, note: &str) -> Insertion {
         let quoted = Value::from(format!("{note}\n\n")).to_string();
         (self.end(string) - string.len() + 1, quoted[1..quoted.len() - 1].to_owned())
+    }
+
+    /// Whether a message stands in no list, which leaves no place for another.
+    fn is_bare(&self, piece: &str) -> bool {
+        self.body[..self.end(piece) - piece.len()].trim_ascii_end().ends_with(b":")
     }
 
     /// Of a piece that borrows from the body.

@@ -66,6 +66,14 @@ fn after_a_tools_own_message_it_is_a_message_of_the_user() {
 }
 
 #[test]
+fn a_message_in_no_list_gets_no_other_beside_it() {
+    for message in [json!({"role": "tool", "content": "ok"}), json!({"role": "user"})] {
+        let body = json!({"messages": message});
+        assert_eq!(with_note(Api::OpenaiChat, &body, &anchor(Api::OpenaiChat, &body)), None);
+    }
+}
+
+#[test]
 fn it_keeps_its_place_as_the_conversation_grows_and_stays_out_of_others() {
     let marked = json!({"type": "text", "text": "hi", "cache_control": {"type": "ephemeral"}});
     let anchor = anchor(Api::Anthropic, &json!({"messages": [user(json!([marked]))]}));
