@@ -53,10 +53,6 @@ fn read_pieces(api: Api, request: &Request<'_>) {
 
 /// From the value, since the text may repeat a key.
 fn reassemble(api: Api, url: &Uri, json: &Value) {
-    // Messages beside Gemini's envelope come back inside it.
-    if json["request"]["contents"].is_array() && json.get("contents").is_some() {
-        return;
-    }
     let body = json.to_string();
     let Request { settings, system, tools, messages, .. } =
         split_request(api, url, body.as_bytes()).expect("an object can be split");

@@ -96,10 +96,22 @@ impl<'a> Request<'a> {
         // The layout's order, so that the client's order of keys does not move the pieces.
         for &(key, slot) in layout.fields {
             if let Some(value) = found.remove(key) {
+                if let (Slot::Conversation, Some(envelope)) = (slot, layout.envelope) {
+                    self.close_list(settings.get_mut(envelope).and_then(|it| it.get_mut(key)));
+                }
                 *settings.field(key) = self.take(slot, value);
             }
         }
         scanned
+    }
+
+    /// Gives each message so far a placeholder of its own, so that their list takes no later one.
+    fn close_list(&self, placeholders: Option<&mut Value>) {
+        if let Some(Value::Array(list)) = placeholders
+            && list.pop_if(|last| *last == MESSAGES).is_some()
+        {
+            list.resize(list.len() + self.messages.len(), MESSAGE.into());
+        }
     }
 
     /// Files a field's pieces, and returns what stands in for them.

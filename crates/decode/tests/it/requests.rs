@@ -38,6 +38,15 @@ fn codex_sends_its_tools_as_a_leading_item() {
 }
 
 #[test]
+fn messages_beside_an_envelope_stay_beside_it() {
+    let [a, b, c] = ["a", "b", "c"].map(|text| json!({"parts": [{"text": text}]}));
+    for beside in [json!([c]), c.clone()] {
+        let body = json!({"contents": beside, "request": {"contents": [a, b]}});
+        assert_eq!(pieces(Api::Gemini, &body)[2], [a.clone(), b.clone(), c.clone()]);
+    }
+}
+
+#[test]
 fn blank_fields_give_no_pieces() {
     for blank in [json!(null), json!([]), json!("")] {
         let body = json!({"system": blank, "tools": blank, "messages": blank});
