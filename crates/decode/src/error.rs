@@ -1,3 +1,5 @@
+use crate::values::MOST_VALUES;
+
 /// What could not be decoded. It never quotes a body, so it is safe to store and to log.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
@@ -15,6 +17,8 @@ pub enum DecodeError {
     InvalidJson(String),
     #[error("nested more than 127 levels deep")]
     TooDeep,
+    #[error("over the limit of {} million values", MOST_VALUES / 1_000_000)]
+    TooManyValues,
     #[error("not an OTLP export request: {0}")]
     InvalidOtlp(String),
     #[error("invalid UTF-8 at byte {offset}")]

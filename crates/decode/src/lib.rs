@@ -35,6 +35,7 @@ mod setup;
 mod text;
 mod think_tags;
 mod time;
+mod values;
 mod wire;
 
 pub use endpoint::{Endpoint, endpoint};
@@ -52,6 +53,7 @@ pub use schemas::Schemas;
 pub use setup::{Membership, Setup};
 pub use text::{mend_utf8, parse_json};
 pub use think_tags::{has_tagged_reasoning, separate_reasoning};
+pub use values::check_values;
 pub use wire::{decompress, decompress_within, http};
 
 /// On a response that comes from a recording.

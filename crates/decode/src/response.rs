@@ -13,6 +13,9 @@ use crate::text::opens_like_json;
 use crate::wire::{ContentDecoder, Event, Frame, Framer};
 use crate::{DecodeError, failure, mend_utf8, parse_json};
 
+/// In bytes. A few that are compressed can hold millions of tiny frames.
+const FRAMED_AT_ONCE: usize = 64 << 10;
+
 /// Decodes a response as it arrives. How the bytes are split changes nothing but the timing.
 pub struct ResponseDecoder {
     status: StatusCode,
@@ -83,8 +86,8 @@ impl ResponseDecoder {
         if let Seen::Bytes(kept) = &mut self.seen {
             kept.extend_from_slice(&bytes);
         }
-        for frame in self.framer.push(&bytes) {
-            self.accept(frame);
+        for piece in bytes.chunks(FRAMED_AT_ONCE) {
+            self.framer.push(piece).into_iter().for_each(|frame| self.accept(frame));
         }
     }
 
@@ -192,6 +195,7 @@ fn with_error(mut body: Value, error: Option<Value>) -> Value {
 fn unframed(text: &str) -> (Value, bool) {
     match parse_json(text) {
         Ok(body) => (body, true),
+        Err(DecodeError::TooManyValues) => (Value::Null, false),
         Err(_) => (text.into(), !opens_like_json(text)),
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use crate::DecodeError;
+use crate::{DecodeError, check_values};
 
 const HIGH_SURROGATES: RangeInclusive<u16> = 0xD800..=0xDBFF;
 const LOW_SURROGATES: RangeInclusive<u16> = 0xDC00..=0xDFFF;
@@ -16,6 +16,7 @@ const ESCAPE_LEN: usize = REPLACEMENT_ESCAPE.len();
 ///
 /// JavaScript writes such an escape when a string was cut in the middle of an emoji.
 pub fn parse_json(text: &str) -> Result<Value, DecodeError> {
+    check_values(text.as_bytes())?;
     serde_json::from_str(text).or_else(|_| serde_json::from_str(&mend_surrogates(text))).map_err(
         |error| too_deep(&error).unwrap_or_else(|| DecodeError::InvalidJson(error.to_string())),
     )

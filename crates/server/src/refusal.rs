@@ -91,7 +91,9 @@ impl IntoResponse for Refusal {
 impl From<DecodeError> for Refusal {
     fn from(error: DecodeError) -> Self {
         let status = match error {
-            DecodeError::TooLarge { .. } => StatusCode::PAYLOAD_TOO_LARGE,
+            DecodeError::TooLarge { .. } | DecodeError::TooManyValues => {
+                StatusCode::PAYLOAD_TOO_LARGE
+            }
             DecodeError::UnknownEncoding(_) => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             _ => StatusCode::BAD_REQUEST,
         };

@@ -3,7 +3,9 @@
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
+use crate::check_values;
 use crate::text::{mend_surrogates, opens_like_json, too_deep};
+use crate::values::MOST_VALUES;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Record<'a> {
@@ -34,6 +36,11 @@ struct Open {
 
 impl Record<'_> {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, BadRecord> {
+        check_values(self.text.as_bytes()).map_err(|error| self.bad(error))?;
+        self.parse_unchecked()
+    }
+
+    fn parse_unchecked<T: DeserializeOwned>(&self) -> Result<T, BadRecord> {
         let mended = || mend_surrogates(&self.text.replace(is_stray_control, "\u{fffd}"));
         let parsed = serde_json::from_str(self.text).or_else(|_| serde_json::from_str(&mended()));
         parsed.map_err(|error| {
@@ -86,7 +93,7 @@ impl Splitter {
         if record.text.is_empty() {
             return true;
         }
-        let is_whole = has_ended || record.parse::<IgnoredAny>().is_ok();
+        let is_whole = has_ended || record.parse_unchecked::<IgnoredAny>().is_ok();
         if is_whole {
             unpack(record, found);
         }
@@ -114,7 +121,8 @@ impl Open {
 }
 
 fn unpack(record: Record<'_>, found: &mut dyn FnMut(Record<'_>)) {
-    let array = record.text.starts_with('[').then(|| serde_json::from_str(record.text).ok());
+    let is_list = record.text.starts_with('[') && has_few_elements(record.text);
+    let array = is_list.then(|| serde_json::from_str(record.text).ok());
     let Some::<Vec<&RawValue>>(elements) = array.flatten() else { return found(record) };
     let (mut line, mut counted) = (record.line, 0);
     for text in elements.into_iter().map(RawValue::get) {
@@ -123,6 +131,12 @@ fn unpack(record: Record<'_>, found: &mut dyn FnMut(Record<'_>)) {
         counted = start;
         found(Record { line, text });
     }
+}
+
+/// Each element is parsed alone, so together they may have more values than one record.
+fn has_few_elements(array: &str) -> bool {
+    let are_few = |elements: Vec<IgnoredAny>| elements.len() <= MOST_VALUES;
+    check_values(array.as_bytes()).is_ok() || serde_json::from_str(array).is_ok_and(are_few)
 }
 
 /// How many brackets a record's first line leaves open, if any.

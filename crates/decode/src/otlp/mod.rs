@@ -5,6 +5,7 @@
 //! one request to the next: the ledger puts together what came apart.
 
 mod attributes;
+mod census;
 mod dialects;
 mod draft;
 pub mod encode;
@@ -27,7 +28,7 @@ use self::exported::Exported;
 use self::fragments::Fragments;
 use self::record::Record;
 use self::report::Resource;
-use crate::{DecodeError, Rejections};
+use crate::{DecodeError, Rejections, check_values};
 
 /// Few enough that a part is still in the processor's cache when it is recorded.
 const SPAN_PART_BYTES: usize = 32 << 10;
@@ -76,6 +77,7 @@ pub fn from_protobuf(
     signal: Signal,
     body: Bytes,
 ) -> Result<impl Iterator<Item = Decoded>, DecodeError> {
+    census::check(signal, &body)?;
     let size = if signal == Signal::Logs { LOG_PART_BYTES } else { SPAN_PART_BYTES };
     let (mut slices, mut batch) = (protobuf::slices(body, size)?.into_iter(), Batch::default());
     Ok(std::iter::from_fn(move || {
@@ -91,6 +93,7 @@ pub fn from_protobuf(
 
 /// Decodes an export request of any signal.
 pub fn from_json(body: &[u8]) -> Result<Decoded, DecodeError> {
+    check_values(body)?;
     let mut batch = Batch::default();
     json::read(body, &mut batch)?;
     Ok(batch.decoded)

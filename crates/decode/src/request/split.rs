@@ -9,10 +9,10 @@ use wakeline_model::Api;
 
 use super::cursor::Cursor;
 use super::{MESSAGE, MESSAGES, SYSTEM, TOOLS};
-use crate::DecodeError;
 use crate::json::{Grow, Read};
 use crate::providers::{self, Layout, Route, Slot};
 use crate::text::json_or_string;
+use crate::{DecodeError, check_values};
 
 /// A request in pieces, each still the text that the client sent.
 #[derive(Debug, Clone, Default)]
@@ -34,11 +34,13 @@ pub struct Request<'a> {
     pub problem: Option<DecodeError>,
 }
 
-/// Cuts a decompressed body into pieces. It fails only if not one field can be read.
+/// Cuts a decompressed body into pieces. It fails only if not one field can be read, or the body
+/// has too many values.
 ///
 /// The pieces borrow from `body`, which therefore has to be valid UTF-8:
 /// [`mend_utf8`](crate::mend_utf8) makes it so.
 pub fn split_request<'a>(api: Api, url: &Uri, body: &'a [u8]) -> Result<Request<'a>, DecodeError> {
+    check_values(body)?;
     let json = simdutf8::compat::from_utf8(body)
         .map_err(|error| DecodeError::InvalidUtf8 { offset: error.valid_up_to() })?;
     let layout = providers::of(api).layout;

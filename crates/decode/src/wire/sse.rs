@@ -115,7 +115,9 @@ impl Sse {
 
 fn fault(data: &str) -> String {
     match parse_json(data) {
-        Err(fault @ DecodeError::TooDeep) => format!("an event's data is {fault}"),
+        Err(fault @ (DecodeError::TooDeep | DecodeError::TooManyValues)) => {
+            format!("an event's data is {fault}")
+        }
         _ => "an event's data is not a JSON object".to_owned(),
     }
 }

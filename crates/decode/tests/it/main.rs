@@ -24,3 +24,4 @@ mod requests;
 mod robustness;
 mod support;
 mod system_prompts;
+mod values;

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use utoipa::ToSchema;
 use wakeline_decode::events::{Decoded, Decoder};
-use wakeline_decode::mend_utf8;
+use wakeline_decode::{check_values, mend_utf8};
 use wakeline_engine::new_session_id;
 use wakeline_model::NameOrigin;
 
@@ -63,6 +63,7 @@ pub(crate) async fn receive(
     let (head, body) = request.into_parts();
     let taken = receiver.take(body, move |receiver, body| {
         let body = receiver.unpack(&head.headers, body)?;
+        check_values(&body)?;
         let Decoded { reports, accepted, rejected } =
             decoder(&head.headers)?.decode_all(&mend_utf8(&body));
         let unlisted = Some(rejected.unlisted()).filter(|count| *count > 0);

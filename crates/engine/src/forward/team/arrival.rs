@@ -5,6 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
+use wakeline_decode::check_values;
 use wakeline_model::{BlobKind, Digest, Event, Keep, Note, Observation, Sequence};
 use wakeline_store::{Appended, Batch, Blob, Remains, Store};
 
@@ -109,6 +110,7 @@ impl Arrival<'_> {
     }
 
     fn take(&mut self, line: &[u8]) -> Result<()> {
+        check_values(line)?;
         let item: Item = serde_json::from_slice(line)
             .context("it cannot be read, as if a newer Wakeline than the server's had made it")?;
         match item.allowed_by(self.keep) {
