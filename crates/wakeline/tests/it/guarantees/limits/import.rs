@@ -3,7 +3,7 @@ use std::io::Write;
 
 use serde_json::json;
 
-use super::{MIB, TOO_DEEP, bombs, capped, nested, thought};
+use super::{MIB, TOO_DEEP, TOO_MANY, bombs, capped, nested, thought, zeros};
 use crate::support::{User, column};
 
 /// Its exit code, and what it said.
@@ -54,6 +54,16 @@ fn deep_nesting_costs_only_its_line() {
     save(&me, "log.jsonl", [thought("good"), deep, thought("good")].join("\n"));
     let (code, said) = import(&me, "log.jsonl");
     assert!(code == Some(0) && said.contains(TOO_DEEP), "{said}");
+    assert_eq!(column(&json!(me.steps()), "kind"), json!(["thought", "thought"]));
+}
+
+#[test]
+fn too_many_values_cost_only_their_line() {
+    let me = User::new();
+    let wide = thought("wide").replace(r#""hm""#, &zeros(8));
+    save(&me, "log.jsonl", [thought("good"), wide, zeros(8), thought("good")].join("\n"));
+    let (code, said) = import(&me, "log.jsonl");
+    assert_eq!((code, said.matches(TOO_MANY).count()), (Some(0), 2), "{said}");
     assert_eq!(column(&json!(me.steps()), "kind"), json!(["thought", "thought"]));
 }
 

@@ -1,5 +1,6 @@
-//! Input past the limits of size, nesting and decompression is refused under a memory cap, and the
-//! proxy still forwards it. No test measures time: a bomb would break the cap if it were unpacked.
+//! Input past the limits of size, nesting, values and decompression is refused under a memory cap,
+//! and the proxy still forwards it. No test measures time: a bomb would break the cap if it were
+//! unpacked.
 
 mod bombs;
 mod commands;
@@ -15,6 +16,7 @@ use crate::support::{Process, Recorder, User};
 
 const MIB: usize = 1 << 20;
 const TOO_DEEP: &str = "nested more than 127 levels deep";
+const TOO_MANY: &str = "over the limit of 8 million values";
 
 /// With 2 GiB of memory, where the system enforces that. Unlike `-v`, `-d` leaves out the address
 /// space that the allocator only reserves.
@@ -41,6 +43,11 @@ fn capped_proxy<'a>(me: &'a User, upstream: &str, flags: &[&str]) -> Recorder<'a
 /// Arrays within arrays.
 fn nested(levels: usize) -> String {
     "[".repeat(levels) + &"]".repeat(levels)
+}
+
+/// An array of just over so many million. Thirty would break the cap if they were parsed.
+fn zeros(millions: usize) -> String {
+    format!("[{}0]", "0,".repeat(millions * 1_000_000))
 }
 
 fn thought(session: &str) -> String {

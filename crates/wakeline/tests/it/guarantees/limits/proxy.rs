@@ -8,7 +8,7 @@ use std::thread;
 use http::Method;
 use serde_json::Value;
 
-use super::{MIB, TOO_DEEP, bombs, capped_proxy, nested};
+use super::{MIB, TOO_DEEP, TOO_MANY, bombs, capped_proxy, nested, zeros};
 use crate::support::chat::{self, PATH, hello};
 use crate::support::server::request;
 use crate::support::{Answer, Call, Recorder, User};
@@ -128,6 +128,28 @@ fn a_reply_past_any_limit_is_forwarded_unchanged() {
             assert_eq!(first_step(&me, session)["usage"]["output_tokens"], 100, "{session}");
         }
     }
+}
+
+#[test]
+fn a_request_of_too_many_values_is_forwarded_unchanged() {
+    let wide = format!(r#"{{"messages": {}}}"#, zeros(30));
+    let wide = zstd::encode_all(wide.as_bytes(), 1).unwrap();
+    for flags in WITH_AND_WITHOUT_HEALING {
+        let me = User::new();
+        let proxy = capped_proxy(&me, &me.upstream.url, flags);
+        proxy.exchange(call_of("wide", wide.clone()).header("content-encoding", "zstd"), hello().1);
+        proxy.stop();
+        assert_problem(&me, "wide", TOO_MANY);
+    }
+}
+
+#[test]
+fn a_reply_of_too_many_values_is_forwarded_unchanged() {
+    let (me, upstream) = (User::new(), Wire::listen());
+    let proxy = capped_proxy(&me, &upstream.url, &[]);
+    upstream.reply(&proxy, "wide", "identity", zeros(8).as_bytes());
+    proxy.stop();
+    assert_problem(&me, "wide", TOO_MANY);
 }
 
 #[test]

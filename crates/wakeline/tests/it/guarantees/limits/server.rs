@@ -5,7 +5,7 @@ use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span};
 use prost::Message;
 use serde_json::json;
 
-use super::{MIB, TOO_DEEP, bombs, capped_server, nested, thought};
+use super::{MIB, TOO_DEEP, TOO_MANY, bombs, capped_server, nested, thought, zeros};
 use crate::support::server::{GRPC, JSON, Reply, Server, TRACE_SERVICE};
 use crate::support::{User, column};
 
@@ -105,6 +105,34 @@ fn export_with_nested_attribute(levels: usize) -> Vec<u8> {
     let scope_spans = vec![ScopeSpans { spans: vec![span], ..ScopeSpans::default() }];
     let resource_spans = vec![ResourceSpans { scope_spans, ..ResourceSpans::default() }];
     ExportTraceServiceRequest { resource_spans }.encode_to_vec()
+}
+
+#[test]
+fn too_many_values_are_refused_at_every_door() {
+    let me = User::new();
+    let (server, zeros) = (capped_server(&me, &[]), zeros(30));
+    let [doors @ .., pushes] = HTTP_DOORS;
+    for path in doors {
+        assert_too_large(&server.post(path, &[JSON], zeros.as_str()), TOO_MANY);
+    }
+    let receipt = server.post(pushes, &[JSON], zeros.as_str());
+    assert!(receipt.says(TOO_MANY), "{receipt:?}");
+
+    // The attributes are field 9 of a span.
+    let empty_attributes = within_fields(&[1, 2, 2], [(9 << 3) | 2, 0].repeat(30_000_000));
+    assert_too_large(&server.post("/v1/traces", &[PROTOBUF], empty_attributes), TOO_MANY);
+    let json_in_an_attribute = within_fields(&[1, 2, 2, 9, 2, 1], zeros.into_bytes());
+    assert_too_large(&over_grpc(&server, "identity", &json_in_an_attribute), TOO_MANY);
+    assert_only_good_input_is_stored(&me, &server);
+}
+
+/// Protobuf that has `bytes` at this path of field numbers.
+fn within_fields(path: &[u8], bytes: Vec<u8>) -> Vec<u8> {
+    path.iter().rfold(bytes, |inner, number| {
+        let mut head = vec![(number << 3) | 2];
+        prost::encode_length_delimiter(inner.len(), &mut head).unwrap();
+        [head, inner].concat()
+    })
 }
 
 #[test]
