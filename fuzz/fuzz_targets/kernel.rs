@@ -1,4 +1,5 @@
-//! What the kernel tells of processes: the probes' records, and the files in `/proc`.
+//! What the kernel tells of processes: the probes' records, the files in `/proc`, the rows of `ps`,
+//! and what the tracer passes on through its pipe.
 //!
 //! The first line of the input says what the rest is.
 
@@ -13,6 +14,8 @@ fn check(input: &[u8]) {
     use wakeline_ebpf::census::{Entry, Place, Rules, Selection, Users};
     use wakeline_ebpf::tls::{code_mapping, library_name};
     use wakeline_ebpf::{is_event, server_name};
+    use wakeline_engine::run::parents_in;
+    use wakeline_engine::trace::{count_messages, known_agent};
 
     let Some((kind, bytes)) = wakeline_fuzz::first_line(input) else { return };
     let text = String::from_utf8_lossy(bytes);
@@ -35,7 +38,16 @@ fn check(input: &[u8]) {
                 library_name(Path::new(path));
             }
         }
-        "command" => assert!(text.contains(Entry::of(&words()).name())),
+        "command" => {
+            assert!(text.contains(Entry::of(&words()).name()));
+            known_agent(&words());
+        }
+        "process" => {
+            parents_in(&text);
+            let [parent, _] = parents_in(&format!("7 ({text}) S 5 7"));
+            assert_eq!(parent, Some(5), "a command's name forges its parent");
+        }
+        "pipe" => _ = count_messages(bytes),
         "hosts" => {
             let rules = Rules { model_hosts: words(), ..Rules::default() };
             let _ = Selection::new(Users::All, &rules, |_| None);

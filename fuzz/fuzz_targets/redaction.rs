@@ -1,12 +1,13 @@
 //! Redaction: no text around a secret may hide it.
 //!
-//! The input is any text. It is read as JSON and as lines of tags too.
+//! The input is any text. It is read as JSON, as tags, as a variable and as a command too.
 
 #![no_main]
 
 use std::sync::LazyLock;
 
 use serde_json::Value;
+use wakeline_engine::fuzzing;
 use wakeline_fuzz::KEY;
 use wakeline_model::redact::{Preset, Redactor, Rule, has_placeholder};
 use wakeline_model::{Tags, parse_tag};
@@ -31,6 +32,11 @@ fn check(text: &str) {
     assert!(!redacted.contains(TOKEN) && has_placeholder(&redacted), "it is left in {redacted:?}");
 
     redaction.tags(&mut Tags::from_iter(text.lines().filter_map(parse_tag)));
+    if let Some((name, value)) = text.split_once('=') {
+        fuzzing::redact_variable(name, value, redaction);
+    }
+    #[cfg(target_os = "linux")]
+    fuzzing::redact_command(&Vec::from_iter(text.lines().map(str::to_owned)), redaction);
 
     if let Ok(mut json) = serde_json::from_str::<Value>(text) {
         redaction.json(&mut json.clone());

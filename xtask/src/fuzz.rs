@@ -22,10 +22,11 @@ const LIMITS: [&str; 3] = ["-max_len=4096", "-timeout=20", "-rss_limit_mb=2048"]
 const LONGEST_WORD: usize = 64;
 
 /// Each with the code under `crates` whose string literals make its dictionary.
-const TARGETS: [Target; 16] = [
+const TARGETS: [Target; 17] = [
     ("connection", &["decode/src/wire/http", "decode/src/endpoint.rs"]),
     ("elf", &["ebpf/src/tls"]),
     ("encoding", &["decode/src/wire/encoding.rs"]),
+    ("engine", &["engine/src/config", "engine/src/agents", "engine/src/run/program.rs"]),
     ("events", &["decode/src/events", "decode/src/agentops"]),
     ("kernel", &["ebpf/src/census", "ebpf/src/tls/files.rs"]),
     ("likeness", &["analyze/src/likeness", "analyze/src/metrics/wording.rs"]),

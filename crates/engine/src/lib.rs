@@ -16,6 +16,8 @@ mod courier;
 mod deeds;
 pub mod doctor;
 pub mod forward;
+#[doc(hidden)]
+pub mod fuzzing;
 mod gateway;
 mod heal;
 mod holder;

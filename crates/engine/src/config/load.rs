@@ -109,7 +109,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     io::read_to_string(DecodeReaderBytes::new(fs::File::open(path)?))
 }
 
-pub(super) fn parse(text: &str) -> Result<Layer> {
+pub fn parse(text: &str) -> Result<Layer> {
     let layer: Layer = toml::from_str(text).map_err(|error| mistake::explain(error, text))?;
     check(&layer).map_err(|error| mistake::place(error, text))?;
     Ok(layer)

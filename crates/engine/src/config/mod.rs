@@ -27,6 +27,8 @@ use self::file::Payload;
 pub use self::forward::{Forward, Protocol};
 pub use self::heal::{Healing, Retrying};
 pub(crate) use self::load::has_own_team;
+#[doc(hidden)]
+pub use self::load::parse as parse_file;
 pub use self::load::{SettingsFile, read_text, trust_workspace};
 pub use self::mistake::nearest;
 pub use self::retention::Retention;

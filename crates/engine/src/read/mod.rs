@@ -37,6 +37,8 @@ pub use self::events::{EventFeed, Start};
 pub use self::interruptions::{
     InterruptionGroup, InterruptionGrouping, InterruptionStats, InterruptionView,
 };
+#[doc(hidden)]
+pub use self::progress::todos_in_script;
 pub use self::progress::{Check, Command, Progress, Todo};
 pub use self::search::{Hit, Search, Snippet};
 pub use self::spans::SpanBatch;

@@ -12,7 +12,7 @@ const DATA_FIELDS: &[&str] =
 const SHORTEST: usize = 64;
 
 /// Replaces each piece of media with a reference to the digest that `keep` gives for its bytes.
-pub(super) fn extract(value: &mut Value, keep: &mut impl FnMut(Vec<u8>) -> Digest) {
+pub fn extract(value: &mut Value, keep: &mut impl FnMut(Vec<u8>) -> Digest) {
     visit_strings(value, "", &mut |field, text| extract_from(field, text, keep));
 }
 
@@ -38,7 +38,7 @@ pub(super) fn extract_from(
 }
 
 /// The inverse of [`extract`]. A reference that `load` cannot resolve stays as it is.
-pub(crate) fn restore(value: &mut Value, load: &mut impl FnMut(Digest) -> Option<Vec<u8>>) {
+pub fn restore(value: &mut Value, load: &mut impl FnMut(Digest) -> Option<Vec<u8>>) {
     visit_strings(value, "", &mut |_, text| {
         if let Some((start, bytes)) = reference(text).and_then(|(at, it)| Some((at, load(it)?))) {
             text.replace_range(start.., &BASE64_STANDARD.encode(bytes));

@@ -162,3 +162,8 @@ pub(crate) fn redactor(home: &Home, settings: &Settings) -> anyhow::Result<Redac
 pub(crate) fn end_key(run: &str) -> ObservationKey {
     format!("{run}-end").into()
 }
+
+/// The credentials in a request's headers and query, for fuzzing.
+pub fn credentials(request: &wakeline_model::CapturedRequest) -> Vec<String> {
+    headers::credentials(request)
+}

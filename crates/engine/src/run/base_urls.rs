@@ -149,18 +149,20 @@ impl Gateway {
 }
 
 pub(super) fn dot_env_names(workspace: &Path) -> Vec<String> {
-    let assigned = |line: &str| {
-        let words = line.split_once('=')?.0.trim_start_matches('\u{feff}');
-        words.split_whitespace().find(|word| *word != "export").map(str::to_owned)
-    };
     let files = [".env", ".env.local"].map(|name| workspace.join(name)).into_iter();
     // Secret managers put a pipe there, and reading it would hang or use it up.
     let files = files.filter(|path| path.is_file()).filter_map(|path| fs::read(path).ok());
     files
         .flat_map(|bytes| {
-            Vec::from_iter(String::from_utf8_lossy(&bytes).lines().filter_map(assigned))
+            Vec::from_iter(String::from_utf8_lossy(&bytes).lines().filter_map(dot_env_name))
         })
         .collect()
+}
+
+/// The variable that a line of a `.env` file sets.
+pub fn dot_env_name(line: &str) -> Option<String> {
+    let words = line.split_once('=')?.0.trim_start_matches('\u{feff}');
+    words.split_whitespace().find(|word| *word != "export").map(str::to_owned)
 }
 
 pub(crate) fn parse(variable: &str, text: &str) -> Option<Url> {

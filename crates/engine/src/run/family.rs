@@ -44,6 +44,17 @@ impl Family {
 }
 
 impl Process {
+    /// From `/proc/ID/stat`, in which the command's name may hold anything.
+    fn of_stat(id: &str, stat: &str) -> Option<Self> {
+        Self::read(id, stat.rsplit_once(')')?.1)
+    }
+
+    /// From a row of `ps -o pid=,state=,ppid=`.
+    fn of_row(row: &str) -> Option<Self> {
+        let (id, fields) = row.trim().split_once(' ')?;
+        Self::read(id, fields)
+    }
+
     /// From its state, its parent's id and perhaps more. A zombie is none.
     fn read(id: &str, fields: &str) -> Option<Self> {
         let mut fields = fields.split_whitespace();
@@ -56,10 +67,7 @@ impl Process {
 fn living() -> Option<Vec<Process>> {
     let read = |entry: std::fs::DirEntry| {
         let stat = std::fs::read(entry.path().join("stat")).ok()?;
-        Process::read(
-            entry.file_name().to_str()?,
-            String::from_utf8_lossy(&stat).rsplit_once(')')?.1,
-        )
+        Process::of_stat(entry.file_name().to_str()?, &String::from_utf8_lossy(&stat))
     };
     // One that was mounted for another PID namespace has other ids.
     std::fs::read_link("/proc/self").ok().filter(|it| *it == *std::process::id().to_string())?;
@@ -70,6 +78,10 @@ fn living() -> Option<Vec<Process>> {
 fn living() -> Option<Vec<Process>> {
     let ps = std::process::Command::new("/bin/ps").args(["-Ao", "pid=,state=,ppid="]).output();
     let table = String::from_utf8(ps.ok().filter(|it| it.status.success())?.stdout).ok()?;
-    let rows = table.lines().filter_map(|row| row.trim().split_once(' '));
-    Some(rows.filter_map(|(id, fields)| Process::read(id, fields)).collect())
+    Some(table.lines().filter_map(Process::of_row).collect())
+}
+
+/// The parent that a text names as a file of `/proc` and as a row of `ps`, for fuzzing.
+pub fn parents_in(text: &str) -> [Option<i32>; 2] {
+    [Process::of_stat("1", text), Process::of_row(text)].map(|process| Some(process?.parent))
 }

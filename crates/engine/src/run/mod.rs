@@ -45,6 +45,8 @@ pub use self::untraced::Escort;
 use self::untraced::Escorting;
 pub use self::workspace::labels as workspace_labels;
 pub use self::workspace::user_name;
+#[doc(hidden)]
+pub use self::{base_urls::dot_env_name, family::parents_in};
 use crate::alert::Journal;
 use crate::checkpoints::{Baseline, Keeper, Kept};
 use crate::config::Settings;

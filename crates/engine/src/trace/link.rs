@@ -54,3 +54,11 @@ pub(super) fn receive<T: DeserializeOwned>(pipe: &mut impl Read, longest: u32) -
     pipe.read_exact(&mut body).ok()?;
     postcard::from_bytes(&body).ok()
 }
+
+/// How many orders, and how many reports, can be received from these bytes, for fuzzing.
+pub fn count_messages(bytes: &[u8]) -> [usize; 2] {
+    fn count<T: DeserializeOwned>(mut pipe: &[u8]) -> usize {
+        std::iter::from_fn(|| receive::<T>(&mut pipe, u16::MAX.into())).count()
+    }
+    [count::<Order>(bytes), count::<Report>(bytes)]
+}

@@ -18,6 +18,8 @@ pub use self::discover::{Discovered, Traffic, chosen, discover};
 pub use self::escort::Escort;
 pub(crate) use self::escort::Escorting;
 pub use self::known::known_agent;
+#[doc(hidden)]
+pub use self::link::count_messages;
 pub use self::listener::Notice;
 pub use self::service::{Recorder, trace};
 pub use self::tracer::Target;

@@ -10,8 +10,8 @@ use wakeline_model::{Event, Message, Observation, Part, Role, StepStatus, Thread
 
 pub use self::checks::Check;
 use self::checks::Checks;
-pub use self::todos::Todo;
 use self::todos::Todos;
+pub use self::todos::{Todo, in_script as todos_in_script};
 use super::gist::gist;
 use super::{Reader, StepDetail, StepView, Trace};
 use crate::agents;

@@ -102,7 +102,7 @@ fn in_arguments(tool: &str, arguments: &Value) -> Option<Vec<Todo>> {
 }
 
 /// Codex may call its tools from JavaScript.
-fn in_script(script: &str) -> Option<Vec<Todo>> {
+pub fn in_script(script: &str) -> Option<Vec<Todo>> {
     static FIELD: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"\b(step|status)["']?\s*:\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"#)
             .expect("a valid pattern")
