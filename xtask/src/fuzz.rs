@@ -22,7 +22,7 @@ const LIMITS: [&str; 3] = ["-max_len=4096", "-timeout=20", "-rss_limit_mb=2048"]
 const LONGEST_WORD: usize = 64;
 
 /// Each with the code under `crates` whose string literals make its dictionary.
-const TARGETS: [Target; 17] = [
+const TARGETS: [Target; 18] = [
     ("connection", &["decode/src/wire/http", "decode/src/endpoint.rs"]),
     ("elf", &["ebpf/src/tls"]),
     ("encoding", &["decode/src/wire/encoding.rs"]),
@@ -37,6 +37,7 @@ const TARGETS: [Target; 17] = [
     ("redaction", &["model/src/redact"]),
     ("request", &["decode/src/request", "decode/src/providers", "decode/src/endpoint.rs"]),
     ("response", &["decode/src/providers", "decode/src/wire/sse.rs", "decode/src/failure.rs"]),
+    ("server", &["server/src/access", "server/src/otlp"]),
     ("stored", &["checkpoint/src/path.rs", "checkpoint/src/tree", "model/src/references.rs"]),
     ("tool_calls", &["analyze/src/arguments.rs", "analyze/src/reach", "analyze/src/signs"]),
     ("values", &["analyze/src/metrics/windows.rs", "heal/src/retry", "proxy/src/entrance"]),

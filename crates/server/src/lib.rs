@@ -30,3 +30,12 @@ pub use admission::MOST_REQUEST_MIB;
 pub use collector::RunCollector;
 pub use routes::all as routes;
 pub use server::{OTLP_PORTS, Options, Server};
+
+/// The crate's private parsers, for the fuzz targets.
+#[doc(hidden)]
+pub mod fuzzing {
+    pub use crate::access::{credentials_in, passes_as_local};
+    pub use crate::otlp::grpc_message;
+    #[cfg(target_os = "linux")]
+    pub use crate::ports::socket_between;
+}

@@ -32,6 +32,12 @@ impl Ports {
     }
 }
 
+/// The socket in a row of the kernel's table, if it joins these ports, for fuzzing.
+#[cfg(target_os = "linux")]
+pub fn socket_between(client: u16, server: u16, row: &str) -> Option<std::path::PathBuf> {
+    Ports { client, server }.socket_in(row)
+}
+
 #[cfg(not(target_os = "linux"))]
 impl Ports {
     /// None for another machine's or another user's. It blocks.

@@ -155,3 +155,14 @@ fn revoked() -> Refusal {
 pub(crate) fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
+
+/// The secrets and the project that a request names, for fuzzing.
+pub fn credentials_in(request: &Parts) -> (Vec<String>, Option<Project>) {
+    (credentials::secrets(request), credentials::project(request).ok().flatten())
+}
+
+/// Whether a server on loopback takes a request for a local program's, for fuzzing.
+pub fn passes_as_local(request: &Parts) -> bool {
+    let here = IpAddr::from(Ipv4Addr::LOCALHOST);
+    Sites::new(here, Vec::new()).check(request).is_ok() && sites::is_local(request, here)
+}

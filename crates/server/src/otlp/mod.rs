@@ -96,3 +96,9 @@ fn shortfall(Decoded { rejected, truncated, .. }: &Decoded) -> Option<ExportTrac
     };
     Some(ExportTracePartialSuccess { rejected_spans: rejected.total() as i64, error_message })
 }
+
+/// The message of a request, if that is a call of gRPC, for fuzzing.
+pub fn grpc_message(headers: &HeaderMap, body: &[u8]) -> Option<Vec<u8>> {
+    let Encoding::Grpc = Encoding::of(headers)? else { return None };
+    grpc::message(headers, body.to_vec()).ok().map(|(_, message)| message)
+}
