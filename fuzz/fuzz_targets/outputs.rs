@@ -1,9 +1,11 @@
-//! What is read from the words of a tool or a model: errors, test runs, claims, actions, verdicts.
+//! What is read from the words of a tool or a model: errors, test runs, invisible characters,
+//! claims, actions, verdicts.
 //!
 //! The input is any text.
 
 #![no_main]
 
+use wakeline_analyze::insights::invisible_in;
 use wakeline_analyze::signs::{self, Output};
 use wakeline_decode::{prose, separate_reasoning};
 use wakeline_fuzz::KEY;
@@ -24,6 +26,10 @@ fn check_as_result(text: &str) {
     output.signs(&KEY, is_flagged);
     if let Some(complaint) = output.complaint(is_flagged) {
         assert!(output.text().contains(complaint), "the result does not say {complaint:?}");
+    }
+    // An excerpt is slow, and the product makes only one of each kind.
+    for (found, excerpt) in invisible_in(text).take(4) {
+        assert!(!matches!(found, ' '..='~' | '\t' | '\n' | '\r'), "{found:?} in {excerpt:?}");
     }
 }
 

@@ -1,5 +1,5 @@
-//! What is read back from disk: a checkpoint's paths, patterns, nodes and stat cache, and the
-//! branches and references of stored content.
+//! What is read back from disk: a checkpoint's paths, patterns, nodes and stat cache, git's
+//! `gitdir:` line, and the branches and references of stored content.
 //!
 //! The first line of the input says which of these the rest is.
 
@@ -8,7 +8,7 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 
-use wakeline_checkpoint::{Protected, RelPath, recode_bucket, recode_node};
+use wakeline_checkpoint::{Protected, RelPath, folder_after, recode_bucket, recode_node};
 use wakeline_fuzz::{KEY, first_line};
 use wakeline_model::{BlobKind, Digest, Sequence};
 
@@ -20,6 +20,7 @@ fn check(input: &[u8]) {
         Some(("patterns", bytes)) => _ = match_patterns(bytes),
         Some(("node", bytes)) => assert!(recode_node(bytes).is_none_or(|again| again == bytes)),
         Some(("bucket", bytes)) => assert!(bytes.starts_with(&recode_bucket(bytes))),
+        Some(("git", bytes)) => _ = folder_after(b"gitdir:", bytes),
         Some(("branch", bytes)) => check_branch(bytes),
         Some(("document", bytes)) => check_document(bytes),
         _ => {}

@@ -35,7 +35,7 @@ pub use crate::snapshot::Snapshot;
 pub use crate::vault::{Checkpoint, Unwanted, Vault};
 pub use crate::workspace::{Fence, Workspace};
 #[doc(hidden)]
-pub use crate::{snapshot::recode_bucket, tree::recode_node};
+pub use crate::{git::folder_after, snapshot::recode_bucket, tree::recode_node};
 
 /// Starts the names of a restore's temporary files, which no snapshot sees.
 const RESTORE_PREFIX: &str = ".wakeline-restore-";

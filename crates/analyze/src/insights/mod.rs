@@ -26,6 +26,8 @@ pub use self::outline::{Forebears, Link, Outline};
 pub use self::report::{CacheReport, Coverage, Insights};
 pub use self::savings::{Method, Reduction, Saving, Savings};
 pub use self::survey::{SessionSurvey, Survey};
+#[doc(hidden)]
+pub use self::tools::invisible_in;
 pub use self::tools::{
     CostlyResult, ErrorGroup, Invisible, InvisibleKind, RepeatedRead, RetriedTool,
 };

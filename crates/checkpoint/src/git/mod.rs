@@ -48,7 +48,12 @@ impl Repository {
 /// Reads a file that says where a folder is.
 fn follow(file: &Path, prefix: &[u8]) -> Option<PathBuf> {
     let text = read_regular(file)?;
-    Some(file.parent()?.join(path_of(text.strip_prefix(prefix)?.trim_ascii())))
+    Some(file.parent()?.join(folder_after(prefix, &text)?))
+}
+
+/// The folder in such a file's text.
+pub fn folder_after<'a>(prefix: &[u8], text: &'a [u8]) -> Option<&'a Path> {
+    Some(path_of(text.strip_prefix(prefix)?.trim_ascii()))
 }
 
 /// Opening a FIFO would block.

@@ -79,6 +79,11 @@ pub(in crate::insights) fn scan(run: &ToolRun<'_, '_>) -> Vec<Invisible> {
     findings.into_values().map(shorten).collect()
 }
 
+/// Each one in a text with its excerpt, for fuzzing.
+pub fn invisible_in(text: &str) -> impl Iterator<Item = (char, String)> {
+    find(text).map(move |(at, character)| (character, surroundings(text, at)))
+}
+
 /// Each with its offset.
 fn find(text: &str) -> impl Iterator<Item = (usize, char)> {
     let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r'));

@@ -13,7 +13,7 @@ use wakeline_model::{Step, StepStatus};
 pub use self::errors::ErrorGroup;
 pub(super) use self::errors::Errors;
 pub(super) use self::invisible::scan;
-pub use self::invisible::{Invisible, InvisibleKind};
+pub use self::invisible::{Invisible, InvisibleKind, invisible_in};
 pub(super) use self::reads::Reads;
 pub use self::reads::RepeatedRead;
 pub use self::tries::RetriedTool;
