@@ -1,15 +1,30 @@
 //! Short values: those that people type in flags and settings, and those in a provider's headers.
 //!
-//! The first line of the input is read as every kind of setting, and all of it as a [`Message`]
-//! that starts with a status.
+//! The first line of the input is read as every kind of setting, all of it as a [`Message`] that
+//! starts with a status, and its lines as [`Flags`].
 
 #![no_main]
 
+// The binary has no library of its flags.
+#[path = "../../crates/wakeline/src/args/event.rs"]
+mod event;
+#[path = "../../crates/wakeline/src/args/forward.rs"]
+#[allow(dead_code, reason = "its other flags are read from the environment")]
+mod forward;
+#[path = "../../crates/wakeline/src/args/period.rs"]
+#[allow(dead_code, reason = "a target must not read the clock")]
+mod period;
+#[path = "../../crates/wakeline/src/args/values.rs"]
+mod values;
+
 use std::collections::BTreeMap;
 
+use clap::Parser;
 use http::StatusCode;
+use jiff::tz::TimeZone;
 use serde_json::json;
 use wakeline_analyze::metrics::usage_windows;
+use wakeline_engine::read::{AuditKind, Period, Start};
 use wakeline_fuzz::{Message, NOW};
 use wakeline_heal::limits::{Count, Dollars};
 use wakeline_heal::retry::Failure;
@@ -18,7 +33,21 @@ use wakeline_model::{CallSummary, GeneratedNames, Project, format_tag, parse_tag
 use wakeline_proxy::{HostList, Route};
 use wakeline_store::Address;
 
+use self::values::one_of;
+
 const PASSWORD: &str = "PlantedByTheFuzzer";
+
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+struct Flags {
+    event_type: Option<String>,
+    #[command(flatten)]
+    event: event::EventArgs,
+    #[command(flatten)]
+    endpoint: forward::EndpointArgs,
+    #[command(flatten)]
+    period: period::PeriodArgs,
+}
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some(line) = String::from_utf8_lossy(input).lines().next() {
@@ -27,9 +56,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         check_addresses(line);
     }
     check_response(input);
+    check_flags(input);
 });
 
 fn check_amounts(text: &str) {
+    let _ = (values::wait(text), text.parse::<Start>());
     if let Ok(count) = text.parse::<Count>() {
         assert!(json!(count).as_u64() > Some(0), "{count:?}");
     }
@@ -42,7 +73,7 @@ fn check_amounts(text: &str) {
 }
 
 fn check_names(text: &str) {
-    let _ = Project::named(text);
+    let _ = (Project::named(text), values::session_name(text), text.parse::<AuditKind>());
     GeneratedNames::default().see(text);
     if let Some((name, value)) = parse_tag(text) {
         let written = format_tag((&name, &value));
@@ -52,6 +83,7 @@ fn check_names(text: &str) {
 
 fn check_addresses(text: &str) {
     let _ = (text.parse::<Route>(), text.parse::<Address>(), BaseUrl::try_from(text.to_owned()));
+    let _ = values::address(text);
     if let Ok(hosts) = HostList::new([text]) {
         hosts.contains(text, 443);
     }
@@ -81,5 +113,19 @@ fn check_response(input: &[u8]) -> Option<()> {
     for window in usage_windows(&call, &BTreeMap::from_iter(kept)) {
         assert!(window.used.is_finite() && window.used >= 0.0, "{window:?}");
     }
+    Some(())
+}
+
+/// Only input that opens with a flag, as clap is slow to set up.
+fn check_flags(input: &[u8]) -> Option<()> {
+    let text = str::from_utf8(input).ok().filter(|text| text.starts_with("--"))?;
+    let Flags { event_type, event, endpoint, period } = Flags::try_parse_from(text.lines()).ok()?;
+    let _ = (event.event(event_type.unwrap_or_default()), endpoint.settings());
+
+    let zone = TimeZone::posix("EST5EDT,M3.2.0,M11.1.0").expect("a valid zone");
+    let window = period.window(period::Preset::All, &NOW.to_zoned(zone)).ok()?;
+    let _ = window.previous();
+    let Period { since, until } = window.period();
+    assert!(since? < until?, "the period ends before it begins");
     Some(())
 }

@@ -11,12 +11,9 @@ mod values;
 mod verify;
 
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use anyhow::Result;
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use strum::VariantNames;
 use wakeline_engine::config::Layer;
 use wakeline_engine::read::{Checks, Period, SessionFilter};
 use wakeline_model::{BadProjectName, Keep, Labels, Project, SessionStatus, parse_tag};
@@ -27,7 +24,7 @@ pub(crate) use self::heal::{HealArgs, ModeArg};
 pub(crate) use self::period::{PeriodArgs, Preset, Window};
 pub(crate) use self::selection::SelectionArgs;
 pub(crate) use self::tls::TlsArgs;
-pub(crate) use self::values::{address, session_name, wait};
+pub(crate) use self::values::{address, one_of, session_name, wait};
 pub(crate) use self::verify::VerifyArgs;
 
 /// How to label and what to keep of what is recorded.
@@ -137,14 +134,6 @@ impl ListArgs {
             crate::ui::note(format!("These are the latest {}; --limit 0 lists all.", self.limit));
         }
     }
-}
-
-/// Parses one of an enum's names, and lists them in the help and in errors.
-pub(crate) fn one_of<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
 }
 
 pub(crate) fn tag(text: &str) -> Result<(String, String), &'static str> {

@@ -1,8 +1,19 @@
 //! Kinds of value that several flags take.
 
+use std::str::FromStr;
 use std::time::Duration;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use strum::VariantNames;
 use wakeline_heal::Length;
+
+/// Parses one of an enum's names, and lists them in the help and in errors.
+pub(crate) fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(T::VARIANTS).try_map(|name| name.parse())
+}
 
 /// A bare number is of seconds.
 pub(super) fn length(text: &str) -> Result<Length, &'static str> {
