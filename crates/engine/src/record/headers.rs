@@ -61,7 +61,7 @@ pub(crate) fn trace(headers: &HeaderMap) -> Option<(String, String)> {
     let parent = header(headers, "traceparent")?.to_ascii_lowercase();
     let mut fields = parent.split('-').skip(1);
     let mut id = |digits: usize| {
-        let is_id = |it: &&str| u128::from_str_radix(it, 16).is_ok_and(|id| id != 0);
+        let is_id = |it: &&str| hex::decode(it).is_ok_and(|id| id.iter().any(|byte| *byte != 0));
         fields.next().filter(|it| it.len() == digits).filter(is_id).map(str::to_owned)
     };
     id(32).zip(id(16))

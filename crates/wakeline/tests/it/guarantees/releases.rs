@@ -75,7 +75,9 @@ fn this_version_has_its_home_among_them() {
 #[ignore = "writes into the source tree, once for each release"]
 fn keep_the_home_of_this_version() {
     let hook = Endpoint::start();
-    let me = User::with_settings(&(SETTINGS.to_owned() + &alerts::settings(&hook, "type = 'llm_error'")));
+    let me = User::with_settings(
+        &(SETTINGS.to_owned() + &alerts::settings(&hook, "type = 'llm_error'")),
+    );
     record_runs(&me, &hook);
     import_old_files(&me);
     add_what_people_do(&me);
