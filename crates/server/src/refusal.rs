@@ -70,7 +70,9 @@ impl Refusal {
             // All that can be missing there is a method.
             StatusCode::NOT_FOUND if is_grpc => Code::Unimplemented,
             StatusCode::NOT_FOUND => Code::NotFound,
-            StatusCode::UNSUPPORTED_MEDIA_TYPE => Code::Unimplemented,
+            StatusCode::METHOD_NOT_ALLOWED | StatusCode::UNSUPPORTED_MEDIA_TYPE => {
+                Code::Unimplemented
+            }
             StatusCode::CONFLICT => Code::Aborted,
             StatusCode::UNPROCESSABLE_ENTITY => Code::FailedPrecondition,
             StatusCode::PAYLOAD_TOO_LARGE => Code::ResourceExhausted,

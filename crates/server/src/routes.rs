@@ -29,13 +29,24 @@ pub fn all() -> Router {
         .merge(pages::routes())
         .merge(metrics::routes())
         .fallback(not_found)
+        .method_not_allowed_fallback(wrong_method)
+}
+
+/// axum adds the `Allow` header.
+async fn wrong_method(method: Method) -> Refusal {
+    let message = format!("this path takes no {method}; the header `Allow` lists its methods");
+    Refusal::new(StatusCode::METHOD_NOT_ALLOWED, message)
 }
 
 /// Exporters seldom show their errors, so a wrong address is told here too.
 async fn not_found(Extension(receiver): Extension<Arc<Receiver>>, request: Request) -> Response {
     let (method, path) = (request.method(), without_keys(request.uri().path()));
-    let message =
-        format!("nothing is served at {method} {path}; OTLP goes to /v1/traces and /v1/logs");
+    let hint = if method == Method::GET && path.starts_with("/api/") {
+        "/api/v1/openapi.json lists the API's paths"
+    } else {
+        "OTLP goes to /v1/traces and /v1/logs"
+    };
+    let message = format!("nothing is served at {method} {path}; {hint}");
     if method == Method::POST {
         receiver.warnings.about(&message);
     }

@@ -163,6 +163,19 @@ fn a_bad_record_costs_only_itself() {
 }
 
 #[test]
+fn a_wrong_path_or_method_is_told_where_to_look() {
+    let me = User::new();
+    let server = me.serve(&[]);
+    let bearer = server.bearer();
+    for (path, status, hint) in
+        [("/api/v1/nothing", 404, "openapi.json"), ("/api/v1/erasures", 405, "takes no GET")]
+    {
+        let reply = server.get(path, &[("authorization", bearer.as_str())]);
+        assert!(reply.status == status && reply.says(hint), "{path}: {reply:?}");
+    }
+}
+
+#[test]
 fn a_request_that_cannot_be_read_is_refused_for_good_with_its_cause() {
     let me = User::new();
     let server = me.serve(&[]);
