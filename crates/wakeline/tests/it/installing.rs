@@ -48,6 +48,8 @@ fn the_manual_has_a_page_for_each_command_that_is_not_hidden() {
     let page = |name| fs::read_to_string(me.sandbox.workspace().join(name));
     assert!(page("wakeline.1").unwrap().contains(r"wakeline\-rollback(1)"));
     assert!(page("wakeline-mcp-wrap.1").unwrap().contains(r"\-\-grace"));
+    let run = page("wakeline-run.1").unwrap();
+    assert!(run.contains(".SH NOTES\nExits with") && run.contains(".SH EXAMPLES\n"), "{run}");
     assert!(page("wakeline-man-pages.1").is_err());
 }
 
