@@ -28,6 +28,9 @@ pub(crate) struct Args {
     /// An id, a unique prefix of one, or `last`
     #[arg(value_name = "SESSION", group = "what")]
     session: Option<String>,
+    /// The agent, where the recorded command will not do
+    #[arg(value_name = "CMD", last = true)]
+    command: Vec<OsString>,
     /// Do not ask
     #[arg(long, short)]
     yes: bool,
@@ -43,9 +46,6 @@ pub(crate) struct Args {
     live: LiveArgs,
     #[command(flatten)]
     suite: suite::Args,
-    /// The agent, where the recorded command will not do
-    #[arg(value_name = "CMD", last = true)]
-    command: Vec<OsString>,
     #[command(flatten, next_help_heading = "Recording")]
     flags: run::Flags,
 }
