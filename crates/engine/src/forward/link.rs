@@ -63,7 +63,7 @@ impl Link {
                 () = out_of_patience => Err("it does not answer in time".to_owned()),
             }
         });
-        Ok((answer.map_err(|reason| unusable(&keys.hide_in(&reason)))?, keys))
+        Ok((answer.map_err(|reason| unusable(&with_remedy(keys.hide_in(&reason))))?, keys))
     }
 
     /// Whether sending has to make way for the command's exit.
@@ -82,5 +82,13 @@ impl Link {
         self.failures += 1;
         let [jitter] = crate::home::random();
         own.mul_f32(1.0 + f32::from(jitter) / 1024.0).max(failure.retry_after.unwrap_or_default())
+    }
+}
+
+fn with_remedy(reason: impl Into<String>) -> String {
+    let reason = reason.into();
+    match reason.contains("UnknownIssuer") {
+        true => format!("{reason}; name the certificate of its authority in SSL_CERT_FILE"),
+        false => reason,
     }
 }

@@ -50,7 +50,11 @@ fn of_file(file: &Path) -> Option<String> {
         return Some("it is not executable; use `chmod +x`, or put its interpreter first".into());
     }
     let line = first_line(file)?;
-    let interpreter = line.strip_prefix("#!")?.split_whitespace().next()?;
+    let Some(shebang) = line.strip_prefix("#!") else {
+        let is_text = !line.contains('\0');
+        return is_text.then(|| "it has no #! line; add one, or put `sh` first".to_owned());
+    };
+    let interpreter = shebang.split_whitespace().next()?;
     let is_missing = !Path::new(interpreter).exists();
     is_missing.then(|| format!("its first line names {interpreter}, which is not there"))
 }
@@ -65,9 +69,12 @@ mod tests {
     #[test]
     fn the_obstacle_is_named() {
         let folder = tempfile::tempdir().unwrap();
-        for (name, text, mode) in
-            [("plain", "", 0o644), ("orphan", "#!/gone/python\n", 0o755), ("sound", "", 0o755)]
-        {
+        for (name, text, mode) in [
+            ("plain", "", 0o644),
+            ("orphan", "#!/gone/python\n", 0o755),
+            ("sound", "", 0o755),
+            ("bare", "echo hi\n", 0o755),
+        ] {
             let path = folder.path().join(name);
             fs::write(&path, text).unwrap();
             fs::set_permissions(&path, Permissions::from_mode(mode)).unwrap();
@@ -82,6 +89,7 @@ mod tests {
             ("./", "a folder"),
             ("./plain", "chmod +x"),
             ("./orphan", "names /gone/python"),
+            ("./bare", "no #! line"),
             ("./sound", "cannot start ./sound: out of memory"),
         ] {
             let program = OsStr::new(program);

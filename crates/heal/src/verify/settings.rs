@@ -21,6 +21,8 @@ pub struct Verify {
     pub after_each_change: bool,
     pub timeout: Option<Length>,
     pub judge: Option<ModelEndpoint>,
+    /// Left out if empty, so that a person can add `[[…checks]]` to a written file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     checks: Vec<Entry>,
 }
 

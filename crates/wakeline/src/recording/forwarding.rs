@@ -91,15 +91,15 @@ impl Receiver {
     pub(crate) fn sum_up(&self, tally: &Tally) {
         let Self { name, unit } = self;
         if tally.sent > 0 {
-            ui::note(format!("Forwarded {} to {name}.", count(tally.sent, unit)));
+            ui::note(format!("Sent {} to {name}.", count(tally.sent, unit)));
         }
         about_shrunk(tally);
         if tally.rejected > 0 {
             ui::warn(self.rejection(tally));
         }
         if let Some(trouble) = &tally.trouble {
-            ui::warn(format!("cannot forward to {name}: {trouble}"));
-            ui::note("The rest is kept, and the next command that forwards there sends it.");
+            ui::warn(format!("cannot send to {name}: {trouble}"));
+            ui::note("The rest is kept, and the next command that sends there takes it along.");
         }
     }
 
@@ -121,9 +121,9 @@ impl Receiver {
         match &now.trouble {
             trouble if *trouble == before.trouble => {}
             Some(trouble) => {
-                ui::warn(format!("cannot forward to {name}, and will try again: {trouble}"))
+                ui::warn(format!("cannot send to {name}, and will try again: {trouble}"))
             }
-            None => ui::note(format!("Forwarding to {name} works again.")),
+            None => ui::note(format!("Sending to {name} works again.")),
         }
         if now.rejection != before.rejection {
             ui::warn(self.rejection(now));

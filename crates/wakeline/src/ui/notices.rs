@@ -30,7 +30,7 @@ pub(crate) fn about_totals(totals: &Totals, dropped_calls: u64) {
     }
     if totals.unpriced_calls > 0 {
         note(format!(
-            "No price is known for {}. Set one under [prices.models] in wakeline.toml.",
+            "No price is known for {}. `wakeline token` names the model; set its price under [prices.models] in wakeline.toml.",
             count(totals.unpriced_calls, "call")
         ));
     }

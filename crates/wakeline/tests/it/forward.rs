@@ -74,7 +74,7 @@ fn an_outage_loses_nothing_even_if_the_process_is_killed() {
     for (number, outage) in outages.into_iter().enumerate() {
         endpoint.answer_by(outage);
         let said = one_call(&me, &number.to_string());
-        assert!(said.contains("cannot forward to http://127.0.0.1"), "{said}");
+        assert!(said.contains("cannot send to http://127.0.0.1"), "{said}");
     }
     let proxy = me.proxy();
     say(&proxy, "killed", "hi");

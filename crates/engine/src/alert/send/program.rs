@@ -31,7 +31,9 @@ impl Program {
     pub(super) async fn run(&self, alert: &Alert) -> Result<()> {
         let name = self.path.file_name().unwrap_or_default().display();
         let json = serde_json::to_string(alert)? + "\n";
-        let mut child = self.start(alert).with_context(|| format!("cannot start {name}"))?;
+        let mut child = self
+            .start(alert)
+            .with_context(|| format!("cannot start {name} (is it installed, and on PATH?)"))?;
         if let Some(mut input) = child.0.stdin.take() {
             // It need not read it.
             tokio::spawn(async move { input.write_all(json.as_bytes()).await });

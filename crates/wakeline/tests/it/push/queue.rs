@@ -30,7 +30,7 @@ fn a_forwarder_that_is_cut_off_and_killed_catches_up_exactly() {
     assert!(me.text(&["doctor"]).contains(&format!("wait for {}: 3", wire.url)));
     proxy.process.signal(Signal::KILL);
     proxy.process.finish();
-    assert!(me.failure(&["push"]).1.contains("cannot forward"));
+    assert!(me.failure(&["push"]).1.contains("cannot send"));
 
     server.stop();
     let server = owner.serve(&[]);
@@ -57,7 +57,7 @@ fn a_new_server_gets_the_past_only_when_asked_and_never_the_demo() {
 
     let proxy = me.proxy_with(&["--upstream", &me.upstream.url, "--team", &team.server.url]);
     say(&proxy, "new", "hi");
-    assert!(proxy.stop().contains("Forwarded 1 record"));
+    assert!(proxy.stop().contains("Sent 1 record"));
     assert!(me.text(&push(&[])).contains("Nothing was waiting"));
     assert_eq!(sessions(&team.owner), ["new"]);
 
