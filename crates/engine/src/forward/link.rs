@@ -85,8 +85,7 @@ impl Link {
     }
 }
 
-fn with_remedy(reason: impl Into<String>) -> String {
-    let reason = reason.into();
+fn with_remedy(reason: String) -> String {
     match reason.contains("UnknownIssuer") {
         true => format!("{reason}; name the certificate of its authority in SSL_CERT_FILE"),
         false => reason,
