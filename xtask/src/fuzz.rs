@@ -55,16 +55,10 @@ pub(crate) struct Args {
     seconds: NonZeroU32,
 }
 
-pub(crate) fn run(args: &Args) -> Result<()> {
-    println!("Targets with no finding: {}", campaign(&args.targets, args.seconds)?);
-    Ok(())
-}
-
-/// Runs the targets of these `names`, or else all, one for each core at a time. Returns how many
-/// ran, or fails at the end if any had a finding.
-pub(crate) fn campaign(names: &[String], seconds: NonZeroU32) -> Result<usize> {
+/// Runs one target for each core at a time, and fails at the end if any had a finding.
+pub(crate) fn run(Args { targets: names, seconds }: &Args) -> Result<()> {
     let folder = project::target()?.join("fuzz");
-    let fuzzer = Fuzzer { programs: build(&folder.join("build"))?, folder, seconds };
+    let fuzzer = Fuzzer { programs: build(&folder.join("build"))?, folder, seconds: *seconds };
 
     let is_chosen = |(name, _): &Target| names.is_empty() || names.iter().any(|it| it == name);
     let chosen = Vec::from_iter(TARGETS.into_iter().filter(is_chosen));
@@ -80,7 +74,7 @@ pub(crate) fn campaign(names: &[String], seconds: NonZeroU32) -> Result<usize> {
     });
 
     ensure!(passed == chosen.len(), "{} of {} targets failed", chosen.len() - passed, chosen.len());
-    Ok(passed)
+    Ok(())
 }
 
 /// Returns the folder of the programs. Sanitizers need a nightly compiler, and add little to safe

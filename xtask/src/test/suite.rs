@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io::{BufRead, BufReader};
-use std::num::NonZeroU32;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
@@ -13,13 +12,11 @@ use wakeline_e2e::clickhouse::{Engine, SHARED_ENGINE};
 use super::needs::Need;
 use super::outcome::{Outcome, Tally};
 use super::{browser, packaging};
+use crate::install;
 use crate::project::cargo;
-use crate::{fuzz, install};
 
 /// In the path of each test that needs the shared engine.
 const ON_CLICKHOUSE: &str = "on_clickhouse";
-/// Enough to see that each target builds, and passes its seeds.
-const FUZZ_SECONDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 
 /// From `Agents` to `Cluster`, each is a module of the same name in `e2e/tests/scenarios/suites`.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -82,8 +79,6 @@ pub(crate) enum Suite {
     Soak,
     /// 200 kills during ingest, import, pruning and migration (--full)
     Kills,
-    /// Each fuzz target for a few seconds (--full)
-    Fuzz,
     /// The archive, the workflow and the services (--full)
     Packaging,
 }
@@ -123,7 +118,6 @@ impl Suite {
         let tally = match self {
             Self::Browser => browser::run()?,
             Self::Packaging => packaging::run(),
-            Self::Fuzz => Tally { passed: fuzz::campaign(&[], FUZZ_SECONDS)?, failed: 0 },
             Self::Clickhouse => {
                 let engine = Engine::start(&install::chdb()?)?;
                 tally_tests(self.cargo_test().env(SHARED_ENGINE, engine.address()))?
@@ -136,7 +130,7 @@ impl Suite {
     fn needs(self) -> &'static [Need] {
         use Need::{Namespaces, NodeTools, Ollama, PythonTools, Tmux};
         match self {
-            Self::Workspace | Self::Corpus | Self::Soak | Self::Kills | Self::Fuzz => &[],
+            Self::Workspace | Self::Corpus | Self::Soak | Self::Kills => &[],
             Self::Clickhouse => &[Need::Chdb],
             Self::Browser | Self::Access | Self::Disk | Self::Packaging => &[Namespaces],
             Self::Agents | Self::Loops | Self::Healing | Self::Sdks | Self::Discovery => {
