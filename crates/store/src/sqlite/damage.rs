@@ -12,6 +12,7 @@ use super::backlog::Backlog;
 use super::books::Tables;
 use super::queries::Queries;
 use super::{SqliteStore, codec, schema};
+use crate::fold::Seq;
 use crate::{Result, Store, StoreError};
 
 /// Its JSON is a public interface.
@@ -78,6 +79,13 @@ impl SqliteStore {
         if let Some(fault) = damage.file.first() {
             return Err(StoreError::Corrupt(fault.clone()));
         }
+        let mut unread = damage.rows.get("observations").into_iter().flatten().copied();
+        if let Some(seq) = unread.find(|seq| self.seems_newer(*seq)) {
+            return Err(StoreError::Database(format!(
+                "a newer Wakeline seems to have written row {seq} of `observations`; rebuild with \
+                 that one, or delete the row with sqlite3"
+            )));
+        }
         self.write(|writing| {
             for (table, ids) in &damage.rows {
                 let sql =
@@ -87,6 +95,14 @@ impl SqliteStore {
             writing.reset()
         })?;
         self.catch_up().map(|()| damage)
+    }
+
+    /// A new API or detector changes neither the format's version nor the fold's.
+    fn seems_newer(&self, seq: Seq) -> bool {
+        let Err(StoreError::Damaged(why)) = self.queries().observation_at(seq) else {
+            return false;
+        };
+        why.starts_with("unknown variant") || why.starts_with("unknown field")
     }
 }
 

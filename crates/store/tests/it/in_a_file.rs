@@ -70,6 +70,16 @@ fn after_a_repair_a_resend_brings_back_what_was_damaged() {
 }
 
 #[test]
+fn a_repair_deletes_nothing_that_a_newer_version_could_read() {
+    let mut file = File::new();
+    file.add_thoughts("a", [1, 2]);
+    let newer = zstd::bulk::compress(br#"{"source": "telepathy"}"#, 1).unwrap();
+    file.beside.execute("UPDATE observations SET body = ? WHERE seq = 1", [newer]).unwrap();
+    assert!(file.store.repair().unwrap_err().to_string().contains("a newer Wakeline"));
+    assert_eq!(file.steps("a"), 2);
+}
+
+#[test]
 fn long_sessions_that_take_turns_are_not_folded_again_at_each() {
     let (mut file, sessions) = (File::new(), Vec::from_iter((0..14).map(|it| it.to_string())));
     // Their folds are then as heavy as any, and one more than there is room for at first.
