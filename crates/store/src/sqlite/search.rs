@@ -11,8 +11,11 @@ use super::{SqliteStore, codec};
 use crate::fold::Seq;
 use crate::{
     Block, Candidates, Filed, IndexProgress, IndexUpdate, Listing, Mention, Result, SearchIndex,
-    SessionFilter, Stretch, Term,
+    SessionFilter, StoreError, Stretch, Term,
 };
+
+const UNFOLDED: &str = "
+    SELECT 1 FROM observations WHERE seq > max(?, (SELECT cursor FROM fold)) AND seq <= ?";
 
 const ANY_BLOCKS: &str = "
     SELECT DISTINCT block FROM mentions WHERE block < ? ORDER BY block DESC LIMIT ?";
@@ -38,6 +41,11 @@ impl SearchIndex for SqliteStore {
     }
 
     fn filed_between(&self, from: Seq, to: Seq) -> Result<Vec<Filed>> {
+        let _one_snapshot = self.connection.unchecked_transaction()?;
+        // Or the caller would move its cursor past them.
+        if self.connection.prepare_cached(UNFOLDED)?.exists([from, to])? {
+            return Err(StoreError::Database("the store is being rebuilt; try again".to_owned()));
+        }
         let sql = "SELECT seq, session, body FROM filings JOIN observations USING (seq)
                    WHERE seq > ? AND seq <= ?";
         self.queries().rows(sql, [from, to], |row| {

@@ -5,7 +5,7 @@ use tempfile::TempDir;
 use wakeline_model::NameOrigin::Header;
 use wakeline_model::testing::activity;
 use wakeline_model::{Project, Source, StepKind};
-use wakeline_store::{Batch, SqliteStore, Store};
+use wakeline_store::{Batch, SearchIndex, SqliteStore, Store};
 
 struct File {
     store: SqliteStore,
@@ -77,6 +77,16 @@ fn a_repair_deletes_nothing_that_a_newer_version_could_read() {
     file.beside.execute("UPDATE observations SET body = ? WHERE seq = 1", [newer]).unwrap();
     assert!(file.store.repair().unwrap_err().to_string().contains("a newer Wakeline"));
     assert_eq!(file.steps("a"), 2);
+}
+
+#[test]
+fn what_a_rebuild_has_yet_to_fold_is_not_passed_over() {
+    let mut file = File::new();
+    file.add_thoughts("a", [1, 2, 3]);
+    let under_way = "DELETE FROM filings WHERE seq > 1; UPDATE fold SET cursor = 1";
+    file.beside.execute_batch(under_way).unwrap();
+    let count = |(from, to)| file.store.filed_between(from, to).ok().map(|filed| filed.len());
+    assert_eq!([(0, 1), (0, 2), (8, 9)].map(count), [Some(1), None, Some(0)]);
 }
 
 #[test]
