@@ -189,7 +189,7 @@ impl Shared {
         for report in reports {
             if let Some(call) = scribe.transcripts.lacking(&report) {
                 let project = self.home.project();
-                self.store.lock().with(|store| scribe.transcripts.recall(project, call, store))?;
+                self.unless_damaged(|store| scribe.transcripts.recall(project, call, store))?;
             }
             scribe.record(report, batch);
         }
@@ -216,11 +216,17 @@ impl Shared {
         appended.inspect_err(|_| self.unstored.lock().extend(batch.blobs))
     }
 
-    /// A damaged one is as good as never stored, or a call that continues it would fail its batch.
     fn observation(&self, key: &ObservationKey) -> Result<Option<Observation>> {
-        self.store.lock().with(|store| match store.observation(self.home.project(), key) {
-            Err(StoreError::Damaged(_)) => Ok(None),
-            found => Ok(found?),
+        self.unless_damaged(|store| Ok(store.observation(self.home.project(), key)?))
+    }
+
+    /// A damaged call is as good as never stored, or one that continues it would fail its batch.
+    fn unless_damaged<T: Default>(&self, read: impl FnOnce(&dyn Store) -> Result<T>) -> Result<T> {
+        self.store.lock().with(|store| {
+            read(&*store).or_else(|error| match error.downcast_ref::<StoreError>() {
+                Some(StoreError::Damaged(_)) => Ok(T::default()),
+                _ => Err(error),
+            })
         })
     }
 

@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 
 use super::{say_hello, stored_and_dropped};
 use crate::support::User;
-use crate::support::events::model_call;
+use crate::support::chat::user;
+use crate::support::events::{model_call, with};
 
 fn store_path(me: &User) -> PathBuf {
     me.sandbox.wakeline_home().join("wakeline.db")
@@ -17,6 +18,11 @@ fn store_path(me: &User) -> PathBuf {
 
 fn call_at(second: i64) -> Value {
     model_call((second, 1), json!({"id": format!("at-{second}"), "output": "Done."}))
+}
+
+fn spoil(me: &User, table: &str) {
+    let sql = format!("UPDATE {table} SET body = x'00'");
+    Connection::open(store_path(me)).unwrap().execute_batch(&sql).unwrap();
 }
 
 /// What `store check --json` finds, which must be something.
@@ -48,11 +54,21 @@ fn a_damaged_row_holds_up_no_recording_and_is_told_of_until_a_rebuild() {
 }
 
 #[test]
+fn a_call_that_continues_a_damaged_one_is_recorded() {
+    let me = User::new();
+    let asking = |second| with(call_at(second), json!({"messages": [user("Hi")]}));
+    me.report("a", "coder", &[asking(10)]);
+    spoil(&me, "observations");
+    me.report("a", "coder", &[with(asking(20), json!({"after": "at-10"}))]);
+    assert_eq!(me.counts()[0], 1);
+}
+
+#[test]
 fn a_rebuild_mends_damaged_steps() {
     let me = User::new();
     me.report("a", "coder", &[call_at(10)]);
-    let (steps, spoil) = (me.steps(), "UPDATE steps SET body = x'00'");
-    Connection::open(store_path(&me)).unwrap().execute_batch(spoil).unwrap();
+    let steps = me.steps();
+    spoil(&me, "steps");
 
     assert!(me.failure(&["show", "a"]).1.contains("`wakeline store check`"));
     assert_eq!(damage(&me)["rows"], json!({"steps": [1]}));
