@@ -18,7 +18,12 @@ pub fn rebuild_store(home: &Home) -> Result<Damage> {
     // A sweep would take the content of the sessions that are not folded again yet.
     let _no_pruning = retention::exclude_others(home, &|| true)?;
     let repaired = SqliteStore::open(&path).and_then(|mut store| store.repair());
-    repaired.with_context(|| format!("cannot rebuild {}", path.display()))
+    let damage = repaired.with_context(|| format!("cannot rebuild {}", path.display()))?;
+    // Recorders leave out the content that they have stored before.
+    if damage.rows.contains_key("content") {
+        retention::announce_sweep(home).context("cannot tell recorders what was deleted")?;
+    }
+    Ok(damage)
 }
 
 fn store_file(home: &Home) -> Result<PathBuf> {

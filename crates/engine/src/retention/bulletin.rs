@@ -68,7 +68,7 @@ pub(crate) fn is_full(home: &Home) -> bool {
 }
 
 /// Returns once all that was recorded before is stored.
-pub(super) fn announce_sweep(home: &Home) -> io::Result<()> {
+pub(crate) fn announce_sweep(home: &Home) -> io::Result<()> {
     // Later holds are on the new file, so they cannot keep this waiting.
     let (old, start) = (open(home)?, Instant::now());
     post(home, is_full(home))?;

@@ -19,7 +19,7 @@ mod reserve;
 mod shift;
 mod size;
 
-pub(crate) use self::bulletin::{Hold, Lookout, is_full};
+pub(crate) use self::bulletin::{Hold, Lookout, announce_sweep, is_full};
 pub use self::caretaker::Notice;
 pub use self::census::Spared;
 pub use self::erasure::{Erasure, StillRunning, Whose, erase, finish_erasure, preview_erasure};

@@ -77,6 +77,21 @@ fn a_rebuild_mends_damaged_steps() {
 }
 
 #[test]
+fn a_live_server_stores_again_the_content_that_a_rebuild_has_deleted() {
+    let me = User::new();
+    let server = me.serve(&[]);
+    let send = |session: &str| {
+        let call = with(call_at(10), json!({"session_id": session}));
+        assert_eq!(server.post("/api/v1/events", &[], call.to_string()).status, 200);
+    };
+    send("a");
+    spoil(&me, "content");
+    me.text(&["store", "rebuild"]);
+    send("b");
+    assert!(me.text(&["show", "b", "--step", "1"]).contains("Done."));
+}
+
+#[test]
 fn with_a_damaged_page_calls_pass_and_are_kept_for_a_new_store() {
     let me = User::new();
     me.has_session("old", 1, 40_000);
