@@ -15,7 +15,7 @@ use crate::{Result, StoreError};
 
 /// The folds in memory may stand for this many observations, of about a kilobyte each.
 const CACHE_WEIGHT: usize = 14_000;
-/// That grows to this, as long sessions that were forgotten come back.
+/// That grows up to this, for as long as it holds long sessions that have come back.
 const GROWN_CACHE_WEIGHT: usize = 128_000;
 /// A fold forgets old steps, so beyond about this many it grows no more.
 const HEAVIEST_FOLD: usize = 512;
@@ -81,6 +81,8 @@ pub(crate) struct Folder {
     /// The least recently used first.
     live: LinkedHashMap<SessionKey, Live>,
     weight: usize,
+    /// The part of it that has room of its own.
+    returned_weight: usize,
     most_weight: usize,
 }
 
@@ -89,6 +91,9 @@ struct Live {
     watch: Watch,
     last_seq: Seq,
     observations: usize,
+    /// Whether it is long, and was folded again as it had been forgotten. It then has room of its
+    /// own, or such sessions that take turns would push each other out at each.
+    has_returned: bool,
 }
 
 /// The last state of each step that has changed. Most change more than once.
@@ -103,7 +108,7 @@ impl Default for Folder {
 
 impl Folder {
     pub(crate) fn holding(most_weight: usize) -> Self {
-        Self { live: LinkedHashMap::new(), weight: 0, most_weight }
+        Self { live: LinkedHashMap::new(), weight: 0, returned_weight: 0, most_weight }
     }
 
     /// After an error the books roll back, and this folder must be dropped.
@@ -141,8 +146,10 @@ impl Folder {
         progress: Progress,
         new: &[(Seq, &Observation)],
     ) -> Result<()> {
-        let was_forgotten =
-            matches!(progress, Progress::Upto(_)) && !self.live.contains_key(&session);
+        let has_returned = match self.live.get(&session) {
+            Some(live) => live.has_returned,
+            None => matches!(progress, Progress::Upto(_)),
+        };
         let live = match (progress, new) {
             (Progress::New, [(_, first), ..]) => {
                 let fold = SessionFold::starting_with(first);
@@ -168,39 +175,41 @@ impl Folder {
         if let Some(mut live) = live {
             live.write_findings(books, session)?;
             books.put_session(session, &live.fold.session(), live.last_seq)?;
-            if was_forgotten {
-                self.grow_for(&live);
-            }
+            live.has_returned = has_returned && live.observations >= HEAVIEST_FOLD;
             self.keep(session, live);
         }
         Ok(())
     }
 
-    /// Or long sessions that take turns would push each other out, and be folded again at each.
-    fn grow_for(&mut self, live: &Live) {
-        if live.observations >= HEAVIEST_FOLD && self.most_weight < GROWN_CACHE_WEIGHT {
-            self.most_weight += live.weight();
-        }
-    }
-
     fn take(&mut self, session: SessionKey) -> Option<Live> {
-        self.live.remove(&session).inspect(|live| self.weight -= live.weight())
+        self.live.remove(&session).inspect(|live| self.let_go(live))
     }
 
     fn keep(&mut self, session: SessionKey, live: Live) {
         self.weight += live.weight();
+        self.returned_weight += live.own_room();
         self.live.insert(session, live);
-        while self.weight > self.most_weight
+        while self.weight > self.room()
             && let Some((_, oldest)) = self.live.pop_front()
         {
-            self.weight -= oldest.weight();
+            self.let_go(&oldest);
         }
+    }
+
+    fn let_go(&mut self, live: &Live) {
+        self.weight -= live.weight();
+        self.returned_weight -= live.own_room();
+    }
+
+    fn room(&self) -> usize {
+        let most_growth = GROWN_CACHE_WEIGHT.saturating_sub(self.most_weight);
+        self.most_weight + self.returned_weight.min(most_growth)
     }
 }
 
 impl Live {
     fn new(fold: SessionFold) -> Self {
-        Self { fold, watch: Watch::default(), last_seq: 0, observations: 0 }
+        Self { fold, watch: Watch::default(), last_seq: 0, observations: 0, has_returned: false }
     }
 
     /// Steps that come out as before are left alone, so that followers are not sent them again.
@@ -241,6 +250,10 @@ impl Live {
     fn weight(&self) -> usize {
         let for_joining = if self.fold.is_wire_only() { 1 } else { 2 };
         EMPTY_FOLD + for_joining * self.observations.min(HEAVIEST_FOLD)
+    }
+
+    fn own_room(&self) -> usize {
+        if self.has_returned { self.weight() } else { 0 }
     }
 }
 

@@ -34,6 +34,11 @@ impl File {
         self.store.steps(&Project::default(), &session.into()).unwrap().len()
     }
 
+    /// Only folding again would bring them back.
+    fn delete_steps(&self) {
+        self.beside.execute("DELETE FROM steps", []).unwrap();
+    }
+
     fn damage(&self, seq: i64) {
         self.beside.execute("UPDATE observations SET body = x'00' WHERE seq = ?", [seq]).unwrap();
     }
@@ -89,17 +94,31 @@ fn what_a_rebuild_has_yet_to_fold_is_not_passed_over() {
     assert_eq!([(0, 1), (0, 2), (8, 9)].map(count), [Some(1), None, Some(0)]);
 }
 
-#[test]
-fn long_sessions_that_take_turns_are_not_folded_again_at_each() {
+/// Their folds are as heavy as any, and one more than there is room for at first.
+fn with_long_sessions_that_took_turns() -> (File, Vec<String>) {
     let (mut file, sessions) = (File::new(), Vec::from_iter((0..14).map(|it| it.to_string())));
-    // Their folds are then as heavy as any, and one more than there is room for at first.
     for seconds in [0..512, 512..513, 513..514] {
         sessions.iter().for_each(|session| file.add_thoughts(session, seconds.clone()));
     }
-    // Only folding again would bring them back.
-    file.beside.execute("DELETE FROM steps", []).unwrap();
+    (file, sessions)
+}
+
+#[test]
+fn long_sessions_that_take_turns_are_not_folded_again_at_each() {
+    let (mut file, sessions) = with_long_sessions_that_took_turns();
+    file.delete_steps();
     for session in &sessions {
         file.add_thoughts(session, [514]);
         assert!(file.steps(session) < 512);
     }
+}
+
+#[test]
+fn the_room_of_a_long_session_goes_with_it() {
+    let (mut file, _) = with_long_sessions_that_took_turns();
+    // Too many for the room at first, and too few for that of one long session more.
+    (0..560).for_each(|number| file.add_thoughts(&format!("short {number}"), [0]));
+    file.delete_steps();
+    file.add_thoughts("short 0", [1]);
+    assert_eq!(file.steps("short 0"), 2);
 }
