@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::TcpListener;
+use std::time::Instant;
 
 use super::say_hello;
 use crate::support::chat::{self, delta, hello, last_events};
@@ -62,8 +63,12 @@ fn a_stream_that_stalls_holds_up_no_other_call_and_is_not_cut_off() {
     let request = chat::call(&[chat::user("Take your time")]);
     let stalled = me.upstream.open(&run.url, request, Answer::events(&[delta("Hel")]));
 
+    let start = Instant::now();
     (0..3).for_each(|_| say_hello(&run));
+    let waited_ms = start.elapsed().as_millis() as u64;
     assert!(stalled.pass(Answer::events(&last_events()).body).end());
     run.stop();
     assert_eq!(me.counts()[0], 4);
+    let first = me.steps().into_iter().find(|step| step["kind"] == "model").unwrap();
+    assert!(first["duration_ms"].as_u64() >= Some(waited_ms), "{first}");
 }
