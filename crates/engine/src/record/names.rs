@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use wakeline_model::redact::Redaction;
+use wakeline_model::redact::{LONGEST_NAME, Redaction};
 use wakeline_model::{
     CallIds, CallSummary, Event, Input, Labels, ModelCall, Note, ObservationKey, Outcome,
     Placement, Report, SessionId, StepId, Subject,
@@ -37,7 +37,11 @@ pub(super) fn redact_labels(labels: &mut Labels, redaction: Redaction<'_>) {
 
 pub(super) fn redact_reported_labels(labels: &mut Labels, redaction: Redaction<'_>) {
     redact_labels(labels, redaction);
-    redact([&mut labels.folder], redaction);
+    // Its own settings say where a session may be pushed, and only its path leads to them.
+    let is_path = |folder: &str| folder.starts_with('/') && folder.len() <= LONGEST_NAME;
+    if !labels.folder.as_deref().is_some_and(is_path) {
+        redact([&mut labels.folder], redaction);
+    }
     labels.replay_of.iter_mut().for_each(|id| redact_session(id, redaction));
 }
 

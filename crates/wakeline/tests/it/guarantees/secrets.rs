@@ -98,6 +98,21 @@ fn a_users_own_rules_apply_to_content_and_to_names() {
 }
 
 #[test]
+fn a_pattern_in_a_folders_path_does_not_lift_its_terms_of_pushing() {
+    let (me, other) = (User::with_settings("redact.patterns = ['acme']"), Endpoint::start());
+    let folder = me.sandbox.workspace().join("acme");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("wakeline.toml"), "team.server = 'http://127.0.0.1:1'").unwrap();
+    assert!(me.command(&["config", "trust"]).current_dir(&folder).status().unwrap().success());
+    let start = json!({"type": "session_start", "folder": folder});
+    me.report("s", "coder", &[start, model_call((0, 1), json!({}))]);
+
+    let mut push = me.command(&["push", "--all", "--team", &other.url]);
+    let output = push.env("WAKELINE_TEAM_TOKEN", "some-token").output().unwrap();
+    assert!(output.status.success() && other.requests().is_empty(), "{output:?}");
+}
+
+#[test]
 fn steps_still_join_by_an_id_that_is_redacted_or_cut() {
     for id in [key("call"), "x".repeat(5_000)] {
         let me = User::new();
