@@ -53,11 +53,10 @@ const IN_CONTEXT: &[(&str, &str)] = &[
 ];
 
 const PRIVATE_KEY: &str = concat!(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.)*?-----END [A-Z ]*-----|",
-    // With no end, it runs to the last key that is cut short. Searching for an end again from each
-    // would take quadratic time.
-    r"(?:(?s:.)*-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----)?",
-    // That key goes on past any margin without letters, such as an indent or a line's number.
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----",
+    // The search for its end stops at the next opening, or many of those would take quadratic time.
+    r"(?:(?:[^-]|-+[^B-]|-{1,4}B)*?-{5,}END [A-Z ]*-----|",
+    // With no end, it goes past any margin without letters, such as an indent or a line's number.
     r"(?:(?:[^A-Za-z]|\\[nrt])*(?:[A-Za-z0-9+/]{16}|(?:Proc-Type|DEK-Info): [A-Z0-9,-]+)",
     r"|[A-Za-z0-9+/=\r\n]|\\[nr])+)",
 );

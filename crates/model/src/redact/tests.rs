@@ -36,11 +36,7 @@ fn recognisable_credentials_are_replaced_and_their_surroundings_kept() {
         ("curl -u 'bob:", "hunter2".to_owned(), "' host"),
         ("", "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----".into(), "\n$"),
         ("", "-----BEGIN PRIVATE KEY-----\nMIIE\nQUJD".to_owned(), " [cut]"),
-        (
-            "",
-            "-----BEGIN PRIVATE KEY-----\nMIIE …\n".repeat(3) + "-----BEGIN PRIVATE KEY-----\nQUJD",
-            ".",
-        ),
+        ("-", "-----BEGIN PRIVATE KEY-----\n-BMIE\n------END PRIVATE KEY-----".to_owned(), "\n"),
     ];
     let redactor = redactor([]);
     for (before, secret, after) in cases {
@@ -67,6 +63,13 @@ fn a_private_key_with_no_end_is_redacted_whatever_its_margin() {
             assert!(key.is_some_and(is_placeholder), "{text} became {redacted}");
         }
     }
+}
+
+#[test]
+fn what_stands_between_private_keys_with_no_end_is_kept() {
+    let text = "-----BEGIN PRIVATE KEY-----\nMIIE, kept\n".repeat(1_000);
+    let redacted = redactor([]).with(&[]).text(&text);
+    assert_eq!((redacted.matches(", kept").count(), redacted.contains("MIIE")), (1_000, false));
 }
 
 #[test]
