@@ -12,7 +12,7 @@ use std::ops::Range;
 
 pub use self::cut::{LONGEST_NAME, whole_words};
 use self::escapes::Unescaped;
-pub use self::rules::{Preset, Rule};
+pub use self::rules::{Preset, Rule, is_path};
 use self::search::RuleSet;
 use crate::{DigestKey, Tags, format_tag, parse_tag};
 

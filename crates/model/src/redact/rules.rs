@@ -48,9 +48,10 @@ const IN_CONTEXT: &[(&str, &str)] = &[
         "token",
         r"(?i-u:authorization: *(?:basic|bearer|token) |api-key: *)(?<secret>[A-Za-z0-9._~+/=-]{8,})",
     ),
-    ("password", r#"://[^\s/:@"\\]*:(?<secret>[^\s/"\\$][^\s/"\\]*)@"#),
     ("token", r"[?&](?:X-Amz-Signature|sig)=(?<secret>[A-Za-z0-9._~%+/-]{8,})"),
 ];
+
+const PASSWORD_IN_URL: &str = r#"://[^\s/:@"\\]*:(?<secret>[^\s/"\\$][^\s/"\\]*)@"#;
 
 const PRIVATE_KEY: &str = concat!(
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----",
@@ -124,7 +125,8 @@ impl Rule {
     pub(super) fn credentials() -> impl Iterator<Item = Self> {
         let tokens = TOKENS.iter().map(|(name, shape)| Self::token(name, shape));
         let in_context = IN_CONTEXT.iter().map(|(name, pattern)| Self::built_in(name, pattern));
-        tokens.chain(in_context).chain(Self::assignments())
+        let in_url = Self { confirm: is_no_pattern, ..Self::built_in("password", PASSWORD_IN_URL) };
+        tokens.chain(in_context).chain([in_url]).chain(Self::assignments())
     }
 
     /// A value given to a credential's name. Its quotes may be escaped any number of times.
@@ -147,7 +149,7 @@ impl Rule {
             rule(&format!("(?i-u:{names})(?:=| = |: ){BARE_VALUE}"), is_no_word),
             // In prose, a word follows `--password`.
             rule(&format!(r#"--[a-z-]*(?:{names}|token) \\*["']?{BARE_VALUE}"#), |value| {
-                is_no_word(value) && !value.starts_with('-')
+                is_no_word(value) && !value.starts_with('-') && !is_path(value)
             }),
             // The same flag takes a user and a group, or a URL.
             rule(&format!(r#" (?:-u|--user)[ =]\\*["']?[A-Za-z0-9._@-]+:{BARE_VALUE}"#), |value| {
@@ -187,6 +189,17 @@ impl From<Preset> for Rule {
             },
         }
     }
+}
+
+/// Whether a flag's value only says where a secret is. One in base64 may begin with a slash too.
+pub fn is_path(value: &str) -> bool {
+    ["~/", "./", "../"].iter().any(|start| value.starts_with(start))
+        || (value.starts_with('/') && value.contains('.'))
+}
+
+/// Code that parses a URL has a regular expression in the password's place.
+fn is_no_pattern(value: &str) -> bool {
+    !value.contains("[^") && !value.chars().all(|it| ".*+?()".contains(it))
 }
 
 /// Whether a bare value is no expression.

@@ -33,6 +33,7 @@ fn recognisable_credentials_are_replaced_and_their_surroundings_kept() {
         (r#"{"secret_key":""#, r"wJalr\/K7\u002bMD".to_owned(), r#""}"#),
         (r"é DB_PASSWORD\u003d", "swordfish".to_owned(), r"\u0026next"),
         ("psql --password ", "hunter2".to_owned(), " app"),
+        ("tool --secret-key ", "/wJalr/K7MD".to_owned(), " app"),
         ("curl -u 'bob:", "hunter2".to_owned(), "' host"),
         ("", "-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----".into(), "\n$"),
         ("", "-----BEGIN PRIVATE KEY-----\nMIIE\nQUJD".to_owned(), " [cut]"),
@@ -83,6 +84,8 @@ fn ordinary_text_and_code_are_left_alone() {
         "if password == other1 { API_KEY=process.env.KEY }",
         "give the --password option, or --token $TOKEN; docker run -u 1000:1000 --max-tokens 4096",
         r#"{"password": ["This field is required."], "input_tokens": 12345, "is_secret": 1}"#,
+        r"url.match(/^postgres:\/\/([^:]+):([^@]+)@/); sed 's/https:\/\/.*:.*@//'",
+        "ansible --private-key ~/.ssh/id_ed25519 --private-key /root/.ssh/id_ed25519",
         "order 4111111111111112 on 2026-12-25, build 1766695154000",
     ] {
         assert_eq!(redactor.with(&[]).text(text), text);
