@@ -5,12 +5,15 @@ use std::iter;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use wakeline_model::redact::Redaction;
+use wakeline_model::redact::{Redaction, is_path};
 
 use super::headers::names_credential;
 
 /// They take `NAME:PASSWORD`, as in curl.
 const LOGIN_FLAGS: &[&str] = &["-u", "--user", "--proxy-user"];
+
+/// What follows a flag where a prompt speaks of it.
+const WORDS_FOR_FLAGS: &[&str] = &["and", "argument", "flag", "option", "or", "parameter", "to"];
 
 /// One word of a script, with its quotes.
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
@@ -74,7 +77,7 @@ fn hide_in_word(before: &str, word: &str, redaction: Redaction<'_>) -> Option<St
     };
     let is_script = word.contains(|it: char| it.is_ascii_whitespace());
     hide_value(before, word, redaction)
-        // A switch such as `--no-auth` takes no value.
+        // A switch such as `--with-token` takes no value.
         .filter(|_| !word.starts_with("--"))
         .or_else(with_own_flag)
         .or_else(|| if is_script { hide_in_script(word, redaction) } else { None })
@@ -88,7 +91,17 @@ fn hide_value(flag: &str, value: &str, redaction: Redaction<'_>) -> Option<Strin
     }
     let is_of_flag = |it: char| it.is_ascii_alphanumeric() || "-_.".contains(it);
     let is_flag = flag.starts_with('-') && flag.chars().all(is_of_flag);
-    if is_flag && names_credential(flag) { hide(value) } else { None }
+    let takes_secret = is_flag && !flag.starts_with("--no-") && names_credential(flag);
+    if takes_secret && !is_harmless(flag, value) { hide(value) } else { None }
+}
+
+/// A command with a placeholder can be neither resumed nor replayed, so these must not get one.
+fn is_harmless(flag: &str, value: &str) -> bool {
+    let is_operator = value.chars().all(|it| "&|;<>".contains(it));
+    // As `sort` takes it.
+    let is_column = flag == "--key" && value.len() < 4;
+    let is_prose = WORDS_FOR_FLAGS.contains(&value.trim_end_matches(['.', ',']));
+    is_operator || is_column || is_prose || is_path(value)
 }
 
 fn hide_in_script(script: &str, redaction: Redaction<'_>) -> Option<String> {
@@ -105,17 +118,20 @@ fn hide_in_script(script: &str, redaction: Redaction<'_>) -> Option<String> {
     (done > 0).then(|| hidden + &script[done..])
 }
 
-/// Other programs' `-u` takes a user's and a group's number, or a URL.
+/// Other programs' `-u` takes a user and a group, which are numbers or namesakes, or a URL.
 fn login(value: &str) -> Option<(&str, &str)> {
     let (name, password) = value.split_once(':')?;
     let are_numbers = [name, password].iter().all(|it| it.parse::<u32>().is_ok());
-    (!are_numbers && !password.starts_with("//")).then_some((name, password))
+    (!are_numbers && name != password && !password.starts_with("//")).then_some((name, password))
 }
 
 /// `$TOKEN` only says where a secret is, and a replay needs it as it is.
 fn is_literal(value: &str) -> bool {
     let is_of_name = |it: char| it.is_ascii_uppercase() || it.is_ascii_digit() || it == '_';
-    let expands = |rest: &str| rest.starts_with(['(', '{']) || rest.chars().all(is_of_name);
+    let expands = |rest: &str| {
+        let after_name = rest.trim_start_matches(is_of_name);
+        rest.starts_with(['(', '{']) || matches!(after_name, "" | ";") || is_path(after_name)
+    };
     !value.is_empty() && !value.strip_prefix('$').is_some_and(expands)
 }
 
@@ -163,6 +179,11 @@ mod tests {
             "sh -c 'docker run -u 1:2  x'",
             "sh -c 'tool --token \"$TOKEN\" -u bob:${PASSWORD}'",
             "redis-cli -u redis://host --max-tokens 5",
+            "docker run -u node:node image",
+            "claude -p 'Add a --token flag, and an --api-key option.'",
+            "sh -c 'tool --no-auth tests && login --password-stdin < file'",
+            "sh -c 'tool --token $TOKEN; sort --key=2 file'",
+            "sh -c 'curl --key ./client.pem --key $HOME/client.pem'",
         ] {
             assert_eq!(redacted(command), [command; 2]);
         }
