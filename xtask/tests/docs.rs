@@ -38,7 +38,7 @@ fn a_crate_uses_only_those_above_it() {
 #[test]
 fn no_crate_has_the_means_to_what_it_must_not_know() {
     let means = [
-        ("I/O", r"\b(fs|env|process|thread)::|Tcp|\b(Timestamp|SystemTime|Instant)::now", "tokio"),
+        ("I/O", r"\bstd::.*\b(fs|env|process|thread)\b|Tcp|::now\(\)", "tokio"),
         ("SQL", r#""(SELECT|INSERT|UPDATE|DELETE) "#, "rusqlite"),
         ("The terminal", r"\be?println!", "clap"),
     ];
@@ -55,7 +55,7 @@ fn no_crate_has_the_means_to_what_it_must_not_know() {
             for file in sources.iter().filter(|it| !it.to_string_lossy().contains("/tests")) {
                 let text = fs::read_to_string(file).unwrap();
                 let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
-                let found = product.lines().find(|it| code.is_match(it) && !it.contains("self::"));
+                let found = product.lines().find(|it| code.is_match(it));
                 assert_eq!(found, None, "{what} in {}", file.display());
             }
         }

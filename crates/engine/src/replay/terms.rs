@@ -32,8 +32,10 @@ impl Terms {
     /// With each command and path edited.
     pub(super) fn reworded(&self, edit: impl Fn(&str) -> String) -> anyhow::Result<Self> {
         let mut json = serde_json::to_value(self)?;
-        let checks = json["verify"]["checks"].as_array_mut().into_iter().flatten();
-        for (field, value) in checks.filter_map(Value::as_object_mut).flatten() {
+        let checks = json.pointer_mut("/verify/checks").and_then(Value::as_array_mut);
+        for (field, value) in
+            checks.into_iter().flatten().filter_map(Value::as_object_mut).flatten()
+        {
             if let (Value::String(text), "command" | "schema" | "file") = (value, field.as_str()) {
                 *text = edit(text);
             }
