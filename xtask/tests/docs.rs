@@ -52,7 +52,7 @@ fn no_crate_has_the_means_to_what_it_must_not_know() {
         for name in bound {
             assert!(!dependencies[&name].contains(library), "`{name}` has {library}");
             let sources = files(&root().join("crates").join(&name).join("src"), "rs");
-            for file in sources.iter().filter(|it| !it.to_string_lossy().contains("/tests")) {
+            for file in sources.iter().filter(|it| !is_made_up(it)) {
                 let text = fs::read_to_string(file).unwrap();
                 let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
                 let found = product.lines().find(|it| code.is_match(it));
@@ -85,6 +85,12 @@ fn each_link_leads_to_a_file_and_a_heading() {
             assert!(leads, "{}: {}", page.display(), &found[0]);
         }
     }
+}
+
+/// Tests, and the stories of the demo's agents.
+fn is_made_up(file: &Path) -> bool {
+    let path = file.strip_prefix(root()).unwrap().to_string_lossy();
+    path.contains("/tests") || path.contains("/stories/")
 }
 
 fn has_heading(page: &Path, anchor: &str) -> bool {
