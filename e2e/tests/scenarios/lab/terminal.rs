@@ -14,7 +14,8 @@ impl<'a> Terminal<'a> {
         let mut tmux = lab.wrap("tmux", command);
         tmux.env("TMUX_TMPDIR", lab.sandbox.scratch())
             .args(["new-session", "-d", "-x", "120", "-y", "50"])
-            .args(["sh", "-c", r#""$@"; echo "exit code $?"; cat"#, "sh"])
+            // On a line of its own, as a killed program leaves the cursor anywhere.
+            .args(["sh", "-c", r#""$@"; printf '\r\nexit code %s\r\n' $?; cat"#, "sh"])
             .arg(command.get_program())
             .args(command.get_args());
         run(&mut tmux);
