@@ -2,6 +2,6 @@
 
 mod kills;
 mod limits;
-mod releases;
+pub(crate) mod releases;
 mod secrets;
 mod trouble;

@@ -1,25 +1,16 @@
 //! What a release has stored opens whole in every later one.
-//!
-//! `tests/releases/VERSION` has a home that the release wrote, and what the release answered about
-//! it. Neither is ever changed, unless to correct an answer that was wrong.
 
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::fs;
 
-use flate2::Compression;
-use flate2::read::GzDecoder;
-use flate2::write::GzEncoder;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::support::chat::{self, PICTURE, answer, assistant, call, delta, last_events, user};
 use crate::support::endpoint::Endpoint;
 use crate::support::events::{event, model_call, tool_call};
+use crate::support::release::{CLICKHOUSE, HOME, Release};
 use crate::support::{Answer, User};
 use crate::{alerts, dialects, import, mcp};
 
-const HOME: &str = "home.tar.gz";
-const ANSWERS: &str = "answers.json";
 /// Neither the passing of time nor new list prices may change an answer.
 const SETTINGS: &str = "
 retention.metadata_days = 0
@@ -27,32 +18,20 @@ prices.models.gpt-4o = { input = 2.5, output = 10 }
 prices.models.claude-sonnet-4-5 = { input = 3, output = 15, cache_read = 0.3 }
 ";
 
-#[derive(Serialize, Deserialize)]
-struct Asked {
-    command: String,
-    answer: Value,
-}
-
 #[test]
 fn the_home_of_each_release_gives_the_answers_that_it_gave_then() {
-    for release in releases() {
-        let me = User::in_home_of(&release);
-        let answers: Vec<Asked> =
-            serde_json::from_slice(&fs::read(release.join(ANSWERS)).unwrap()).unwrap();
-        for has_rebuilt in [false, true] {
-            for Asked { command, answer } in &answers {
-                let place = format!("{}, rebuilt {has_rebuilt}: {command}: ", release.display());
-                assert_holds(&me.ask(command).answer, answer, &place);
-            }
-            me.text(&["store", "rebuild"]);
-        }
+    for release in Release::all() {
+        let me = release.user();
+        release.assert_answers(&me, "as it was");
+        me.text(&["store", "rebuild"]);
+        release.assert_answers(&me, "rebuilt");
     }
 }
 
 #[test]
 fn the_home_of_each_release_takes_more_and_knows_what_it_has_and_has_erased() {
-    for release in releases() {
-        let me = User::in_home_of(&release);
+    for release in Release::all() {
+        let me = release.user();
         me.text(&["store", "check"]);
         let calls = me.counts()[0].as_u64().unwrap();
         import_old_files(&me);
@@ -67,8 +46,8 @@ fn the_home_of_each_release_takes_more_and_knows_what_it_has_and_has_erased() {
 }
 
 #[test]
-fn this_version_has_its_home_among_them() {
-    assert!(releases().contains(&folder().join(env!("CARGO_PKG_VERSION"))));
+fn this_version_has_its_stores_among_them() {
+    assert_eq!([HOME, CLICKHOUSE].map(|it| Release::of_this_version().has(it)), [true; 2]);
 }
 
 #[test]
@@ -82,15 +61,10 @@ fn keep_the_home_of_this_version() {
     import_old_files(&me);
     add_what_people_do(&me);
     fs::write(me.sandbox.wakeline_home().join("wakeline.toml"), SETTINGS).unwrap();
-    let answers = Vec::from_iter(questions(&me).iter().map(|it| me.ask(it)));
 
-    let release = folder().join(env!("CARGO_PKG_VERSION"));
-    fs::create_dir(&release).expect("a release's home is written once");
-    fs::write(release.join(ANSWERS), serde_json::to_string_pretty(&answers).unwrap()).unwrap();
-    let file = GzEncoder::new(File::create(release.join(HOME)).unwrap(), Compression::best());
-    let mut archive = tar::Builder::new(file);
-    archive.append_dir_all(".", me.sandbox.wakeline_home()).unwrap();
-    archive.into_inner().unwrap().finish().unwrap();
+    let release = Release::of_this_version();
+    release.keep_answers(&me, questions(&me));
+    release.keep(HOME, &me.sandbox.wakeline_home());
 }
 
 fn record_runs(me: &User, hook: &Endpoint) {
@@ -121,7 +95,7 @@ fn record_runs(me: &User, hook: &Endpoint) {
     relay.hang_up();
 }
 
-fn import_old_files(me: &User) {
+pub(crate) fn import_old_files(me: &User) {
     use import::claude_code::{block, prompt, text};
     let log = [prompt(0, "Where is the harbour?"), block(1, "a", text("To the north."), 5)];
     me.save("logs/claude.jsonl", import::jsonl(&log));
@@ -173,43 +147,4 @@ fn questions(me: &User) -> Vec<String> {
         }
     }
     questions
-}
-
-impl User {
-    fn in_home_of(release: &Path) -> Self {
-        let me = Self::new();
-        let archive = GzDecoder::new(File::open(release.join(HOME)).unwrap());
-        tar::Archive::new(archive).unpack(me.sandbox.wakeline_home()).unwrap();
-        me
-    }
-
-    fn ask(&self, command: &str) -> Asked {
-        Asked { answer: self.json(&Vec::from_iter(command.split(' '))), command: command.into() }
-    }
-}
-
-fn folder() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
-}
-
-fn releases() -> Vec<PathBuf> {
-    fs::read_dir(folder()).unwrap().map(|entry| entry.unwrap().path()).collect()
-}
-
-/// A later release may add fields, and nothing else.
-fn assert_holds(now: &Value, then: &Value, place: &str) {
-    match (now, then) {
-        (Value::Object(now), Value::Object(then)) => {
-            for (key, then) in then {
-                let now = now.get(key).unwrap_or_else(|| panic!("{place}/{key} is gone"));
-                assert_holds(now, then, &format!("{place}/{key}"));
-            }
-        }
-        (Value::Array(now), Value::Array(then)) if now.len() == then.len() => {
-            for (index, (now, then)) in now.iter().zip(then).enumerate() {
-                assert_holds(now, then, &format!("{place}/{index}"));
-            }
-        }
-        _ => assert_eq!(now, then, "{place}"),
-    }
 }

@@ -1,7 +1,6 @@
 //! Moving in, pruning and erasing.
 
 use serde_json::json;
-use wakeline_e2e::clickhouse::query_store;
 
 use super::Fleet;
 use crate::retention::{days_ago, finished_call, noise};
@@ -11,7 +10,7 @@ use crate::support::{User, column, wait_until};
 impl Fleet {
     /// In all of its parts, also those that are not merged yet.
     fn rows(&self, table: &str) -> u64 {
-        query_store(&self.0, &format!("SELECT count() FROM {table}")).unwrap().parse().unwrap()
+        self.query(&format!("SELECT count() FROM {table}")).parse().unwrap()
     }
 }
 

@@ -4,11 +4,12 @@ mod alerts;
 mod corpus;
 mod keeping;
 mod pages;
+mod releases;
 mod settings;
 mod worker;
 
 use serde_json::Value;
-use wakeline_e2e::clickhouse::fresh_store;
+use wakeline_e2e::clickhouse::{fresh_store, query_store};
 
 use crate::support::server::Server;
 use crate::support::{User, wait_until};
@@ -19,6 +20,10 @@ struct Fleet(String);
 impl Fleet {
     fn new() -> Option<Self> {
         fresh_store(std::thread::current().name()?).map(Self)
+    }
+
+    fn query(&self, sql: &str) -> String {
+        query_store(&self.0, sql).unwrap()
     }
 
     /// On a machine of their own.

@@ -3,6 +3,7 @@ pub(crate) mod endpoint;
 pub(crate) mod events;
 mod http;
 mod process;
+pub(crate) mod release;
 pub(crate) mod server;
 #[cfg(feature = "dashboard")]
 pub(crate) mod terminal;
