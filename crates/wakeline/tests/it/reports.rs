@@ -70,8 +70,7 @@ fn a_total_says_what_it_could_not_price_and_a_new_price_applies_to_old_calls() {
         json!([total["usage"]["input_tokens"], total["cost_usd"], total["unpriced_calls"]])
     };
     assert_eq!(total(), json!([3000, 0.007, 1]));
-    let settings = me.sandbox.wakeline_home().join("wakeline.toml");
-    std::fs::write(settings, "prices.models.home-made = { input = 1000, output = 0 }").unwrap();
+    me.sets("prices.models.home-made = { input = 1000, output = 0 }");
     assert_eq!(total(), json!([3000, 1.007, 0]));
 }
 

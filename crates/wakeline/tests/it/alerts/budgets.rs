@@ -69,7 +69,7 @@ fn a_limit_counts_only_its_agent_and_model_and_a_new_limit_is_a_new_cause() {
     };
     assert_eq!(work(&[("coder", "gpt-4o"), ("writer", "o3"), ("coder", "o3")]), json!([]));
     assert_eq!(work(&[("coder", "o3")]), json!([2_200.0]));
-    change_settings(&me, &settings(&hook, &rule(3_000)));
+    me.sets(&settings(&hook, &rule(3_000)));
     assert_eq!(work(&[("coder", "o3")]), json!([2_200.0, 3_300.0]));
 }
 

@@ -67,7 +67,7 @@ fn a_false_alarm_pages_nobody_when_it_repeats() {
     fail_once();
     me.text(&["interruption", "resolve", "--all", "--false-alarm"]);
     let hook = Endpoint::start();
-    change_settings(&me, &settings(&hook, ON_ERRORS));
+    me.sets(&settings(&hook, ON_ERRORS));
     fail_once();
     assert_eq!(column(&me.json(&["interruption", "list"]), "count"), json!([2]));
     assert!(hook.requests().is_empty());
@@ -161,7 +161,7 @@ fn only_the_process_that_records_a_session_alerts_on_it() {
     let me = User::with_settings("");
     let without_rules = me.proxy();
     let hook = Endpoint::start();
-    change_settings(&me, &settings(&hook, ON_ERRORS));
+    me.sets(&settings(&hook, ON_ERRORS));
     let with_rules = me.proxy();
 
     fail(&without_rules, "o3", "theirs");

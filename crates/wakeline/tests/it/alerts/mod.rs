@@ -34,10 +34,6 @@ fn watched(rule: &str) -> (User, Endpoint) {
     (User::with_settings(&settings(&hook, rule)), hook)
 }
 
-fn change_settings(me: &User, settings: &str) {
-    fs::write(me.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
-}
-
 /// The body of each request, as a list.
 pub(crate) fn received(hook: &Endpoint) -> Value {
     let bodies = hook.requests().into_iter().map(|request| request.body);

@@ -39,7 +39,7 @@ fn a_later_process_sends_what_a_killed_one_could_not_to_the_mended_address() {
     proxy.process.finish();
 
     let right = Endpoint::start();
-    change_settings(&me, &settings(&right, ON_ERRORS));
+    me.sets(&settings(&right, ON_ERRORS));
     drop([me.proxy(), me.proxy()].map(Recorder::stop));
     assert_eq!(column(&received(&right), "session_id"), json!(["s"]));
     assert_eq!(me.json(&["alert", "list", "--undelivered"]), json!([]));

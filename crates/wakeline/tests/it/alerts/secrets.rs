@@ -14,7 +14,7 @@ fn a_commands_complaint_is_redacted() {
     let tested = String::from_utf8(me.output(&["alert", "test"]).stdout).unwrap();
     let said = [proxy.stop(), me.text(&["alert", "list", "--json"]), tested];
     assert!(said.iter().all(|it| it.contains("refused")), "{said:?}");
-    change_settings(&me, "");
+    me.sets("");
     let all = said.concat() + &me.all_stored();
     assert!(!["aB3d", "pin-4711", "sesame"].iter().any(|it| all.contains(it)), "{said:?}");
 }
@@ -32,7 +32,7 @@ fn a_mistake_is_placed_and_its_value_is_not_repeated() {
         ("forward.protocol = 'sesame'", "`grpc`"),
         ("alerts.rules.r = { severity = 'low', to = 'https://a.test/sesame' }", "takes names"),
     ] {
-        change_settings(&me, settings);
+        me.sets(settings);
         let (_, message) = me.failure(&["alert", "test"]);
         assert!(message.contains("wakeline.toml") && message.contains(cause), "{message}");
         assert!(!message.contains("sesame"), "{message}");

@@ -67,7 +67,7 @@ fn no_key_is_shown_or_stored() {
     ];
     assert!(said[1].contains(r#"["sh", "(hidden)", "(hidden)"]"#), "{}", said[1]);
     assert!(said[3].contains("no /hook/(hidden)"), "{}", said[3]);
-    change_settings(&me, "");
+    me.sets("");
     assert!(!(said.concat() + &me.all_stored()).contains("sesame"));
 }
 
@@ -94,7 +94,7 @@ fn a_bad_setting_is_named_and_stops_a_run_before_it_starts() {
         ("alerts.destinations.desktop.command = ['a']".into(), "built in"),
         ("alerts.dashboard = 'localhost:7396'".into(), "alerts.dashboard must be a URL"),
     ] {
-        change_settings(&me, &settings);
+        me.sets(&settings);
         let (code, message) = me.failure(&["run", "echo", "started"]);
         assert!(code == 125 && message.contains(cause), "{settings}: {message}");
         assert!(message.contains("wakeline.toml"), "{message}");

@@ -1,7 +1,5 @@
 //! What is left out of a data set, and what is taken out of it.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::support::chat::{assistant, tool_call, tool_result, user};
@@ -96,8 +94,7 @@ fn rules_that_were_added_since_the_recording_apply() {
     let tools = json!([{"type": "function", "function": {"name": secret, "description": secret}}]);
     me.import_rows(&[json!({"id": secret, "model": secret, "messages": messages, "tools": tools})]);
     me.text(&["tag", "last", &format!("customer={secret}")]);
-    let settings = me.sandbox.wakeline_home().join("wakeline.toml");
-    fs::write(settings, "[redact]\npatterns = ['ACME-[0-9]+']").unwrap();
+    me.sets("[redact]\npatterns = ['ACME-[0-9]+']");
     for format in ["openai", "atif"] {
         let export = me.data_set(format, &[]).0[0].to_string();
         assert!(!export.contains(secret) && export.contains("[redacted:"), "{export}");

@@ -1,7 +1,5 @@
 //! What a release has stored opens whole in every later one.
 
-use std::fs;
-
 use serde_json::{Value, json};
 
 use crate::support::chat::{self, PICTURE, answer, assistant, call, delta, last_events, user};
@@ -60,7 +58,7 @@ fn keep_the_home_of_this_version() {
     record_runs(&me, &hook);
     import_old_files(&me);
     add_what_people_do(&me);
-    fs::write(me.sandbox.wakeline_home().join("wakeline.toml"), SETTINGS).unwrap();
+    me.sets(SETTINGS);
 
     let release = Release::of_this_version();
     release.keep_answers(&me, questions(&me));

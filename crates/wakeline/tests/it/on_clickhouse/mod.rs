@@ -32,7 +32,11 @@ impl Fleet {
     }
 
     fn user_with(&self, settings: &str) -> User {
-        User::with_settings(&format!("store = '{}'\n{settings}", self.0))
+        User::with_settings(&self.settings_with(settings))
+    }
+
+    fn settings_with(&self, others: &str) -> String {
+        format!("store = '{}'\n{others}", self.0)
     }
 }
 

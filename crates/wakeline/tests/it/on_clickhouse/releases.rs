@@ -19,8 +19,9 @@ fn the_database_of_each_release_gives_its_answers_and_folds_what_it_had_queued()
     for release in Release::all() {
         let Some(fleet) = Fleet::new() else { return };
         let me = fleet.heir_of(&release);
-        release.unpack(CLICKHOUSE, &me.sandbox.scratch().join("tables"));
-        fleet.restore(&me.sandbox.scratch().join("tables"));
+        let tables = me.sandbox.scratch().join("tables");
+        release.unpack(CLICKHOUSE, &tables);
+        fleet.restore(&tables);
         assert_eq!(me.queue()["batches"], 1);
 
         let operator = fleet.heir_of(&release);
@@ -61,7 +62,7 @@ impl Fleet {
         let home = me.sandbox.wakeline_home();
         fs::remove_file(home.join("wakeline.db")).unwrap();
         let settings = fs::read_to_string(home.join("wakeline.toml")).unwrap();
-        fs::write(home.join("wakeline.toml"), format!("store = '{}'\n{settings}", self.0)).unwrap();
+        me.sets(&self.settings_with(&settings));
         me
     }
 

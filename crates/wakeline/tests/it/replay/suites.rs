@@ -73,8 +73,7 @@ fn a_file_with_a_secret_stops_the_export_until_it_is_left_out() {
 fn a_rule_that_came_after_the_recording_applies_to_the_whole_case() {
     let me = User::new();
     me.records_commands(&["--check", "true ACME-42"], &["echo ACME-42"]);
-    let settings = "redact.patterns = ['ACME-[0-9]+', 'Tidy']";
-    fs::write(me.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
+    me.sets("redact.patterns = ['ACME-[0-9]+', 'Tidy']");
     let (suite, said) = me.exports_suite(&["last"]);
     assert!(!said.contains("tidy"), "{said}");
     for file in ["case.toml", "tape.json"] {

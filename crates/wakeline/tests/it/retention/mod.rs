@@ -54,11 +54,6 @@ impl User {
         self.report(name, "coder", &finished_call(name, days_ago(days), &noise(name, bytes)));
     }
 
-    fn sets(&self, settings: &str) {
-        fs::create_dir_all(self.sandbox.wakeline_home()).unwrap();
-        fs::write(self.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
-    }
-
     /// The latest first.
     pub(crate) fn session_ids(&self) -> Value {
         column(&self.json(&["sessions", "--limit", "0"]), "id")

@@ -1,7 +1,5 @@
 //! Periods, and figures that were noted before something changed.
 
-use std::fs;
-
 use serde_json::json;
 
 use super::{DAY, model_call, pick, tool_call};
@@ -44,8 +42,7 @@ fn figures_follow_new_steps_new_prices_and_a_rebuild() {
     assert_eq!(figures(), json!([["bot", 2, 0.007]]));
 
     let home = me.sandbox.wakeline_home();
-    let prices = "prices.models.gpt-4o = { input = 1000, output = 0 }";
-    fs::write(home.join("wakeline.toml"), prices).unwrap();
+    me.sets("prices.models.gpt-4o = { input = 1000, output = 0 }");
     assert_eq!(figures(), json!([["bot", 2, 2.0]]));
 
     let store = rusqlite::Connection::open(home.join("wakeline.db")).unwrap();

@@ -41,9 +41,14 @@ impl User {
 
     pub(crate) fn with_settings(settings: &str) -> Self {
         let user = Self::new();
-        fs::create_dir(user.sandbox.wakeline_home()).unwrap();
-        fs::write(user.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
+        user.sets(settings);
         user
+    }
+
+    /// In place of the home's settings so far.
+    pub(crate) fn sets(&self, settings: &str) {
+        fs::create_dir_all(self.sandbox.wakeline_home()).unwrap();
+        fs::write(self.sandbox.wakeline_home().join("wakeline.toml"), settings).unwrap();
     }
 
     pub(crate) fn command(&self, arguments: &[&str]) -> Command {
